@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+project(blockfold VERSION 0.1.0 DESCRIPTION "Fused reductions over mesh blocks, on Kokkos" LANGUAGES CXX)
+
+option(BLOCKFOLD_WITH_HIGHWAY "Compile the SIMD folds if Highway is found" ON)
+option(BLOCKFOLD_BUILD_APPS "Build blockfold-heat and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(BLOCKFOLD_BUILD_COMMAND "Build the blockfold command, which needs HDF5" ${BLOCKFOLD_BUILD_APPS})
+option(BLOCKFOLD_BUILD_BENCH "Build blockfold-bench" OFF)
+option(BLOCKFOLD_BUILD_TESTS "Build the tests" OFF)
+option(BLOCKFOLD_WARNINGS_AS_ERRORS "Make warnings in blockfold's own targets errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+include(GNUInstallDirs)
+include(cmake/Targets.cmake)
+include(cmake/LocateKokkos.cmake)
+
+add_subdirectory(src)
+add_subdirectory(apps)
+if(BLOCKFOLD_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+include(cmake/Install.cmake)

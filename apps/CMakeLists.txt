@@ -1,0 +1,3 @@
+if(BLOCKFOLD_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,75 @@
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "runs.hpp"
+
+namespace bench {
+namespace {
+
+#ifdef __AVX512F__
+constexpr std::size_t vector_bytes = 64;
+#elif defined(__AVX2__)
+constexpr std::size_t vector_bytes = 32;
+#else
+constexpr std::size_t vector_bytes = 16;
+#endif
+
+using Bits [[gnu::vector_size(vector_bytes)]] = std::uint64_t;
+constexpr int vector_cells = vector_bytes / sizeof(double);
+constexpr int line_cells = 8;
+
+/// ORs the bits of some planes together, which is the least that can be done with them. It prefetches `ahead`
+/// cells on, unless that is zero. `Side` is the cube's side if that is known at compile time.
+template <int Side>
+std::uint64_t read_planes(const Cells& cells, std::int64_t begin, std::int64_t end, std::int64_t ahead) {
+  const int side = Side > 0 ? Side : cells.extent(3);
+  const auto row_stride = static_cast<std::int64_t>(cells.view().stride(2));
+  Bits seen[line_cells / vector_cells] = {};
+  for (std::int64_t plane = begin; plane < end; ++plane) {
+    const double* row = &cells(plane / side, plane % side, 0, 0);
+    for (int j = 0; j < side; ++j, row += row_stride) {
+      for (int i = 0; i < side; i += line_cells) {
+        if (ahead != 0) __builtin_prefetch(row + i + ahead);
+        for (std::ptrdiff_t part = 0; part < line_cells / vector_cells; ++part) {
+          Bits bits;
+          std::memcpy(&bits, row + i + part * vector_cells, sizeof bits);
+          seen[part] |= bits;
+        }
+      }
+    }
+  }
+  std::uint64_t all = 0;
+  for (const Bits& bits : seen) {
+    for (int lane = 0; lane < vector_cells; ++lane) all |= bits[lane];
+  }
+  return all;
+}
+
+Results read(const Cells& cells, std::int64_t ahead) {
+  const std::int64_t planes = std::int64_t{cells.extent(0)} * cells.extent(1);
+  const int threads = Host().concurrency();
+  const int side = cells.extent(3);
+  auto* const reader = side == 16   ? read_planes<16>
+                       : side == 32 ? read_planes<32>
+                       : side == 48 ? read_planes<48>
+                                    : read_planes<0>;
+  Kokkos::parallel_for("limit", Kokkos::RangePolicy<Host>(0, threads), [&](int thread) {
+    [[maybe_unused]] const volatile std::uint64_t bits =
+        reader(cells, planes * thread / threads, planes * (thread + 1) / threads, ahead);
+  });
+  return {};
+}
+
+}  // namespace
+
+void add_limit(Runs& runs, const Cells& cells) {
+  // Whole planes if they are small, so that the prefetches fall on cells and not on ghosts.
+  const auto plane = static_cast<std::int64_t>(cells.view().stride(1));
+  const std::int64_t near = plane <= 4096 ? plane : static_cast<std::int64_t>(cells.view().stride(2));
+  for (const std::int64_t ahead : {std::int64_t{0}, near, 2 * near, 4 * near}) {
+    runs.push_back({"limit", "ahead " + std::to_string(ahead), [=] { return read(cells, ahead); }, false});
+  }
+}
+
+}  // namespace bench

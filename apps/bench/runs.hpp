@@ -1,0 +1,48 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <blockfold/block/block.hpp>
+
+namespace bench {
+
+using Host = Kokkos::DefaultHostExecutionSpace;
+
+/// Cubic blocks in one array, indexed (block, k, j, i).
+using Cells = blockfold::HostBlock<double, 4>;
+
+enum class Job : std::uint8_t { sum, max, five, predicate, norm, argmax };
+
+/// A job's results; the unused ones are zero. For `five` they are the sum, the L1 and L2 norms, the least
+/// value and its position, and the greatest value and its position.
+using Results = std::array<double, 7>;
+
+/// One way to do a job. Runs with the same `column` are variants, of which the fastest counts.
+struct Run {
+  std::string column;
+  std::string variant;
+  std::function<Results()> call;
+  /// False if it computes something else than the job's results.
+  bool comparable = true;
+};
+
+using Runs = std::vector<Run>;
+
+/// A bare SIMD read of the cells, with and without prefetching.
+void add_limit(Runs& runs, const Cells& cells);
+
+/// blockfold on the block, and on a lambda over its View.
+void add_blockfold(Runs& runs, Job job, const Cells& cells);
+
+/// Plain Kokkos in three ways, and Kokkos with an `omp simd` row loop.
+void add_kokkos(Runs& runs, Job job, const Cells& cells);
+
+/// Those of Kokkos Kernels, Eigen and OpenBLAS that were found and can do the job. The cells have no ghosts.
+void add_libraries(Runs& runs, Job job, const Cells& cells);
+
+}  // namespace bench

@@ -1,0 +1,14 @@
+include(CMakePackageConfigHelpers)
+
+set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/blockfold)
+
+install(TARGETS blockfold EXPORT blockfold)
+install(DIRECTORY src/blockfold ${PROJECT_BINARY_DIR}/src/blockfold
+  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} FILES_MATCHING PATTERN "*.hpp")
+install(EXPORT blockfold NAMESPACE blockfold:: FILE blockfoldTargets.cmake DESTINATION ${package_directory})
+
+configure_package_config_file(cmake/blockfoldConfig.cmake.in blockfoldConfig.cmake
+  INSTALL_DESTINATION ${package_directory})
+write_basic_package_version_file(blockfoldConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/blockfoldConfig.cmake ${PROJECT_BINARY_DIR}/blockfoldConfigVersion.cmake
+  DESTINATION ${package_directory})

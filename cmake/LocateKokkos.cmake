@@ -1,0 +1,38 @@
+# Finds Kokkos: a parent project's, the user's, or else, if asked, Debian's.
+
+set(BLOCKFOLD_DEBIAN_KOKKOS never CACHE STRING
+  "When to unpack Debian's Kokkos: never, if-missing, or always (newest, oldest)")
+set_property(CACHE BLOCKFOLD_DEBIAN_KOKKOS PROPERTY STRINGS never if-missing newest oldest)
+
+if(TARGET Kokkos::kokkos)
+  return()
+endif()
+
+if(BLOCKFOLD_DEBIAN_KOKKOS MATCHES "^(newest|oldest)$")
+  set(flavour ${BLOCKFOLD_DEBIAN_KOKKOS})
+else()
+  # Two searches, because some releases of Kokkos accept only their own major version.
+  set(chosen_directory "${Kokkos_DIR}")
+  find_package(Kokkos 5 CONFIG QUIET)
+  if(NOT Kokkos_FOUND)
+    set(Kokkos_DIR "${chosen_directory}" CACHE PATH "The folder that holds KokkosConfig.cmake" FORCE)
+    find_package(Kokkos 4.5 CONFIG QUIET)
+  endif()
+  set(flavour newest)
+endif()
+
+if(NOT Kokkos_FOUND AND NOT BLOCKFOLD_DEBIAN_KOKKOS STREQUAL "never")
+  execute_process(COMMAND bash ${CMAKE_CURRENT_LIST_DIR}/unpack-kokkos.sh ${flavour}
+    OUTPUT_VARIABLE BLOCKFOLD_KOKKOS_PREFIX OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(BLOCKFOLD_KOKKOS_PREFIX)
+    find_package(Kokkos CONFIG PATHS ${BLOCKFOLD_KOKKOS_PREFIX} NO_DEFAULT_PATH)
+  endif()
+endif()
+
+if(NOT Kokkos_FOUND)
+  message(FATAL_ERROR
+    "blockfold needs Kokkos 4.5 or later, and found none. Install it, for example with "
+    "`spack install kokkos +openmp cxxstd=20` or from https://github.com/kokkos/kokkos, and set the environment "
+    "variable Kokkos_ROOT to its prefix.")
+endif()
+message(STATUS "blockfold: Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES}) from ${Kokkos_DIR}")

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Installs the Debian packages of the named groups that are missing. Where it cannot, it says which they are and
+# succeeds: they may have come from elsewhere, and CMake reports what it really lacks.
+#
+#   install-packages.sh [apps] [tests] [bench] [lint]
+set -euo pipefail
+
+packages=(g++ make cmake libhwy-dev)
+for group in "$@"; do
+  case $group in
+    apps) packages+=(libtomlplusplus-dev libcli11-dev libfmt-dev nlohmann-json3-dev libhdf5-openmpi-dev) ;;
+    tests) packages+=(libgtest-dev libgmock-dev) ;;
+    bench) packages+=(libbenchmark-dev libeigen3-dev libopenblas-dev) ;;
+    lint) packages+=(git clang-format-22 clang-tidy-22 libomp-22-dev shellcheck) ;;
+    *)
+      echo "install-packages.sh: unknown group '$group'" >&2
+      exit 2
+      ;;
+  esac
+done
+
+missing=()
+for package in "${packages[@]}"; do
+  [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+done
+((${#missing[@]})) || exit 0
+
+as_root=(env DEBIAN_FRONTEND=noninteractive)
+((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+if command -v apt-get >/dev/null && command -v "${as_root[0]}" >/dev/null; then
+  echo "Installing ${missing[*]}"
+  # One unreachable third-party source fails the update, yet leaves Debian's lists usable.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" && exit 0
+fi
+echo "Could not install these Debian packages; going on with what this system has: ${missing[*]}" >&2

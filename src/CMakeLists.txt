@@ -1,0 +1,37 @@
+if(BLOCKFOLD_WITH_HIGHWAY)
+  find_package(hwy 1.0 CONFIG QUIET)
+endif()
+if(BLOCKFOLD_WITH_HIGHWAY AND TARGET hwy::hwy)
+  set(BLOCKFOLD_HAS_HIGHWAY 1)
+else()
+  set(BLOCKFOLD_HAS_HIGHWAY 0)
+  message(STATUS "blockfold: building without Highway, so float and double get the slower scalar folds")
+endif()
+set(BLOCKFOLD_HAS_HIGHWAY ${BLOCKFOLD_HAS_HIGHWAY} PARENT_SCOPE)
+configure_file(blockfold/core/config.hpp.in blockfold/core/config.hpp)
+
+# What is compiled once, and by the host compiler whatever the backend.
+add_library(blockfold_compiled OBJECT blockfold/core/error.cpp blockfold/engine/host/array_tiles.cpp)
+blockfold_host_target(blockfold_compiled)
+target_include_directories(blockfold_compiled PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+set_target_properties(blockfold_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
+  # The folds are strict and fast whatever flags the rest of the build has.
+  target_compile_options(blockfold_compiled PRIVATE -O3 -fno-fast-math -ffp-contract=off)
+endif()
+
+add_library(blockfold $<TARGET_OBJECTS:blockfold_compiled>)
+add_library(blockfold::blockfold ALIAS blockfold)
+set_target_properties(blockfold PROPERTIES LINKER_LANGUAGE CXX)
+target_compile_features(blockfold PUBLIC cxx_std_20)
+target_link_libraries(blockfold PUBLIC Kokkos::kokkos)
+target_include_directories(blockfold PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+if(BLOCKFOLD_HAS_HIGHWAY)
+  target_sources(blockfold_compiled PRIVATE blockfold/engine/simd/kernels.cpp)
+  target_link_libraries(blockfold_compiled PRIVATE hwy::hwy)
+  target_link_libraries(blockfold PRIVATE hwy::hwy)
+endif()

@@ -1,0 +1,283 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include <blockfold/block/ghosts.hpp>
+#include <blockfold/core/box.hpp>
+#include <blockfold/core/error.hpp>
+#include <blockfold/core/for_each.hpp>
+
+/// Whether a block checks every index. On by default in debug builds.
+#ifndef BLOCKFOLD_CHECK_BOUNDS
+#ifdef NDEBUG
+#define BLOCKFOLD_CHECK_BOUNDS 0
+#else
+#define BLOCKFOLD_CHECK_BOUNDS 1
+#endif
+#endif
+
+namespace blockfold {
+namespace detail {
+
+template <class T, int Rank>
+struct ViewData : ViewData<T*, Rank - 1> {};
+
+template <class T>
+struct ViewData<T, 0> {
+  using type = T;
+};
+
+template <class Block>
+struct FillCell {
+  Block block;
+  typename Block::value_type value;
+
+  template <class... Indices>
+  KOKKOS_FUNCTION void operator()(Indices... indices) const {
+    block(indices...) = value;
+  }
+};
+
+template <class Block>
+struct CopyCell {
+  Block to;
+  Block from;
+
+  template <class... Indices>
+  KOKKOS_FUNCTION void operator()(Indices... indices) const {
+    to(indices...) = from(indices...);
+  }
+};
+
+}  // namespace detail
+
+/// A multidimensional array with ghost cells, last index fastest. The interior starts at index 0. Like a View
+/// it is a shared handle: a copy refers to the same cells, and a kernel can capture it.
+///
+/// Members that take an instance queue their work on it. Without one, they finish it before they return.
+template <class T, int Rank, class MemorySpace>
+class Block {
+  static_assert(Rank >= 1 && Rank <= 6, "blockfold::Block: the rank must be from 1 to 6");
+  static_assert(std::is_trivially_copyable_v<T>,
+                "blockfold::Block: the element type must be trivially copyable");
+
+  using Axes = std::make_index_sequence<Rank>;
+  using DeviceMemory = Kokkos::DefaultExecutionSpace::memory_space;
+
+ public:
+  static constexpr int rank = Rank;
+  using value_type = T;
+  using memory_space = MemorySpace;
+  using execution_space = typename MemorySpace::execution_space;
+  using view_type = Kokkos::View<typename detail::ViewData<T, Rank>::type, Kokkos::LayoutRight, MemorySpace>;
+
+  /// A block with no cells.
+  Block() = default;
+
+  /// Allocates `sizes` interior cells and the ghosts around them, all value-initialised.
+  template <int Count = 1>
+  Block(const std::string& label, const Coordinates<Rank>& sizes, const Ghosts<Count>& ghosts = Ghosts<1>(0))
+      : box_{.end = sizes} {
+    static_assert(Count == 1 || Count == Rank,
+                  "blockfold::Block: Ghosts takes one width, or one for each axis");
+    for (int axis = 0; axis < Rank; ++axis) ghosts_[axis] = ghosts.widths[Count == 1 ? 0 : axis];
+    check_shape(label);
+    const execution_space execution;
+    const auto layout = [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
+      return Kokkos::LayoutRight(static_cast<std::size_t>(sizes[Axis] + 2 * ghosts_[Axis])...);
+    }(Axes{});
+    view_ = view_type(Kokkos::view_alloc(execution, label), layout);
+    execution.fence("blockfold::Block");
+  }
+
+  /// The cell at these indices, which may be a ghost.
+  template <detail::IntegerLike... Indices>
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(Indices... indices) const {
+    static_assert(sizeof...(Indices) == Rank,
+                  "blockfold::Block: a cell needs exactly one index for each axis");
+    return at(Axes{}, static_cast<std::int64_t>(indices)...);
+  }
+
+  template <class Index>
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(const Coordinates<Rank, Index>& cell) const {
+    return detail::invoke_at<false, Index>(*this, cell, Axes{});
+  }
+
+  std::string label() const { return view_.label(); }
+
+  /// The cells that `reduce`, `fill` and `for_each` act on: the interior, unless this handle came from `sub`.
+  KOKKOS_FUNCTION const Box<Rank>& box() const { return box_; }
+  KOKKOS_FUNCTION int extent(int axis) const { return box_.end[axis] - box_.begin[axis]; }
+  KOKKOS_FUNCTION std::int64_t size() const { return box_.size(); }
+  KOKKOS_FUNCTION int ghosts(int axis) const { return ghosts_[axis]; }
+
+  /// All of the storage, ghosts included. Its indices start at 0, at the outermost ghost.
+  KOKKOS_FUNCTION const view_type& view() const { return view_; }
+
+  /// A handle to the cells in `box`, which may include ghosts. They keep their indices.
+  Block sub(const Box<Rank>& box) const {
+    detail::check_inside("Block::sub", box, stored_box(), [this] { return name(); });
+    Block part = *this;
+    part.box_ = box;
+    return part;
+  }
+
+  /// A handle to the interior and the ghosts.
+  Block with_ghosts() const { return sub(stored_box()); }
+
+  template <detail::ExecutionSpace Execution>
+  void fill(const Execution& execution, const T& value) const {
+    blockfold::for_each("blockfold::Block::fill", execution, *this, detail::FillCell<Block>{*this, value});
+  }
+
+  void fill(const T& value) const {
+    const execution_space execution;
+    fill(execution, value);
+    execution.fence("blockfold::Block::fill");
+  }
+
+  /// Gives this handle new storage. Interior cells in both sizes keep their values; the rest are
+  /// value-initialised.
+  void resize(const Coordinates<Rank>& sizes) {
+    check_whole("Block::resize");
+    Block resized(label(), sizes, Ghosts<Rank>(ghosts_));
+    Box<Rank> common;
+    for (int axis = 0; axis < Rank; ++axis) common.end[axis] = std::min(sizes[axis], extent(axis));
+    const execution_space execution;
+    blockfold::for_each("blockfold::Block::resize", execution, common,
+                        detail::CopyCell<Block>{resized, *this});
+    execution.fence("blockfold::Block::resize");
+    *this = resized;
+  }
+
+  /// Copies every cell, ghosts included, from a block of the same shape in any memory space.
+  template <detail::ExecutionSpace Execution, class Other>
+  void copy_from(const Execution& execution, const Block<T, Rank, Other>& source) const {
+    check_whole("Block::copy_from");
+    source.check_whole("Block::copy_from");
+    if (box_ != source.box_ || ghosts_ != source.ghosts_) {
+      detail::fail("Block::copy_from", describe() + " but " + source.describe());
+    }
+    Kokkos::deep_copy(execution, view_, source.view_);
+  }
+
+  template <class Other>
+  void copy_from(const Block<T, Rank, Other>& source) const {
+    const TransferSpace<Other> execution;
+    copy_from(execution, source);
+    execution.fence("blockfold::Block::copy_from");
+  }
+
+  /// New storage with a copy of every cell, ghosts included, even if the memory space is the same.
+  template <detail::ExecutionSpace... Execution>
+  Block<T, Rank, DeviceMemory> to_device(const Execution&... execution) const {
+    return copy_to<DeviceMemory>(execution...);
+  }
+
+  template <detail::ExecutionSpace... Execution>
+  Block<T, Rank, Kokkos::HostSpace> to_host(const Execution&... execution) const {
+    return copy_to<Kokkos::HostSpace>(execution...);
+  }
+
+ private:
+  template <class, int, class>
+  friend class Block;
+
+  /// The device's space if either side of a transfer is on it.
+  template <class Other>
+  using TransferSpace = std::conditional_t<detail::runs_on_host<execution_space>,
+                                           typename Other::execution_space, execution_space>;
+
+  template <std::size_t... Axis, class... Indices>
+  KOKKOS_FORCEINLINE_FUNCTION T& at(std::index_sequence<Axis...> /*axes*/, Indices... indices) const {
+#if BLOCKFOLD_CHECK_BOUNDS
+    if (!stored_box().contains({indices...})) {
+      KOKKOS_IF_ON_HOST((fail_outside({indices...});))
+      KOKKOS_IF_ON_DEVICE((Kokkos::abort("blockfold::Block: an index is outside the block and its ghosts");))
+    }
+#endif
+    return view_((indices + ghosts_[Axis])...);
+  }
+
+  KOKKOS_FUNCTION Box<Rank> stored_box() const {
+    Box<Rank> stored;
+    for (int axis = 0; axis < Rank; ++axis) {
+      stored.begin[axis] = -ghosts_[axis];
+      stored.end[axis] = view_.extent_int(axis) - ghosts_[axis];
+    }
+    return stored;
+  }
+
+  template <class Other, class Execution>
+  Block<T, Rank, Other> copy_to(const Execution& execution) const {
+    Block<T, Rank, Other> copy;
+    copy.view_ =
+        decltype(copy.view_)(Kokkos::view_alloc(Kokkos::WithoutInitializing, label()), view_.layout());
+    copy.ghosts_ = ghosts_;
+    copy.box_ = box_;
+    Kokkos::deep_copy(execution, copy.view_, view_);
+    return copy;
+  }
+
+  template <class Other>
+  Block<T, Rank, Other> copy_to() const {
+    const TransferSpace<Other> execution;
+    auto copy = copy_to<Other>(execution);
+    execution.fence("blockfold::Block::transfer");
+    return copy;
+  }
+
+  std::string name() const { return detail::quote(label(), "the block"); }
+  std::string describe() const {
+    return name() + " is " + to_string(box_) + " with ghosts " + to_string(ghosts_);
+  }
+
+  [[noreturn]] void fail_outside(const Coordinates<Rank, std::int64_t>& cell) const {
+    detail::fail("Block",
+                 to_string(cell) + " is outside " + name() + ", which is " + to_string(stored_box()));
+  }
+
+  void check_shape(const std::string& label) const {
+    const auto refuse = [&](const char* reason) {
+      detail::fail("Block", detail::quote(label, "a block") + " cannot have sizes " + to_string(box_.end) +
+                                " and ghosts " + to_string(ghosts_) + ": " + reason);
+    };
+    std::int64_t room = std::numeric_limits<std::int64_t>::max() / static_cast<std::int64_t>(sizeof(T));
+    for (int axis = 0; axis < Rank; ++axis) {
+      if (box_.end[axis] < 0 || ghosts_[axis] < 0) refuse("none may be negative");
+      const std::int64_t stored = box_.end[axis] + std::int64_t{2} * ghosts_[axis];
+      if (stored > std::numeric_limits<int>::max()) refuse("an axis holds at most 2^31 - 1 cells");
+      if (stored > 0) room /= stored;
+    }
+    if (room == 0) refuse("that is more than 2^63 bytes");
+  }
+
+  void check_whole(const char* call) const {
+    for (int axis = 0; axis < Rank; ++axis) {
+      if (box_.begin[axis] != 0 || box_.end[axis] + ghosts_[axis] != stored_box().end[axis]) {
+        detail::fail(call, "needs a whole block, but got the part " + to_string(box_) + " of " + name());
+      }
+    }
+  }
+
+  view_type view_;
+  Coordinates<Rank> ghosts_;
+  Box<Rank> box_;
+};
+
+/// A block in host memory.
+template <class T, int Rank>
+using HostBlock = Block<T, Rank, Kokkos::HostSpace>;
+
+/// A block in the memory of Kokkos's default execution space. On a host-only build that is a `HostBlock`.
+template <class T, int Rank>
+using DeviceBlock = Block<T, Rank, Kokkos::DefaultExecutionSpace::memory_space>;
+
+}  // namespace blockfold

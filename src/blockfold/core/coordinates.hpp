@@ -1,0 +1,87 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+
+#include <blockfold/core/error.hpp>
+
+namespace blockfold {
+namespace detail {
+
+/// An integer, or something that stands for one: an unscoped enumerator or a `std::integral_constant`.
+template <class T>
+concept IntegerLike = std::is_convertible_v<T, std::int64_t> && requires(T value) {
+  { +value } -> std::integral;
+};
+
+template <class Index, class Integer>
+[[noreturn]] void fail_to_fit(Integer value) {
+  fail("Coordinates", std::to_string(value) + " does not fit a " + std::to_string(8 * sizeof(Index)) +
+                          "-bit coordinate; a Box takes a wider type as its second template argument");
+}
+
+template <class Index, class Integer>
+KOKKOS_FUNCTION constexpr Index to_coordinate(Integer value) {
+  const auto converted = static_cast<Index>(value);
+  if (static_cast<Integer>(converted) != value || (converted > 0) != (value > 0)) {
+    KOKKOS_IF_ON_HOST((fail_to_fit<Index>(value);))
+    KOKKOS_IF_ON_DEVICE((Kokkos::abort("blockfold::Coordinates: a value does not fit the coordinate type");))
+  }
+  return converted;
+}
+
+}  // namespace detail
+
+/// One integer for each axis: a cell's index, or a list of sizes. Built from exactly `Rank` integers of any
+/// type.
+template <int Rank, class Index = int>
+class Coordinates {
+  static_assert(Rank >= 1 && Rank <= 8, "blockfold::Coordinates: the rank must be from 1 to 8");
+  static_assert(std::is_integral_v<Index> && std::is_signed_v<Index> && sizeof(Index) >= sizeof(int),
+                "blockfold::Coordinates: the coordinate type must be int or a wider signed integer");
+
+ public:
+  Coordinates() = default;
+
+  template <class... Integers>
+    requires(sizeof...(Integers) > 0 && (std::is_convertible_v<Integers, std::int64_t> && ...))
+  KOKKOS_FUNCTION constexpr Coordinates(Integers... values) {
+    static_assert(sizeof...(Integers) == Rank,
+                  "blockfold::Coordinates: a list of sizes or indices needs exactly one for each axis");
+    static_assert((detail::IntegerLike<Integers> && ...),
+                  "blockfold::Coordinates: sizes and indices must be integers");
+    if constexpr (sizeof...(Integers) == Rank && (detail::IntegerLike<Integers> && ...)) {
+      int axis = 0;
+      ((values_[axis++] = detail::to_coordinate<Index>(+values)), ...);
+    }
+  }
+
+  template <class Other>
+  KOKKOS_FUNCTION constexpr Coordinates(const Coordinates<Rank, Other>& other) {
+    for (int axis = 0; axis < Rank; ++axis) values_[axis] = detail::to_coordinate<Index>(other[axis]);
+  }
+
+  KOKKOS_FUNCTION constexpr Index& operator[](int axis) { return values_[axis]; }
+  KOKKOS_FUNCTION constexpr const Index& operator[](int axis) const { return values_[axis]; }
+  KOKKOS_FUNCTION constexpr const Index* data() const { return values_; }
+
+  KOKKOS_FUNCTION friend constexpr bool operator==(const Coordinates& a, const Coordinates& b) {
+    for (int axis = 0; axis < Rank; ++axis) {
+      if (a[axis] != b[axis]) return false;
+    }
+    return true;
+  }
+
+ private:
+  Index values_[Rank] = {};
+};
+
+/// "(1, 2, 3)"
+template <int Rank, class Index>
+std::string to_string(const Coordinates<Rank, Index>& point) {
+  return detail::describe_point(Coordinates<Rank, std::int64_t>(point).data(), Rank);
+}
+
+}  // namespace blockfold

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace blockfold {
+
+/// What every misuse of a value throws. The message names the call, the labels and the values.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+namespace detail {
+
+/// Throws "blockfold::CALL: PROBLEM".
+[[noreturn]] void fail(std::string_view call, const std::string& problem);
+
+/// A label in quotes, or `unlabelled` if it is empty.
+std::string quote(const std::string& label, std::string_view unlabelled);
+
+/// "(1, 2, 3)"
+std::string describe_point(const std::int64_t* values, int rank);
+
+/// "8×8×4" for a box that starts at the origin, otherwise "[-2, 10)×[0, 8)".
+std::string describe_ranges(const std::int64_t* begin, const std::int64_t* end, int rank);
+
+}  // namespace detail
+}  // namespace blockfold

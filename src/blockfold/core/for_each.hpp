@@ -1,0 +1,87 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include <blockfold/core/box.hpp>
+#include <blockfold/core/call_options.hpp>
+#include <blockfold/core/invoke.hpp>
+#include <blockfold/core/traversal.hpp>
+
+namespace blockfold {
+namespace detail {
+
+/// One work item is a piece of a row: long on a host, so that it vectorises, and one cell on a device.
+template <bool OnHost, int Rank, class Index, class Function>
+struct ForEachKernel {
+  static constexpr int last = Rank - 1;
+  static constexpr std::int64_t piece_cells = OnHost ? 1024 : 1;
+
+  Box<Rank, Index> box;
+  std::int64_t pieces_per_row;
+  Function function;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t piece) const {
+    const std::int64_t offset = piece % pieces_per_row * piece_cells;
+    auto cell = cell_at(box, piece / pieces_per_row * box.extent(last) + offset);
+    const std::int64_t remaining = box.extent(last) - offset;
+    const auto end = static_cast<Index>(cell[last] + (remaining < piece_cells ? remaining : piece_cells));
+    for (; cell[last] < end; ++cell[last]) {
+      invoke_at<OnHost, Index>(function, cell, std::make_index_sequence<Rank>{});
+    }
+  }
+};
+
+template <class Execution, int Rank, class Index, class Function>
+void for_each_cell(const std::string& label, const Execution& execution, const Box<Rank, Index>& box,
+                   const Function& function) {
+  static_assert(TakesIndices<Function, Rank, Index>,
+                "blockfold::for_each: the function must take one integer index for each axis");
+  if constexpr (TakesIndices<Function, Rank, Index>) {
+    check_box("for_each", box);
+    if (box.empty()) return;
+    using Kernel = ForEachKernel<runs_on_host<Execution>, Rank, Index, Function>;
+    const std::int64_t pieces_per_row = divide_up(box.extent(Rank - 1), Kernel::piece_cells);
+    const Kokkos::RangePolicy<Execution, Kokkos::IndexType<std::int64_t>> pieces(
+        execution, 0, box.size() / box.extent(Rank - 1) * pieces_per_row);
+    Kokkos::parallel_for(label, pieces, Kernel{box, pieces_per_row, function});
+  }
+}
+
+struct ForEachCall {
+  static constexpr const char* name = "for_each";
+
+  template <class Instance, int Rank, class Index, class Function>
+  static void run(const CallOptions<Instance>& options, const Box<Rank, Index>& box,
+                  const Function& function) {
+    for_each_cell(options.label, instance_or<Kokkos::DefaultExecutionSpace>(options.instance), box, function);
+  }
+
+  template <class Instance, class Block, class Function>
+    requires requires(const Block& block) { block.with_ghosts(); }
+  static void run(const CallOptions<Instance>& options, const Block& block, const Function& function) {
+    const auto execution = instance_or<typename Block::execution_space>(options.instance);
+    static_assert(can_access<std::remove_const_t<decltype(execution)>, typename Block::memory_space>,
+                  "blockfold::for_each: the instance cannot reach the block's memory");
+    for_each_cell(options.label, execution, block.box(), function);
+  }
+
+  template <class Instance, class... Others>
+  static void run(const CallOptions<Instance>& /*options*/, const Others&... /*others*/) {
+    static_assert(sizeof(Instance) == 0,
+                  "blockfold::for_each: expected a Box or a block, and then a function");
+  }
+};
+
+}  // namespace detail
+
+/// `for_each([label], [instance], box_or_block, function)` calls `function(k, j, i)` once for each cell, in
+/// parallel. It does not fence.
+template <class... Arguments>
+void for_each(const Arguments&... arguments) {
+  detail::make_call<detail::ForEachCall>(arguments...);
+}
+
+}  // namespace blockfold

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+namespace blockfold {
+
+/// How the built-in reducers treat an element type. Specialise it to add a number type of your own:
+/// `value_type` is the arithmetic type that an element is `static_cast` to, and that results are given in;
+/// `accumulator_type` is the one that sums and products are kept in.
+template <class T>
+struct NumericTraits {};
+
+template <std::integral T>
+struct NumericTraits<T> {
+  using value_type = T;
+  using accumulator_type = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
+};
+
+template <std::floating_point T>
+struct NumericTraits<T> {
+  using value_type = T;
+  using accumulator_type = std::common_type_t<T, double>;
+};
+
+// Where a backend has no 16-bit floats, Kokkos makes these two names aliases of float.
+template <class T>
+  requires(!std::floating_point<T> &&
+           (std::same_as<T, Kokkos::Experimental::half_t> || std::same_as<T, Kokkos::Experimental::bhalf_t>))
+struct NumericTraits<T> : NumericTraits<float> {};
+
+namespace detail {
+
+template <class T>
+concept Number = requires {
+  typename NumericTraits<T>::value_type;
+  typename NumericTraits<T>::accumulator_type;
+};
+
+}  // namespace detail
+}  // namespace blockfold

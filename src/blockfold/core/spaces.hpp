@@ -1,0 +1,34 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <type_traits>
+
+namespace blockfold::detail {
+
+template <class T>
+concept ExecutionSpace = Kokkos::is_execution_space<T>::value;
+
+template <class Execution, class Memory>
+inline constexpr bool can_access = Kokkos::SpaceAccessibility<Execution, Memory>::accessible;
+
+template <class Execution>
+inline constexpr bool runs_on_host = can_access<Execution, Kokkos::HostSpace>;
+
+/// True for the host backends whose launches return only when the work is done.
+template <class Execution>
+inline constexpr bool is_synchronous = false;
+
+#ifdef KOKKOS_ENABLE_SERIAL
+template <>
+inline constexpr bool is_synchronous<Kokkos::Serial> = true;
+#endif
+#ifdef KOKKOS_ENABLE_OPENMP
+template <>
+inline constexpr bool is_synchronous<Kokkos::OpenMP> = true;
+#endif
+#ifdef KOKKOS_ENABLE_THREADS
+template <>
+inline constexpr bool is_synchronous<Kokkos::Threads> = true;
+#endif
+
+}  // namespace blockfold::detail

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include <blockfold/core/for_each.hpp>
+#include <blockfold/engine/host/pass.hpp>
+#include <blockfold/engine/traversal_choice.hpp>
+#include <blockfold/reducer/fused.hpp>
+
+namespace blockfold::detail::host {
+
+/// The indices at which `Chosen` is true.
+template <bool... Chosen>
+constexpr auto indices_where() {
+  constexpr std::size_t count = (std::size_t{Chosen} + ...);
+  constexpr auto indices = [] {
+    std::array<std::size_t, count> found{};
+    std::size_t index = 0;
+    std::size_t size = 0;
+    for (const bool chosen : {Chosen...}) {
+      if (chosen) found[size++] = index;
+      ++index;
+    }
+    return found;
+  }();
+  return [&]<std::size_t... I>(std::index_sequence<I...>) {
+    return std::index_sequence<indices[I]...>{};
+  }(std::make_index_sequence<count>{});
+}
+
+/// A computed field's values, stored so that they can be read twice while its functions run once.
+template <class F>
+struct StoredField : FieldBase<F::rank, typename F::index_type> {
+  using value_type = typename F::value_type;
+  static constexpr bool masked = F::masked;
+
+  struct Entry {
+    value_type value;
+    bool kept;
+  };
+
+  struct Store {
+    const F* field;
+    Entry* entries;
+
+    template <class... Indices>
+    void operator()(Indices... indices) const {
+      const Coordinates<F::rank, typename F::index_type> cell(indices...);
+      Entry& entry = entries[position_of(field->box, cell)];
+      entry.kept = field->template load<true>(cell, entry.value);
+    }
+  };
+
+  std::unique_ptr<Entry[]> entries;
+
+  template <class Execution>
+  StoredField(const std::string& label, const Execution& execution, const F& field)
+      : entries(std::make_unique_for_overwrite<Entry[]>(field.box.size())) {
+    this->box = field.box;
+    for_each_cell(label, execution, field.box, Store{&field, entries.get()});
+  }
+
+  template <bool OnHost, class Cell>
+  bool load(const Cell& cell, value_type& value) const {
+    const Entry& entry = entries[position_of(this->box, cell)];
+    value = entry.value;
+    return entry.kept;
+  }
+};
+
+/// The host engine, for a backend whose launches are synchronous.
+template <class Execution, class... Reducers>
+class Engine {
+  using All = std::index_sequence_for<Reducers...>;
+  using State = typename Fused<Reducers...>::state_type;
+
+  /// Some reducer needs index order, and another's bits depend on being given memory order.
+  static constexpr bool conflict =
+      !Fused<Reducers...>::commutative && ((Reducers::commutative && Reducers::rounds) || ...);
+
+ public:
+  const std::string& label;
+  const Execution& execution;
+  Arena<Kokkos::HostSpace>& arena;
+  const Fused<Reducers...>& reducers;
+
+  template <class F>
+  State reduce(const F& field) const {
+    State state = reducers.identity();
+    if (field.box.empty()) return state;
+    with_traversal<Fused<Reducers...>::commutative || conflict>(
+        field, [&]<Traversal Order>(TraversalTag<Order>) {
+          if constexpr (Order == Traversal::last_fastest || !conflict) {
+            this->template pass<Order>(field, state, All{});
+          } else if constexpr (is_array_field<F>) {
+            this->pass_both_ways(field, state);
+          } else {
+            this->pass_both_ways(StoredField<F>(label, execution, field), state);
+          }
+        });
+    return state;
+  }
+
+ private:
+  template <Traversal Order, class F, std::size_t... I>
+  void pass(const F& field, State& state, std::index_sequence<I...> /*parts*/) const {
+    Pass<Order, F, Fused<Reducers...>, I...>(field, reducers).run(label, execution, arena, state);
+  }
+
+  /// A sum's bits must not depend on what it is fused with, so each side of a conflict gets the order it
+  /// would alone.
+  template <class F>
+  void pass_both_ways(const F& field, State& state) const {
+    pass<Traversal::first_fastest>(field, state, indices_where<Reducers::commutative...>());
+    pass<Traversal::last_fastest>(field, state, indices_where<!Reducers::commutative...>());
+  }
+};
+
+}  // namespace blockfold::detail::host

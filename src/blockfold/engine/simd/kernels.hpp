@@ -1,0 +1,69 @@
+#pragma once
+
+#include <blockfold/engine/host/tile.hpp>
+
+// The folds for `float` and `double` that are compiled into the library, once for each instruction set. They
+// all compute in `double`, and need a tile that is not empty.
+
+namespace blockfold::detail::simd {
+
+/// What `summarise` is to compute. It always computes the sum, which is also how it notices a NaN.
+enum Wanted : unsigned {
+  want_sum = 16,
+  want_magnitudes = 1,
+  want_squares = 2,
+  want_least = 4,
+  want_greatest = 8
+};
+
+/// Sums are kept in this many lanes on every instruction set, so that their bits do not depend on it.
+inline constexpr int lanes = 8;
+inline constexpr int section_groups = 8;
+inline constexpr int max_sections = host::max_groups / section_groups;
+
+struct Extreme {
+  /// By the library's rules: NaN wins, and -0 is less than +0.
+  double value;
+  /// Each lane's extreme so far, after each section of the tile. It tells `locate` where to look.
+  alignas(64) double trail[max_sections][lanes];
+};
+
+struct Summary {
+  double sum;
+  double magnitudes;
+  double squares;
+  Extreme least;
+  Extreme greatest;
+};
+
+struct Deviations {
+  double sum;
+  double squares;
+};
+
+template <class T>
+struct Kernels {
+  /// One pass for all that is `wanted`. Each part has the same bits whatever else is.
+  void (*summarise)(const host::RawTile& tile, unsigned wanted, Summary& summary);
+
+  /// The sums of (value - pivot) × scale and of its square.
+  Deviations (*deviations)(const host::RawTile& tile, double pivot, double scale);
+
+  /// The first index from `from` on that holds the extreme's value, or the tile's size.
+  int (*locate)(const host::RawTile& tile, const Extreme& extreme, int from);
+};
+
+/// The kernels for the best instruction set that this processor has.
+template <class T>
+const Kernels<T>& kernels();
+
+template <>
+const Kernels<float>& kernels();
+
+template <>
+const Kernels<double>& kernels();
+
+/// The name of that instruction set.
+const char* target();
+
+}  // namespace blockfold::detail::simd

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <blockfold/core/spaces.hpp>
+
+namespace blockfold {
+namespace detail {
+
+struct ZeroCounter {
+  unsigned* counter;
+
+  KOKKOS_FUNCTION void operator()(int /*item*/) const { *counter = 0; }
+};
+
+/// Scratch in one memory space, which grows on demand. It starts with a counter that is zero between kernels.
+template <class MemorySpace>
+class Arena {
+ public:
+  /// Uninitialised room for `count` objects, valid until the next call.
+  template <class T, class Execution>
+  T* reserve(const Execution& execution, std::size_t count) {
+    const std::size_t bytes = count * sizeof(T);
+    if (const std::size_t needed = header + alignof(T) + bytes; needed > capacity_) grow(execution, needed);
+    void* start = data_ + header;
+    std::size_t room = capacity_ - header;
+    return static_cast<T*>(std::align(alignof(T), bytes, start, room));
+  }
+
+  /// Valid after `reserve`.
+  unsigned* counter() const { return reinterpret_cast<unsigned*>(data_); }
+
+ private:
+  static constexpr std::size_t header = 64;
+  static constexpr std::size_t least_capacity = std::size_t{1} << 16;
+
+  template <class Execution>
+  void grow(const Execution& execution, std::size_t needed) {
+    const std::size_t capacity = std::max({needed, 2 * capacity_, least_capacity});
+    data_ =
+        buffers_
+            .emplace_back(Kokkos::view_alloc(Kokkos::WithoutInitializing, "blockfold::workspace"), capacity)
+            .data();
+    capacity_ = capacity;
+    if constexpr (can_access<Kokkos::HostSpace, MemorySpace>) {
+      *counter() = 0;
+    } else {
+      Kokkos::parallel_for("blockfold::workspace", Kokkos::RangePolicy<Execution>(execution, 0, 1),
+                           ZeroCounter{counter()});
+    }
+  }
+
+  // Outgrown buffers are kept: a queued kernel may still use one, and freeing a View fences every instance.
+  std::vector<Kokkos::View<char*, MemorySpace>> buffers_;
+  char* data_ = nullptr;
+  std::size_t capacity_ = 0;
+};
+
+struct Arenas {
+  Arena<Kokkos::HostSpace> host;
+  Arena<Kokkos::DefaultExecutionSpace::memory_space> device;
+  /// Where a kernel leaves a result for the host.
+  Arena<Kokkos::SharedHostPinnedSpace> shared;
+
+  template <class Execution>
+  auto& scratch() {
+    if constexpr (runs_on_host<Execution>) {
+      return host;
+    } else {
+      return device;
+    }
+  }
+};
+
+}  // namespace detail
+
+/// Scratch memory for calls that should not share the library's own. It grows to what they need and keeps it.
+/// It serves one call at a time, on one instance until that is fenced, and must be destroyed before
+/// `Kokkos::finalize`.
+class Workspace {
+ public:
+  Workspace() = default;
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+  Workspace(Workspace&& other) noexcept : arenas_(std::exchange(other.arenas_, {})) {}
+  Workspace& operator=(Workspace&& other) noexcept {
+    arenas_ = std::exchange(other.arenas_, {});
+    return *this;
+  }
+  ~Workspace() = default;
+
+ private:
+  friend detail::Arenas& arenas_of(Workspace& workspace) { return workspace.arenas_; }
+
+  detail::Arenas arenas_;
+};
+
+}  // namespace blockfold

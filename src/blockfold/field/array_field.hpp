@@ -1,0 +1,122 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include <blockfold/block/block.hpp>
+#include <blockfold/field/field_base.hpp>
+
+namespace blockfold::detail {
+
+/// Cells that are stored in a View. Blocks and offset Views differ only in the index of the first element.
+template <class View, class Index>
+struct ArrayField : FieldBase<static_cast<int>(View::rank()), Index> {
+  using ArrayField::FieldBase::rank;
+  using value_type = typename View::non_const_value_type;
+  using space = typename View::execution_space;
+  static constexpr Layout layout =
+      std::is_same_v<typename View::array_layout, Kokkos::LayoutRight>  ? Layout::right
+      : std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft> ? Layout::left
+                                                                        : Layout::strided;
+  static constexpr bool masked = false;
+  template <class Execution>
+  static constexpr bool readable_from = can_access<Execution, typename View::memory_space>;
+
+  View view;
+  Coordinates<rank, Index> origin;
+
+  ArrayField(const View& cells, const Coordinates<rank, Index>& first) : view(cells), origin(first) {
+    this->box = stored_box();
+    // A View that was never allocated still reports its compile-time extents.
+    if (view.data() == nullptr && !this->box.empty()) {
+      fail("field", name() + " is " + to_string(this->box) + " but has no memory");
+    }
+    if constexpr (layout == Layout::strided) {
+      int first_axis = 0;
+      int last_axis = rank - 1;
+      while (first_axis < last_axis && view.extent(first_axis) <= 1) ++first_axis;
+      while (first_axis < last_axis && view.extent(last_axis) <= 1) --last_axis;
+      this->first_is_fastest = view.stride(first_axis) < view.stride(last_axis);
+    }
+  }
+
+  Box<rank, Index> stored_box() const {
+    Box<rank, Index> stored{origin, origin};
+    for (int axis = 0; axis < rank; ++axis) stored.end[axis] += static_cast<Index>(view.extent(axis));
+    return stored;
+  }
+
+  std::string name() const { return quote(view.label(), "an unlabelled View"); }
+
+  template <bool OnHost, class Cell>
+  KOKKOS_FORCEINLINE_FUNCTION bool load(const Cell& cell, value_type& value) const {
+    value = at(cell, std::make_index_sequence<rank>{});
+    return true;
+  }
+
+ private:
+  template <class Cell, std::size_t... Axis>
+  KOKKOS_FORCEINLINE_FUNCTION decltype(auto) at(const Cell& cell,
+                                                std::index_sequence<Axis...> /*axes*/) const {
+    return view((static_cast<std::int64_t>(cell[Axis]) - origin[Axis])...);
+  }
+};
+
+template <class T>
+inline constexpr bool is_array_field = false;
+
+template <class View, class Index>
+inline constexpr bool is_array_field<ArrayField<View, Index>> = true;
+
+template <class T>
+concept PlainView =
+    Kokkos::is_view<T>::value && (T::rank() > 0) && !requires(const T& view) { view.ConstDownCast(); };
+
+/// `Kokkos::Experimental::OffsetView`, recognised by its members so that its header need not be included.
+template <class T>
+concept OffsetView = requires(const T& view) {
+  view.begin(0);
+  requires PlainView<decltype(view.view())>;
+};
+
+// `as_field` turns anything that can stand for a field into one.
+
+template <Field F>
+const F& as_field(const F& field) {
+  return field;
+}
+
+template <PlainView View>
+auto as_field(const View& view) {
+  return ArrayField<View, std::int64_t>(view, {});
+}
+
+template <OffsetView Offset>
+auto as_field(const Offset& offset) {
+  using Result = ArrayField<decltype(offset.view()), std::int64_t>;
+  Coordinates<Result::rank, std::int64_t> origin;
+  for (int axis = 0; offset.data() != nullptr && axis < Result::rank; ++axis)
+    origin[axis] = offset.begin(axis);
+  return Result(offset.view(), origin);
+}
+
+template <class T, int Rank, class MemorySpace>
+auto as_field(const Block<T, Rank, MemorySpace>& block) {
+  Coordinates<Rank> origin;
+  for (int axis = 0; axis < Rank; ++axis) origin[axis] = -block.ghosts(axis);
+  ArrayField<typename Block<T, Rank, MemorySpace>::view_type, int> field(block.view(), origin);
+  field.box = block.box();
+  return field;
+}
+
+template <class T>
+concept FieldLike = requires(const T& source) { detail::as_field(source); };
+
+template <class T>
+using FieldOf = std::remove_cvref_t<decltype(detail::as_field(std::declval<const T&>()))>;
+
+}  // namespace blockfold::detail

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include <blockfold/core/pack.hpp>
+#include <blockfold/field/array_field.hpp>
+#include <blockfold/field/field_base.hpp>
+
+namespace blockfold::detail {
+
+/// Operands have equal boxes, so the narrowest of their index types serves them all, and none has to narrow.
+template <class... Fields>
+using NarrowestIndex =
+    std::conditional_t<(std::is_same_v<typename Fields::index_type, int> || ...), int, std::int64_t>;
+
+/// What the fields built from other fields share. The first operand sets the order of traversal.
+template <class First, class... Rest>
+struct Composite : FieldBase<First::rank, NarrowestIndex<First, Rest...>> {
+  using space = typename FirstSpace<First, Rest...>::type;
+  static constexpr Layout layout = First::layout;
+  template <class Execution>
+  static constexpr bool readable_from =
+      (First::template readable_from<Execution> && ... && Rest::template readable_from<Execution>);
+
+  Pack<First, Rest...> operands;
+
+  Composite([[maybe_unused]] std::string_view call, const First& first, const Rest&... rest)
+      : operands{{first}, {rest}...} {
+    (check_same_box(call, first, rest), ...);
+    this->box = box_cast<typename Composite::index_type>(first.box);
+    this->first_is_fastest = first.first_is_fastest;
+  }
+
+  std::string name() const { return item<0>(operands).name(); }
+
+ private:
+  template <class Other>
+  static void check_same_box(std::string_view call, const First& first, const Other& other) {
+    if (box_cast<std::int64_t>(first.box) == box_cast<std::int64_t>(other.box)) return;
+    fail(call, first.name() + " is " + to_string(first.box) + " but " + other.name() + " is " +
+                   to_string(other.box));
+  }
+};
+
+template <class First, class... Rest>
+inline constexpr bool same_rank = ((FieldOf<First>::rank == FieldOf<Rest>::rank) && ...);
+
+}  // namespace blockfold::detail

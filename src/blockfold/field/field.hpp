@@ -1,0 +1,95 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include <blockfold/core/invoke.hpp>
+#include <blockfold/field/array_field.hpp>
+#include <blockfold/field/field_base.hpp>
+
+namespace blockfold {
+namespace detail {
+
+/// Cells that a function computes from their indices.
+template <class Space, Layout Order, int Rank, class Index, class Function>
+struct FunctionField : FieldBase<Rank, Index> {
+  using value_type = std::remove_cvref_t<typename IndexCall<Function, Rank, Index>::type>;
+  using space = Space;
+  static constexpr Layout layout = Order;
+  static constexpr bool masked = false;
+  template <class Execution>
+  static constexpr bool readable_from = true;
+
+  Function function;
+
+  FunctionField(const Box<Rank, Index>& cells, const Function& compute) : function(compute) {
+    this->box = cells;
+  }
+
+  static std::string name() { return "a lambda field"; }
+
+  template <bool OnHost, class Cell>
+  KOKKOS_FORCEINLINE_FUNCTION bool load(const Cell& cell, value_type& value) const {
+    value = invoke_at<OnHost, Index>(function, cell, std::make_index_sequence<Rank>{});
+    return true;
+  }
+};
+
+template <class Space>
+struct ExecutionSpaceOrVoid {
+  using type = typename Space::execution_space;
+};
+
+template <>
+struct ExecutionSpaceOrVoid<void> {
+  using type = void;
+};
+
+}  // namespace detail
+
+/// The field whose cell (k, j, i) in `box` is `function(k, j, i)`. It runs in `Space` if the call names no
+/// instance. Pass `Kokkos::LayoutLeft{}` if the function reads memory in which the first index is fastest.
+template <class Space = void, int Rank, class Index, class Function, class Layout = Kokkos::LayoutRight>
+  requires(!detail::FieldLike<Function>)
+auto field(const Box<Rank, Index>& box, const Function& function, const Layout& /*layout*/ = Layout()) {
+  constexpr bool left = std::is_same_v<Layout, Kokkos::LayoutLeft>;
+  static_assert(left || std::is_same_v<Layout, Kokkos::LayoutRight>,
+                "blockfold::field: the layout must be Kokkos::LayoutRight or Kokkos::LayoutLeft");
+  static_assert(detail::TakesIndices<Function, Rank, Index>,
+                "blockfold::field: the function must take one integer index for each axis of the box");
+  if constexpr (detail::TakesIndices<Function, Rank, Index>) {
+    using Value = std::remove_cvref_t<typename detail::IndexCall<Function, Rank, Index>::type>;
+    static_assert(
+        detail::CellValue<Value>,
+        "blockfold::field: the function must return a trivially copyable, default-constructible value");
+    if constexpr (detail::CellValue<Value>) {
+      detail::check_box("field", box);
+      return detail::FunctionField<typename detail::ExecutionSpaceOrVoid<Space>::type,
+                                   left ? detail::Layout::left : detail::Layout::right, Rank, Index,
+                                   Function>(box, function);
+    } else {
+      return detail::InvalidField{};
+    }
+  } else {
+    return detail::InvalidField{};
+  }
+}
+
+/// The part of a View, a block or another field that is in `box`. Cells keep their indices.
+template <int Rank, class Index, detail::FieldLike Source>
+auto field(const Box<Rank, Index>& box, const Source& source) {
+  using Part = detail::FieldOf<Source>;
+  static_assert(Part::rank == Rank, "blockfold::field: the box and the field must have the same rank");
+  Part part = detail::as_field(source);
+  if constexpr (Part::rank == Rank) {
+    auto bounds = part.box;
+    if constexpr (detail::is_array_field<Part>) bounds = part.stored_box();
+    detail::check_inside("field", box, bounds, [&part] { return part.name(); });
+    part.box = detail::box_cast<typename Part::index_type>(box);
+  }
+  return part;
+}
+
+}  // namespace blockfold

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+#include <blockfold/core/invoke.hpp>
+#include <blockfold/field/composite.hpp>
+
+namespace blockfold {
+namespace detail {
+
+template <class Function, class... Fields>
+using MapResult =
+    std::remove_cvref_t<std::invoke_result_t<const Function&, const typename Fields::value_type&...>>;
+
+template <class Function, class... Fields>
+struct MapField : Composite<Fields...> {
+  using value_type = MapResult<Function, Fields...>;
+  static constexpr bool masked = (Fields::masked || ...);
+
+  Function function;
+
+  explicit MapField(const Function& compute, const Fields&... fields)
+      : Composite<Fields...>("map", fields...), function(compute) {}
+
+  template <bool OnHost, class Cell>
+  KOKKOS_FORCEINLINE_FUNCTION bool load(const Cell& cell, value_type& value) const {
+    return load<OnHost>(cell, value, std::index_sequence_for<Fields...>{});
+  }
+
+ private:
+  template <bool OnHost, class Cell, std::size_t... I>
+  KOKKOS_FORCEINLINE_FUNCTION bool load(const Cell& cell, value_type& value,
+                                        std::index_sequence<I...> /*all*/) const {
+    Pack<typename Fields::value_type...> inputs{};
+    bool kept = true;
+    // No short circuit: each operand's own functions run once for every cell, whatever the others reject.
+    ((kept &= item<I>(this->operands).template load<OnHost>(cell, item<I>(inputs))), ...);
+    if (kept) value = Invoke<OnHost>::call(function, item<I>(inputs)...);
+    return kept;
+  }
+};
+
+}  // namespace detail
+
+/// The field of `function(a, b, ...)`, cell by cell, over fields with equal boxes. A cell that any of them
+/// rejects is rejected, and never reaches the function.
+template <class Function, class... Sources>
+auto map(const Function& function, const Sources&... sources) {
+  if constexpr (sizeof...(Sources) == 0 || !(detail::FieldLike<Sources> && ...)) {
+    static_assert((std::is_same_v<Sources, detail::InvalidField> || ...),
+                  "blockfold::map: expected a function, and then one or more blocks, Views or fields");
+    return detail::InvalidField{};
+  } else if constexpr (!detail::same_rank<Sources...>) {
+    static_assert(sizeof(Function) == 0, "blockfold::map: the fields must have the same rank");
+    return detail::InvalidField{};
+  } else if constexpr (!requires {
+                         requires detail::CellValue<detail::MapResult<Function, detail::FieldOf<Sources>...>>;
+                       }) {
+    static_assert(sizeof(Function) == 0,
+                  "blockfold::map: the function must take one value from each field and return a trivially "
+                  "copyable value");
+    return detail::InvalidField{};
+  } else {
+    return detail::MapField<Function, detail::FieldOf<Sources>...>(function, detail::as_field(sources)...);
+  }
+}
+
+}  // namespace blockfold

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <type_traits>
+
+#include <blockfold/reducer/builtin.hpp>
+#include <blockfold/reducer/extrema.hpp>
+#include <blockfold/reducer/kokkos_reducer.hpp>
+#include <blockfold/reducer/moments.hpp>
+#include <blockfold/reducer/norms.hpp>
+#include <blockfold/reducer/predicate.hpp>
+#include <blockfold/reducer/sum.hpp>
+#include <blockfold/reducer/user_reducer.hpp>
+
+// Turns whatever the caller passed as a reducer into a bound reducer. After reporting a misuse these return
+// `Counting`, which suits any field, so that no second error follows the first.
+
+namespace blockfold::detail {
+
+template <class T, class Accumulator, class Tag>
+auto bind_builtin([[maybe_unused]] const Tag& tag) {
+  static_assert(Number<T>,
+                "blockfold::reduce: a built-in reducer needs numbers, so map the field to numbers, pass a "
+                "predicate, or specialise blockfold::NumericTraits");
+  if constexpr (!Number<T>) {
+    return Counting{};
+  } else if constexpr (std::is_empty_v<Tag>) {
+    return Builtin<Tag, Numbers<T, Accumulator>>{};
+  } else {
+    return Builtin<Tag, Numbers<T, Accumulator>>{tag};
+  }
+}
+
+template <class T, bool OnHost, class Accumulator, class Tag>
+auto bind_reducer(const AccumulateIn<Accumulator, Tag>& named) {
+  return bind_builtin<T, Accumulator>(named.reducer);
+}
+
+template <class T, bool OnHost, class Operation, bool Commutative, class Begin>
+auto bind_reducer(const Predicate<Operation, Commutative, Begin>& predicate) {
+  using Running = RunningType<Operation, Begin, T>;
+  static_assert(
+      Combines<Operation, Running, T>,
+      "blockfold::reduce: a predicate must combine two of the field's values into a third, through a "
+      "const operator()(a, b) or inplace(a, b)");
+  if constexpr (Combines<Operation, Running, T>) {
+    using Runs = PredicateRuns<OnHost, Operation, Commutative, Running, T>;
+    return PredicateReducer<Runs, Begin>{Runs{predicate.operation}, predicate.start};
+  } else {
+    return Counting{};
+  }
+}
+
+template <class T, bool OnHost, class Reducer>
+auto bind_reducer(const Reducer& reducer) {
+  if constexpr (std::is_same_v<Reducer, Count>) {
+    return Counting{};
+  } else if constexpr (BuiltinTag<Reducer>) {
+    return bind_builtin<T, void>(reducer);
+  } else if constexpr (Kokkos::is_reducer<Reducer>::value) {
+    static_assert(KokkosReducerTakes<Reducer, T>,
+                  "blockfold::reduce: the field's values must convert to the Kokkos reducer's value_type");
+    if constexpr (KokkosReducerTakes<Reducer, T>) {
+      return KokkosReducer<Reducer, T>{reducer};
+    } else {
+      return Counting{};
+    }
+  } else if constexpr (CompleteUserReducer<Reducer, T>) {
+    return UserReducer<Reducer>{reducer};
+  } else if constexpr (LooksLikeUserReducer<Reducer> && std::is_void_v<RunningType<Reducer, NoStart, T>>) {
+    static_assert(sizeof(T) == 0,
+                  "blockfold::reduce: a reducer needs the const members identity(), void add(state&, value), "
+                  "void merge(state&, state) and finish(state)");
+    return Counting{};
+  } else {
+    return bind_reducer<T, OnHost>(as_predicate(reducer));
+  }
+}
+
+}  // namespace blockfold::detail

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <type_traits>
+
+#include <blockfold/core/floating.hpp>
+#include <blockfold/core/numeric_traits.hpp>
+
+// The engines work with bound reducers: what the caller passed, bound to the field's value type. Each has:
+//
+//   state_type                    trivially copyable
+//   commutative                   whether cells may be taken out of index order
+//   rounds                        whether the result can depend on how the cells are bracketed
+//   identity()
+//   add(state, value, position)   `position` counts cells in index order; one state gets them in any order
+//   only if
+//                                 the reducer is commutative
+//   merge(state, later)
+//   finish(state, box)
+
+namespace blockfold {
+namespace detail {
+
+/// The arithmetic types for reducing elements of type `T`. `Named` is the accumulator that the caller chose,
+/// if any.
+template <class T, class Named = void>
+struct Numbers {
+  using element = T;
+  using value = typename NumericTraits<T>::value_type;
+
+  static constexpr bool named = !std::is_void_v<Named>;
+
+  /// For sums and products.
+  using sum = std::conditional_t<named, Named, typename NumericTraits<T>::accumulator_type>;
+  using sum_result = std::conditional_t<std::is_floating_point_v<value> && !named, value, sum>;
+
+  /// For whatever divides or takes a root.
+  using real = std::conditional_t<std::is_floating_point_v<sum>, sum, double>;
+  using real_result = std::conditional_t<std::is_floating_point_v<sum>, sum_result, double>;
+
+  template <class To = value>
+  KOKKOS_FORCEINLINE_FUNCTION static To read(const T& cell) {
+    return static_cast<To>(
+        static_cast<value>(cell));  // NOLINT(bugprone-signed-char-misuse): int8_t is a number.
+  }
+};
+
+/// The built-in reducer that `Tag` names, bound to `Numbers`.
+template <class Tag, class N>
+struct Builtin;
+
+template <class Tag>
+concept BuiltinTag = requires { sizeof(Builtin<Tag, Numbers<double>>); };
+
+/// Integers wrap: signed overflow would be undefined.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T plus(T a, T b) {
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b));
+  } else {
+    return a + b;
+  }
+}
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T times(T a, T b) {
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
+  } else {
+    return a * b;
+  }
+}
+
+template <class Accumulator, class Tag>
+struct AccumulateIn {
+  Tag reducer;
+};
+
+}  // namespace detail
+
+/// Makes a built-in reducer keep its sums or products in `Accumulator`, and give its result in that type.
+template <class Accumulator, class Reducer>
+constexpr auto accumulate_in(const Reducer& reducer) {
+  static_assert(std::is_arithmetic_v<Accumulator> && !std::is_same_v<Accumulator, bool>,
+                "blockfold::accumulate_in: the accumulator must be an integer or floating-point type");
+  static_assert(
+      requires { requires Reducer::template accumulates_in<Accumulator>; },
+      "blockfold::accumulate_in: it applies to Sum, Prod and NormL1 and, with a floating-point type, "
+      "to Mean, Variance, NormL2 and Rms");
+  return detail::AccumulateIn<Accumulator, Reducer>{reducer};
+}
+
+}  // namespace blockfold

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include <blockfold/reducer/builtin.hpp>
+
+namespace blockfold {
+
+/// The sum. Integers sum in 64 bits, and wrap.
+struct Sum {
+  template <class>
+  static constexpr bool accumulates_in = true;
+};
+
+/// The product. Integers multiply in 64 bits, and wrap.
+struct Prod {
+  template <class>
+  static constexpr bool accumulates_in = true;
+};
+
+/// The number of cells that no mask rejects, whatever their type.
+struct Count {};
+
+namespace detail {
+
+/// The rest of a reducer whose state is one running total.
+template <class Total, class Result>
+struct Totalling {
+  using state_type = Total;
+  static constexpr bool commutative = true;
+  static constexpr bool rounds = std::is_floating_point_v<Total>;
+
+  KOKKOS_FUNCTION static Total identity() { return 0; }
+  KOKKOS_FUNCTION static void merge(Total& total, Total later) { total = plus(total, later); }
+
+  template <class Domain>
+  KOKKOS_FUNCTION static Result finish(Total total, const Domain& /*box*/) {
+    return to_result<Result>(total);
+  }
+};
+
+template <class N>
+struct Builtin<Sum, N> : Totalling<typename N::sum, typename N::sum_result> {
+  KOKKOS_FUNCTION static void add(typename N::sum& total, const typename N::element& cell,
+                                  std::int64_t /*position*/) {
+    total = plus(total, N::template read<typename N::sum>(cell));
+  }
+};
+
+template <class N>
+struct Builtin<Prod, N> : Totalling<typename N::sum, typename N::sum_result> {
+  using Total = typename N::sum;
+
+  KOKKOS_FUNCTION static Total identity() { return 1; }
+  KOKKOS_FUNCTION static void merge(Total& total, Total later) { total = times(total, later); }
+  KOKKOS_FUNCTION static void add(Total& total, const typename N::element& cell, std::int64_t /*position*/) {
+    merge(total, N::template read<Total>(cell));
+  }
+};
+
+struct Counting : Totalling<std::int64_t, std::int64_t> {
+  template <class T>
+  KOKKOS_FUNCTION static void add(std::int64_t& count, const T& /*cell*/, std::int64_t /*position*/) {
+    ++count;
+  }
+};
+
+}  // namespace detail
+}  // namespace blockfold
