@@ -1,3 +1,25 @@
+if(NOT BLOCKFOLD_BUILD_APPS AND NOT BLOCKFOLD_BUILD_COMMAND AND NOT BLOCKFOLD_BUILD_BENCH)
+  return()
+endif()
+
+add_custom_target(blockfold_programs)
+
+find_package(CLI11 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(tomlplusplus CONFIG REQUIRED)
+
+add_library(apps_common STATIC common/deck.cpp common/nearest.cpp common/program.cpp)
+blockfold_host_target(apps_common)
+target_include_directories(apps_common PUBLIC .)
+target_link_libraries(apps_common PRIVATE fmt::fmt tomlplusplus::tomlplusplus)
+
+if(BLOCKFOLD_BUILD_APPS)
+  add_subdirectory(heat)
+  add_subdirectory(examples)
+endif()
+if(BLOCKFOLD_BUILD_COMMAND)
+  add_subdirectory(cli)
+endif()
 if(BLOCKFOLD_BUILD_BENCH)
   add_subdirectory(bench)
 endif()

@@ -15,3 +15,20 @@ function(blockfold_host_target target)
     target_compile_options(${target} PRIVATE --host-only)
   endif()
 endfunction()
+
+# blockfold_add_program(NAME file...) builds a program into bin/, and installs it.
+function(blockfold_add_program name)
+  add_executable(${name} ${ARGN})
+  blockfold_own_target(${name})
+  target_link_libraries(${name} PRIVATE blockfold::blockfold apps_common CLI11::CLI11)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  add_dependencies(blockfold_programs ${name})
+  install(TARGETS ${name})
+endfunction()
+
+# Lets the compiler do its best for this machine.
+function(blockfold_tune_for_this_machine target)
+  include(CheckCXXCompilerFlag)
+  check_cxx_compiler_flag(-march=native BLOCKFOLD_HAS_MARCH_NATIVE)
+  target_compile_options(${target} PRIVATE -O3 $<$<BOOL:${BLOCKFOLD_HAS_MARCH_NATIVE}>:-march=native>)
+endfunction()

@@ -1,0 +1,60 @@
+find_package(GTest CONFIG REQUIRED)
+
+add_library(test_instruction_sets STATIC support/instruction_sets.cpp)
+blockfold_host_target(test_instruction_sets)
+target_include_directories(test_instruction_sets PRIVATE . ${PROJECT_BINARY_DIR}/src)
+target_link_libraries(test_instruction_sets PRIVATE $<TARGET_NAME_IF_EXISTS:hwy::hwy>)
+
+add_library(test_support STATIC support/main.cpp support/engines.cpp support/tools.cpp)
+blockfold_own_target(test_support)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC blockfold::blockfold GTest::gmock PRIVATE test_instruction_sets)
+
+# Each program tests 1, 2 and 3 threads itself, which may be more than there are cores.
+set(test_environment OMP_NUM_THREADS=3 OMP_PROC_BIND=false OMP_WAIT_POLICY=passive KOKKOS_DISABLE_WARNINGS=1)
+
+# blockfold_add_tests(NAME LABEL SOURCES file... [OPTIONS flag...])
+function(blockfold_add_tests name label)
+  cmake_parse_arguments(PARSE_ARGV 2 "" "" "" "SOURCES;OPTIONS")
+  add_executable(${name} ${_SOURCES})
+  blockfold_own_target(${name})
+  target_link_libraries(${name} PRIVATE test_support)
+  target_compile_options(${name} PRIVATE ${_OPTIONS})
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT "${test_environment}")
+endfunction()
+
+# Lightly optimised, because these take far longer to compile than to run.
+blockfold_add_tests(library_tests library
+  SOURCES
+    block/block_test.cpp
+    core/box_test.cpp
+    engine/bits_test.cpp
+    engine/shapes_test.cpp
+    engine/types_test.cpp
+    field/composite_test.cpp
+    field/function_test.cpp
+    field/view_test.cpp
+    reduce/device_test.cpp
+    reduce/manners_test.cpp
+    reducer/edges_test.cpp
+    reducer/user_test.cpp
+    reducer/widths_test.cpp
+  OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
+
+blockfold_add_tests(native_tests flags SOURCES field/function_test.cpp reducer/long_test.cpp)
+blockfold_tune_for_this_machine(native_tests)
+blockfold_add_tests(fast_math_tests flags SOURCES reduce/fast_math_test.cpp OPTIONS -ffast-math)
+blockfold_tune_for_this_machine(fast_math_tests)
+target_link_options(fast_math_tests PRIVATE -ffast-math)
+
+add_library(misuse OBJECT EXCLUDE_FROM_ALL compile/misuse.cpp)
+target_link_libraries(misuse PRIVATE blockfold::blockfold)
+target_compile_options(misuse PRIVATE $<$<CXX_COMPILER_ID:Clang,AppleClang>:-ferror-limit=0>)
+add_test(NAME misuse_does_not_compile
+  COMMAND ${CMAKE_COMMAND} -DBUILD_DIR=${PROJECT_BINARY_DIR} -DTARGET=misuse
+    -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/compile/misuse.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/compile/expect_errors.cmake)
+
+if(BLOCKFOLD_BUILD_APPS)
+  add_subdirectory(apps)
+endif()

@@ -1,19 +1,12 @@
 find_package(benchmark CONFIG REQUIRED)
-find_package(CLI11 CONFIG REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Eigen3 CONFIG QUIET)
 find_package(OpenBLAS CONFIG QUIET)
 find_package(KokkosKernels CONFIG QUIET HINTS ${Kokkos_DIR}/../KokkosKernels)
 
-add_executable(blockfold-bench main.cpp race.cpp limit.cpp blockfold_runs.cpp kokkos_runs.cpp library_runs.cpp)
-blockfold_own_target(blockfold-bench)
-target_link_libraries(blockfold-bench PRIVATE blockfold::blockfold benchmark::benchmark CLI11::CLI11 OpenMP::OpenMP_CXX)
-install(TARGETS blockfold-bench OPTIONAL)
-
-# The rivals, and blockfold's own header code, get the best that the compiler can do for this machine.
-include(CheckCXXCompilerFlag)
-check_cxx_compiler_flag(-march=native BLOCKFOLD_HAS_MARCH_NATIVE)
-target_compile_options(blockfold-bench PRIVATE -O3 $<$<BOOL:${BLOCKFOLD_HAS_MARCH_NATIVE}>:-march=native>)
+blockfold_add_program(blockfold-bench main.cpp race.cpp limit.cpp blockfold_runs.cpp kokkos_runs.cpp library_runs.cpp)
+blockfold_tune_for_this_machine(blockfold-bench)
+target_link_libraries(blockfold-bench PRIVATE benchmark::benchmark OpenMP::OpenMP_CXX)
 
 if(TARGET Eigen3::Eigen)
   target_link_libraries(blockfold-bench PRIVATE Eigen3::Eigen)

@@ -2,16 +2,17 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdio>
-#include <exception>
 #include <map>
 #include <optional>
 #include <regex>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include <blockfold/core/for_each.hpp>
 #include <blockfold/engine/instruction_set.hpp>
 
+#include "common/program.hpp"
 #include "race.hpp"
 #include "runs.hpp"
 
@@ -124,11 +125,4 @@ int run(int argc, char** argv) {
 }  // namespace
 }  // namespace bench
 
-int main(int argc, char** argv) {
-  try {
-    return bench::run(argc, argv);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "blockfold-bench: %s\n", error.what());
-    return 1;
-  }
-}
+int main(int argc, char** argv) { return apps::run_program("blockfold-bench", bench::run, argc, argv); }

@@ -102,7 +102,11 @@ class Block {
   KOKKOS_FORCEINLINE_FUNCTION T& operator()(Indices... indices) const {
     static_assert(sizeof...(Indices) == Rank,
                   "blockfold::Block: a cell needs exactly one index for each axis");
-    return at(Axes{}, static_cast<std::int64_t>(indices)...);
+    if constexpr (sizeof...(Indices) == Rank) {
+      return at(Axes{}, static_cast<std::int64_t>(indices)...);
+    } else {
+      return *view_.data();
+    }
   }
 
   template <class Index>

@@ -80,7 +80,7 @@ void check_box(std::string_view call, const Box<Rank, Index>& box) {
         static_cast<std::uint64_t>(box.end[axis]) - static_cast<std::uint64_t>(box.begin[axis]);
     if (extent > 0) room /= extent;
   }
-  if (room == 0) fail(call, "the box " + to_string(box) + " has more than 2^63 cells");
+  if (room == 0) fail(call, "the box " + to_string(box) + " has 2^63 cells or more");
 }
 
 /// Throws unless `box` is valid and within `bounds`. `name()` says whose bounds they are.

@@ -56,6 +56,17 @@ KOKKOS_FORCEINLINE_FUNCTION T infinity() {
   return static_cast<T>(Kokkos::bit_cast<double>(std::int64_t{Encoding<double>::infinity}));
 }
 
+/// The value as it was rounded. -ffast-math would otherwise simplify (a + b) - a to b.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T as_rounded(T value) {
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__INTEL_LLVM_COMPILER)
+  const volatile T stored = value;
+  return stored;
+#else
+  return value;
+#endif
+}
+
 /// Converts a result to its type. Any NaN becomes the positive quiet one, so that its bits repeat.
 template <class Result, class T>
 KOKKOS_FORCEINLINE_FUNCTION Result to_result(T value) {

@@ -14,12 +14,12 @@ namespace blockfold::detail {
 
 /// Operands have equal boxes, so the narrowest of their index types serves them all, and none has to narrow.
 template <class... Fields>
-using NarrowestIndex =
-    std::conditional_t<(std::is_same_v<typename Fields::index_type, int> || ...), int, std::int64_t>;
+inline constexpr bool any_int_index = (std::is_same_v<typename Fields::index_type, int> || ...);
 
 /// What the fields built from other fields share. The first operand sets the order of traversal.
 template <class First, class... Rest>
-struct Composite : FieldBase<First::rank, NarrowestIndex<First, Rest...>> {
+struct Composite
+    : FieldBase<First::rank, std::conditional_t<any_int_index<First, Rest...>, int, std::int64_t>> {
   using space = typename FirstSpace<First, Rest...>::type;
   static constexpr Layout layout = First::layout;
   template <class Execution>

@@ -39,14 +39,18 @@ auto bind_reducer(const AccumulateIn<Accumulator, Tag>& named) {
 template <class T, bool OnHost, class Operation, bool Commutative, class Begin>
 auto bind_reducer(const Predicate<Operation, Commutative, Begin>& predicate) {
   using Running = RunningType<Operation, Begin, T>;
-  static_assert(
-      Combines<Operation, Running, T>,
-      "blockfold::reduce: a predicate must combine two of the field's values into a third, through a "
-      "const operator()(a, b) or inplace(a, b)");
   if constexpr (Combines<Operation, Running, T>) {
     using Runs = PredicateRuns<OnHost, Operation, Commutative, Running, T>;
     return PredicateReducer<Runs, Begin>{Runs{predicate.operation}, predicate.start};
   } else {
+    constexpr bool reducer =
+        std::is_same_v<Operation, Count> || BuiltinTag<Operation> || LooksLikeUserReducer<Operation>;
+    static_assert(!reducer,
+                  "blockfold::reduce: commutative, with_initial and with_identity apply only to a predicate");
+    static_assert(
+        reducer,
+        "blockfold::reduce: a predicate must combine two of the field's values into a third, through a "
+        "const operator()(a, b) or inplace(a, b)");
     return Counting{};
   }
 }

@@ -75,7 +75,7 @@ struct Builtin<Variance, N> {
     const auto value = N::template read<Real>(cell);
     // Moving the pivot each time the count doubles keeps it near the mean, with no division for most cells.
     if ((state.count & (state.count - 1)) == 0) move_pivot(state, state.count == 0 ? value : mean(state));
-    const Real deviation = value - state.pivot;
+    const Real deviation = as_rounded(value - state.pivot);
     state.deviations += deviation;
     state.squares += deviation * deviation;
     ++state.count;
@@ -110,7 +110,7 @@ struct Builtin<Variance, N> {
 
  private:
   KOKKOS_FUNCTION static void move_pivot(state_type& state, Real pivot) {
-    const Real shift = state.pivot - pivot;
+    const Real shift = as_rounded(state.pivot - as_rounded(pivot));
     const Real moved = state.deviations + static_cast<Real>(state.count) * shift;
     state = {pivot, moved, state.squares + shift * (state.deviations + moved), state.count};
   }

@@ -10,7 +10,8 @@ namespace {
 constexpr std::int64_t prefetch_from_bytes = std::int64_t{4} << 20;
 
 template <class Bytes>
-void gather_cells(std::byte* to, const std::byte* from, std::int64_t stride, int count, Bytes bytes) {
+void gather_cells(std::byte* to, const std::byte* from, std::int64_t stride, std::int64_t count,
+                  Bytes bytes) {
   for (std::int64_t cell = 0; cell < count; ++cell)
     std::memcpy(to + cell * bytes, from + cell * stride, bytes);
 }
@@ -18,7 +19,9 @@ void gather_cells(std::byte* to, const std::byte* from, std::int64_t stride, int
 template <std::int64_t Bytes>
 constexpr std::integral_constant<std::int64_t, Bytes> fixed;
 
-void gather(std::byte* to, const std::byte* from, std::int64_t stride, int count, std::int64_t bytes) {
+/// Packs `count` items of `bytes` each. The usual sizes get a loop of their own, with no call in it.
+void gather(std::byte* to, const std::byte* from, std::int64_t stride, std::int64_t count,
+            std::int64_t bytes) {
   switch (bytes) {
     case 1:
       return gather_cells(to, from, stride, count, fixed<1>);
@@ -28,6 +31,12 @@ void gather(std::byte* to, const std::byte* from, std::int64_t stride, int count
       return gather_cells(to, from, stride, count, fixed<4>);
     case 8:
       return gather_cells(to, from, stride, count, fixed<8>);
+    case 16:
+      return gather_cells(to, from, stride, count, fixed<16>);
+    case 32:
+      return gather_cells(to, from, stride, count, fixed<32>);
+    case 64:
+      return gather_cells(to, from, stride, count, fixed<64>);
     default:
       return gather_cells(to, from, stride, count, bytes);
   }
@@ -35,7 +44,7 @@ void gather(std::byte* to, const std::byte* from, std::int64_t stride, int count
 
 }  // namespace
 
-// NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): next() fills groups_.
+// NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the tables are filled as far as they are read.
 ArrayTiles::ArrayTiles(const Shape& shape, const ArrayMemory& memory, std::int64_t place)
     : first_(memory.first), cell_bytes_(memory.cell_bytes) {
   std::int64_t cells = 1;
@@ -43,100 +52,120 @@ ArrayTiles::ArrayTiles(const Shape& shape, const ArrayMemory& memory, std::int64
     const std::int64_t extent = shape.extents[axis];
     cells *= extent;
     if (extent == 1) continue;
-    if (rank_ > 0 && memory.strides[axis] == strides_[rank_ - 1] * extents_[rank_ - 1]) {
-      extents_[rank_ - 1] *= extent;
+    if (rank_ > 0 && memory.strides[axis] == axes_[rank_ - 1].stride * axes_[rank_ - 1].extent) {
+      axes_[rank_ - 1].extent *= extent;
     } else {
-      extents_[rank_] = extent;
-      strides_[rank_++] = memory.strides[axis];
+      axes_[rank_++] = {extent, memory.strides[axis], 0};
     }
   }
-  while (rank_ < 2) extents_[rank_++] = 1;
+
+  if (rank_ > 0 && axes_[0].stride == cell_bytes_) {
+    prefetch_ = axes_[0].extent >= group_cells && cells >= prefetch_from_bytes / cell_bytes_;
+    if (axes_[0].extent % group_cells == 0) {
+      make_pattern();
+      phase_ = static_cast<int>(place / group_cells % period_);
+      place = place / group_cells / period_;
+    }
+  }
+  while (rank_ < 2) axes_[rank_++] = {1, 0, 0};
 
   for (int axis = 0; axis < rank_ && place > 0; ++axis) {
-    at_[axis] = place % extents_[axis];
-    place /= extents_[axis];
-    if (axis > 0) row_offset_ += at_[axis] * strides_[axis];
+    axes_[axis].at = place % axes_[axis].extent;
+    place /= axes_[axis].extent;
+    offset_ += axes_[axis].at * axes_[axis].stride;
   }
-  contiguous_rows_ = strides_[0] == cell_bytes_;
-  prefetch_ = contiguous_rows_ && extents_[0] >= group_cells && cells >= prefetch_from_bytes / cell_bytes_;
+}
+
+void ArrayTiles::make_pattern() {
+  axes_[0] = {axes_[0].extent / group_cells, group_cells * cell_bytes_, 0};
+  pattern_[0] = 0;
+  period_ = 1;
+  const auto repeat = [this](std::int64_t size) {
+    // Copying all that is there so far keeps the loads far behind the stores.
+    for (std::int64_t known = period_, shift = axes_[0].stride; known < size; known *= 2, shift *= 2) {
+      const std::int64_t count = std::min(known, size - known);
+      for (std::int64_t group = 0; group < count; ++group) pattern_[known + group] = pattern_[group] + shift;
+    }
+  };
+  while (rank_ > 1 && axes_[0].extent <= max_period / period_) {
+    repeat(period_ * axes_[0].extent);
+    period_ *= static_cast<int>(axes_[0].extent);
+    std::shift_left(axes_.begin(), axes_.begin() + rank_--, 1);
+  }
+  repeat(std::min<std::int64_t>(period_ + max_groups, period_ * axes_[0].extent));
+}
+
+void ArrayTiles::advance(int axis, std::int64_t steps) {
+  for (; axis < rank_; ++axis, steps = 1) {
+    Axis& along = axes_[axis];
+    along.at += steps;
+    offset_ += steps * along.stride;
+    if (along.at < along.extent) return;
+    offset_ -= along.extent * along.stride;
+    along.at = 0;
+  }
 }
 
 RawTile ArrayTiles::next(int count, void* buffer) {
-  const std::int64_t start = row_offset_ + at_[0] * strides_[0];
-  const bool rows_of_whole_groups = contiguous_rows_ && extents_[0] % group_cells == 0;
-  for (int filled = 0; filled < count;) {
-    const bool whole_rows = rows_of_whole_groups && at_[0] == 0 && extents_[0] <= count - filled;
-    filled = whole_rows ? take_whole_rows(filled, count)
-                        : take_part_of_row(filled, count, static_cast<std::byte*>(buffer));
+  const auto here = [this] { return offset_ + (period_ > 0 ? pattern_[phase_] : 0); };
+  const std::int64_t start = here();
+  if (period_ > 0) {
+    take_groups(count / group_cells);
+  } else {
+    take_rows(count, static_cast<std::byte*>(buffer));
   }
-  return {groups_.data(), count, prefetch_ ? row_offset_ + at_[0] * strides_[0] - start : 0};
+  return {groups_.data(), count, prefetch_ ? here() - start : 0};
 }
 
-int ArrayTiles::take_whole_rows(int filled, int count) {
-  const auto row_cells = static_cast<int>(extents_[0]);
-  const std::int64_t rows = std::min<std::int64_t>((count - filled) / row_cells, extents_[1] - at_[1]);
-  const std::int64_t row_groups = row_cells / group_cells;
-  const std::int64_t group_bytes = group_cells * cell_bytes_;
-  const std::int64_t stride = strides_[1];
-  const std::byte* const plane = first_ + row_offset_;
-  const void** const groups = groups_.data() + filled / group_cells;
-  // The longer loop goes inside.
-  if (rows >= row_groups) {
-    for (std::int64_t group = 0; group < row_groups; ++group) {
+void ArrayTiles::take_groups(int count) {
+  for (int done = 0; done < count;) {
+    const auto run = static_cast<int>(
+        std::min<std::int64_t>(count - done, (axes_[0].extent - axes_[0].at) * period_ - phase_));
+    const std::byte* const base = first_ + offset_;
+    const std::int64_t* __restrict const offsets = pattern_.data() + phase_;
+    const void** __restrict const groups = groups_.data() + done;
 #pragma GCC unroll 4
-      for (std::int64_t row = 0; row < rows; ++row)
-        groups[row * row_groups + group] = plane + row * stride + group * group_bytes;
-    }
-  } else {
-    for (std::int64_t row = 0; row < rows; ++row) {
-      for (std::int64_t group = 0; group < row_groups; ++group)
-        groups[row * row_groups + group] = plane + row * stride + group * group_bytes;
-    }
+    for (int group = 0; group < run; ++group) groups[group] = base + offsets[group];
+    done += run;
+    phase_ += run;
+    advance(0, phase_ / period_);
+    phase_ %= period_;
   }
-  advance_rows(rows);
-  return filled + static_cast<int>(rows) * row_cells;
 }
 
-int ArrayTiles::take_part_of_row(int filled, int count, std::byte* buffer) {
-  const int end = filled + static_cast<int>(std::min<std::int64_t>(count - filled, extents_[0] - at_[0]));
-  const std::int64_t stride = strides_[0];
-  const std::byte* const run = first_ + row_offset_ + at_[0] * stride;
-  const auto copy = [&](int from, int to) {
-    if (from == to) return;
-    gather(buffer + from * cell_bytes_, run + (from - filled) * stride, stride, to - from, cell_bytes_);
-    for (int group = from / group_cells; group * group_cells < to; ++group) {
-      groups_[group] = buffer + cell_bytes_ * group * group_cells;
+void ArrayTiles::take_rows(int count, std::byte* buffer) {
+  for (int group = 0; group * group_cells < count; ++group)
+    groups_[group] = buffer + cell_bytes_ * group * group_cells;
+  const Axis& row = axes_[0];
+  const Axis& rows = axes_[1];
+  const bool short_rows = row.stride == cell_bytes_ && row.extent < 3 * group_cells;
+  for (int done = 0; done < count;) {
+    if (short_rows && row.at == 0 && row.extent <= count - done) {
+      const std::int64_t whole =
+          std::min<std::int64_t>((count - done) / static_cast<int>(row.extent), rows.extent - rows.at);
+      gather(buffer + done * cell_bytes_, first_ + offset_, rows.stride, whole, row.extent * cell_bytes_);
+      done += static_cast<int>(whole * row.extent);
+      advance(1, whole);
+    } else {
+      const auto run = static_cast<int>(std::min<std::int64_t>(count - done, row.extent - row.at));
+      take_run(first_ + offset_, done, done + run, buffer);
+      done += run;
+      advance(0, run);
     }
-  };
-
-  const int first_whole = (filled + group_cells - 1) / group_cells;
-  const int last_whole = end / group_cells;
-  if (contiguous_rows_ && first_whole < last_whole) {
-    copy(filled, first_whole * group_cells);
-    const std::byte* cells = run + (first_whole * group_cells - filled) * stride;
-    for (int group = first_whole; group < last_whole; ++group, cells += group_cells * stride)
-      groups_[group] = cells;
-    copy(last_whole * group_cells, end);
-  } else {
-    copy(filled, end);
   }
-
-  at_[0] += end - filled;
-  if (at_[0] == extents_[0]) {
-    at_[0] = 0;
-    advance_rows(1);
-  }
-  return end;
 }
 
-void ArrayTiles::advance_rows(std::int64_t rows) {
-  for (int axis = 1; axis < rank_; ++axis, rows = 1) {
-    at_[axis] += rows;
-    row_offset_ += rows * strides_[axis];
-    if (at_[axis] < extents_[axis]) return;
-    row_offset_ -= extents_[axis] * strides_[axis];
-    at_[axis] = 0;
-  }
+/// Takes the cells of the tile from `begin` to `end`, which are in one row.
+void ArrayTiles::take_run(const std::byte* run, int begin, int end, std::byte* buffer) {
+  const std::int64_t stride = axes_[0].stride;
+  if (stride != cell_bytes_)
+    return gather(buffer + begin * cell_bytes_, run, stride, end - begin, cell_bytes_);
+  const int head_end = std::min(end, (begin + group_cells - 1) / group_cells * group_cells);
+  const int tail_begin = std::max(head_end, end / group_cells * group_cells);
+  std::memcpy(buffer + begin * stride, run, (head_end - begin) * stride);
+  for (int cell = head_end; cell < tail_begin; cell += group_cells)
+    groups_[cell / group_cells] = run + (cell - begin) * stride;
+  std::memcpy(buffer + tail_begin * stride, run + (tail_begin - begin) * stride, (end - tail_begin) * stride);
 }
 
 }  // namespace blockfold::detail::host

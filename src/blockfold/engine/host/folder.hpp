@@ -46,7 +46,11 @@ class Folder {
 
   template <class T>
   void add(const Reducer& reducer, const Step<T>& step) {
-    tree_.push(reducer, fold_tile(reducer, step));
+    add_state(reducer, fold_tile(reducer, step));
+  }
+
+  void add_state(const Reducer& reducer, const typename Reducer::state_type& tile) {
+    tree_.push(reducer, tile);
   }
 
   void append(const Reducer& reducer, const Folder& later) { tree_.append(reducer, later.tree_); }

@@ -12,6 +12,7 @@
 #include <blockfold/core/traversal.hpp>
 #include <blockfold/engine/host/folder.hpp>
 #include <blockfold/engine/host/tiles.hpp>
+#include <blockfold/engine/simd/inline_summary.hpp>
 #include <blockfold/engine/workspace.hpp>
 
 namespace blockfold::detail::host {
@@ -29,6 +30,9 @@ void launch(const std::string& label, const Execution& execution, int workers, c
   Kokkos::parallel_for(label, Kokkos::RangePolicy<Execution>(execution, 0, workers).set_chunk_size(1), job);
 }
 
+template <class Reducer>
+concept ChainedPredicate = !Reducer::commutative && FoldsByGroups<decltype(Reducer::runs)>;
+
 /// One pass over a field that is not empty, for the reducers at the places `I` of a fused reducer. Each
 /// worker takes one run of tiles.
 template <Traversal Order, class F, class Reducers, std::size_t... I>
@@ -36,7 +40,18 @@ class Pass {
   using T = typename F::value_type;
 
   template <std::size_t Part>
-  using FolderOf = Folder<std::remove_cvref_t<decltype(item<Part>(std::declval<Reducers>().parts))>>;
+  using ReducerOf = std::remove_cvref_t<decltype(item<Part>(std::declval<Reducers>().parts))>;
+
+  template <std::size_t Part>
+  using FolderOf = Folder<ReducerOf<Part>>;
+
+  static constexpr unsigned wanted = (FolderOf<I>::wanted | ...);
+  /// Plain sums are the only folds that never look at a tile again once it is summarised.
+  static constexpr bool reads_tile =
+      ((FolderOf<I>::wanted != simd::want_sum && FolderOf<I>::wanted != simd::want_magnitudes) || ...);
+  /// Whether a fold can run inside the loop that evaluates the field.
+  static constexpr bool streams = !is_array_field<F> && !F::masked;
+  static constexpr bool lone_predicate = sizeof...(I) == 1 && (ChainedPredicate<ReducerOf<I>> && ...);
 
   struct Folders : Slot<I, FolderOf<I>>... {};
 
@@ -81,13 +96,41 @@ class Pass {
                           reinterpret_cast<T*>(workers_[worker].buffer));
     simd::Summary summary;
     for (std::int64_t index = begin; index < end; ++index) {
-      const Tile<T> tile =
-          tiles.next(static_cast<int>(std::min<std::int64_t>(tile_cells<T>, cells_ - index * tile_cells<T>)));
-      if constexpr (constexpr unsigned wanted = (FolderOf<I>::wanted | ...); wanted != 0) {
-        if (tile.size > 0) simd::kernels<T>().summarise(tile, wanted, summary);
+      const auto count =
+          static_cast<int>(std::min<std::int64_t>(tile_cells<T>, cells_ - index * tile_cells<T>));
+      if constexpr (streams && lone_predicate) {
+        if (tiles.rows_are_whole_groups()) {
+          (fold_while_loading(tiles, count, item<I>(parts), item<I>(folders)), ...);
+          continue;
+        }
       }
+      const Tile<T> tile = load_and_summarise(tiles, count, summary);
       (item<I>(folders).add(item<I>(parts), Step<T>{tile, summary, shape_}), ...);
     }
+  }
+
+  static Tile<T> load_and_summarise(Tiles<F, Order>& tiles, int count,
+                                    [[maybe_unused]] simd::Summary& summary) {
+    if constexpr (streams && wanted != 0 && BLOCKFOLD_INLINE_SUMMARY == 1) {
+      if (tiles.rows_are_whole_groups()) {
+        const Tile<T> tile = tiles.next(count, simd::InlineSummary<T, wanted, reads_tile>(summary));
+        simd::kernels<T>().conclude(tile, wanted, summary);
+        return tile;
+      }
+    }
+    const Tile<T> tile = tiles.next(count);
+    if constexpr (wanted != 0) {
+      if (tile.size > 0) simd::kernels<T>().summarise(tile, wanted, summary);
+    }
+    return tile;
+  }
+
+  template <class Reducer>
+  static void fold_while_loading(Tiles<F, Order>& tiles, int count, const Reducer& reducer,
+                                 Folder<Reducer>& folder) {
+    typename Reducer::state_type state{.value = {}, .present = true};
+    tiles.next(count, Chains<decltype(reducer.runs), T>(reducer.runs, state.value));
+    folder.add_state(reducer, state);
   }
 
   const F* field_;

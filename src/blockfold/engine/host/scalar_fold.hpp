@@ -10,8 +10,10 @@
 
 namespace blockfold::detail::host {
 
-/// A state wider than this is not kept in several copies.
-inline constexpr std::size_t narrow_state_bytes = 32;
+/// A wide state is not worth keeping in several copies.
+template <class Reducer>
+concept FoldsByGroups =
+    sizeof(typename Reducer::state_type) <= 32 && !requires { requires Reducer::uses_positions; };
 
 template <class Reducer, class T>
 auto seed(const Reducer& reducer, const T& cell, std::int64_t position) {
@@ -24,22 +26,12 @@ auto seed(const Reducer& reducer, const T& cell, std::int64_t position) {
   }
 }
 
+/// The values from `begin` on, one after another. A reducer that uses positions is not commutative, so for it
+/// the traversal is index order, and a place is a position.
 template <class Reducer, class T>
-std::int64_t position(const Tile<T>& tile, int index) {
-  // Such a reducer is not commutative, so the traversal is index order.
-  if constexpr (requires { requires Reducer::uses_positions; }) {
-    return tile.place(index);
-  } else {
-    return 0;
-  }
-}
-
-/// The values from `begin` to `end`, one after another.
-template <class Reducer, class T>
-auto fold_in_turn(const Reducer& reducer, const Tile<T>& tile, int begin, int end) {
-  auto state = seed(reducer, tile[begin], position<Reducer>(tile, begin));
-  for (int index = begin + 1; index < end; ++index)
-    reducer.add(state, tile[index], position<Reducer>(tile, index));
+auto fold_in_turn(const Reducer& reducer, const Tile<T>& tile, int begin) {
+  auto state = seed(reducer, tile[begin], tile.place(begin));
+  for (int index = begin + 1; index < tile.size; ++index) reducer.add(state, tile[index], tile.place(index));
   return state;
 }
 
@@ -60,60 +52,78 @@ auto fold_in_lanes(const Reducer& reducer, const Tile<T>& tile, int begin, int e
   return lanes[0];
 }
 
-/// Whole groups in order. Each is a short chain of its own, and the processor overlaps them.
+/// Whole groups in order. Each is a few short chains of its own, and the processor overlaps them.
 template <class Reducer, class T>
-auto fold_in_chains(const Reducer& reducer, const Tile<T>& tile, int begin, int end) {
-  const auto chain = [&](int group, int first) {
-    const T* const cells = tile.group(group) + first;
-    const int index = group * group_cells + first;
-    auto state = seed(reducer, cells[0], position<Reducer>(tile, index));
-    for (int cell = 1; cell < group_cells / 4; ++cell)
-      reducer.add(state, cells[cell], position<Reducer>(tile, index + cell));
+class Chains {
+  using State = typename Reducer::state_type;
+
+ public:
+  static constexpr bool vectors = false;
+
+  Chains(const Reducer& reducer, State& result) : reducer_(&reducer), result_(&result) {}
+
+  [[gnu::always_inline]] void add(const T* cells, T* /*tile*/ = nullptr) {
+    State front = chain(cells);
+    reducer_->merge(front, chain(cells + 4));
+    State back = chain(cells + 8);
+    reducer_->merge(back, chain(cells + 12));
+    reducer_->merge(front, back);
+    if (started_) {
+      reducer_->merge(state_, front);
+    } else {
+      state_ = front;
+    }
+    started_ = true;
+  }
+
+  void finish() { *result_ = state_; }
+
+ private:
+  [[gnu::always_inline]] State chain(const T* cells) const {
+    State state = seed(*reducer_, cells[0], 0);
+    for (int cell = 1; cell < group_cells / 4; ++cell) reducer_->add(state, cells[cell], 0);
     return state;
-  };
-  const auto fold_group = [&](int group) {
-    tile.prefetch(group);
-    auto front = chain(group, 0);
-    reducer.merge(front, chain(group, 4));
-    auto back = chain(group, 8);
-    reducer.merge(back, chain(group, 12));
-    reducer.merge(front, back);
-    return front;
-  };
-  auto state = fold_group(begin);
-  for (int group = begin + 1; group < end; ++group) reducer.merge(state, fold_group(group));
+  }
+
+  const Reducer* reducer_;
+  State* result_;
+  State state_{};
+  bool started_ = false;
+};
+
+template <class Reducer, class T>
+auto fold_groups(const Reducer& reducer, const Tile<T>& tile, int groups) {
+  typename Reducer::state_type state;
+  if constexpr (Reducer::commutative) {
+    // Spans of 16 groups keep each chain of roundings short.
+    constexpr int span = 16;
+    state = fold_in_lanes(reducer, tile, 0, std::min(span, groups));
+    for (int begin = span; begin < groups; begin += span) {
+      reducer.merge(state, fold_in_lanes(reducer, tile, begin, std::min(begin + span, groups)));
+    }
+  } else {
+    Chains<Reducer, T> chains(reducer, state);
+    for (int group = 0; group < groups; ++group) {
+      tile.prefetch(group);
+      chains.add(tile.group(group));
+    }
+    chains.finish();
+  }
   return state;
 }
 
 /// The state of a tile that is not empty.
 template <class Reducer, class T>
 typename Reducer::state_type fold_scalar(const Reducer& reducer, const Tile<T>& tile) {
-  const int groups = tile.size / group_cells;
-  if constexpr (sizeof(typename Reducer::state_type) <= narrow_state_bytes) {
-    if (groups > 0) {
-      // Spans of 16 groups keep each chain of roundings short.
-      constexpr int span = 16;
-      typename Reducer::state_type state{};
-      for (int begin = 0; begin < groups; begin += span) {
-        const int end = std::min(begin + span, groups);
-        typename Reducer::state_type part;
-        if constexpr (Reducer::commutative) {
-          part = fold_in_lanes(reducer, tile, begin, end);
-        } else {
-          part = fold_in_chains(reducer, tile, begin, end);
-        }
-        if (begin == 0) {
-          state = part;
-        } else {
-          reducer.merge(state, part);
-        }
-      }
+  if constexpr (FoldsByGroups<Reducer>) {
+    if (const int groups = tile.size / group_cells; groups > 0) {
+      auto state = fold_groups(reducer, tile, groups);
       if (groups * group_cells < tile.size)
-        reducer.merge(state, fold_in_turn(reducer, tile, groups * group_cells, tile.size));
+        reducer.merge(state, fold_in_turn(reducer, tile, groups * group_cells));
       return state;
     }
   }
-  return fold_in_turn(reducer, tile, 0, tile.size);
+  return fold_in_turn(reducer, tile, 0);
 }
 
 }  // namespace blockfold::detail::host

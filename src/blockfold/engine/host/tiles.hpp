@@ -24,12 +24,21 @@ Shape shape_of(const Box<Rank, Index>& box) {
   return shape;
 }
 
+// GCC turns a loop that only copies into a call of memmove, which costs twice as much for a short row. Before
+// version 12 this attribute also reset the caller's other options.
+#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__) && !defined(__NVCC__)
+#define BLOCKFOLD_ROW_LOOP [[gnu::noinline, gnu::optimize("no-tree-loop-distribute-patterns")]]
+#else
+#define BLOCKFOLD_ROW_LOOP [[gnu::noinline]]
+#endif
+
 /// Evaluates a field into a buffer, in plain loops that the caller's compiler can vectorise.
 template <class F, Traversal Order>
 class Tiles {
   using T = typename F::value_type;
   using Index = typename F::index_type;
   using Cell = Coordinates<F::rank, Index>;
+  using Domain = Box<F::rank, Index>;
   static constexpr int column = F::rank - 1;
   static constexpr int row = std::max(F::rank - 2, 0);
 
@@ -48,54 +57,123 @@ class Tiles {
   Tile<T> next(int count) {
     int kept = 0;
     for (int done = 0; done < count;) {
-      const std::int64_t room = static_cast<std::int64_t>(box_.end[column]) - at_[column];
-      const auto length = static_cast<int>(std::min<std::int64_t>(room, count - done));
-      int rows = 1;
-      if (F::rank > 1 && length == box_.extent(column)) {
-        rows = static_cast<int>(std::min<std::int64_t>((count - done) / length,
-                                                       static_cast<std::int64_t>(box_.end[row]) - at_[row]));
-      }
+      const Patch patch = patch_at(box_, at_, count - done);
       if constexpr (F::masked) {
-        kept += sift(*field_, at_, length, rows, done, buffer_ + kept, offsets_.data() + kept);
+        kept += sift(*field_, at_, patch, done, buffer_ + kept, offsets_.data() + kept);
       } else {
-        fill(*field_, at_, length, rows, buffer_ + kept);
-        kept += length * rows;
+        fill(*field_, at_, patch, buffer_ + kept);
+        kept += patch.length * patch.rows;
       }
-      done += length * rows;
-      advance(length, rows);
+      done += patch.length * patch.rows;
+      advance(box_, at_, patch);
     }
+    return finish_tile(count, kept);
+  }
+
+  bool rows_are_whole_groups() const { return box_.extent(column) % group_cells == 0; }
+
+  /// The same for a field with no mask and rows of whole groups, but gives each group to `fold.add` as soon
+  /// as it is evaluated. The tile has only the values that `fold` copies to it.
+  template <class Fold>
+  Tile<T> next(int count, const Fold& fold) {
+    fill_and_fold(*field_, box_, at_, count, buffer_, fold);
+    return finish_tile(count, count);
+  }
+
+ private:
+  /// Part of a row, or several whole rows of one plane.
+  struct Patch {
+    int length;
+    int rows;
+  };
+
+  [[gnu::always_inline]] static Patch patch_at(const Domain& box, const Cell& at, int cells) {
+    const auto room = [&](int axis) { return static_cast<std::int64_t>(box.end[axis]) - at[axis]; };
+    const auto length = static_cast<int>(std::min<std::int64_t>(room(column), cells));
+    if (F::rank == 1 || length != box.extent(column)) return {length, 1};
+    return {length, static_cast<int>(room(row) * length <= cells ? room(row) : cells / length)};
+  }
+
+  [[gnu::always_inline]] static void advance(const Domain& box, Cell& at, Patch patch) {
+    at[column] += patch.length;
+#pragma GCC unroll 8
+    for (int axis = column; axis > 0; --axis) {
+      if (at[axis] != box.end[axis]) return;
+      at[axis] = box.begin[axis];
+      at[axis - 1] += axis == column ? patch.rows : 1;
+    }
+  }
+
+  Tile<T> finish_tile(int count, int kept) {
     place_ += count;
     return {{groups_.data(), kept}, place_ - count, F::masked ? offsets_.data() : nullptr};
   }
 
- private:
-  /// Out of line, so that `__restrict` holds and the field's members stay in registers.
-  [[gnu::noinline]] static void fill(const F& field, Cell cell, int length, int rows, T* __restrict out) {
-    const Index first = cell[column];
-    for (; rows > 0; --rows, out += length) {
-      int done = 0;
-      // A loop of fixed length vectorises with no prologue or remainder, and also at -O2.
-      for (; done + group_cells <= length; done += group_cells) {
-        for (int lane = 0; lane < group_cells; ++lane) {
-          cell[column] = first + done + lane;
-          field.template load<true>(arrange<Order>(cell), out[done + lane]);
-        }
-      }
-      for (; done < length; ++done) {
-        cell[column] = first + done;
-        field.template load<true>(arrange<Order>(cell), out[done]);
-      }
-      if constexpr (F::rank > 1) ++cell[row];
+  [[gnu::always_inline]] static bool load_cell(const F& field, Cell cell, Index along, T& out) {
+    cell[column] = along;
+    return field.template load<true>(arrange<Order>(cell), out);
+  }
+
+  template <bool Vectors>
+  [[gnu::always_inline]] static void load_group(const F& field, Cell cell, int offset, T* out) {
+    const Index first = cell[column] + offset;
+    if constexpr (Vectors) {
+      // Unrolled in full before it is vectorised, GCC 12 would load the values one by one.
+#pragma GCC unroll 4
+      for (int lane = 0; lane < group_cells; ++lane) load_cell(field, cell, first + lane, out[lane]);
+    } else {
+      for (int lane = 0; lane < group_cells; ++lane) load_cell(field, cell, first + lane, out[lane]);
     }
   }
 
+  // These are out of line, so that `__restrict` holds and the field's members stay in registers.
+
+  BLOCKFOLD_ROW_LOOP static void fill(const F& field, Cell start, Patch patch, T* __restrict out) {
+    for (; patch.rows > 0; --patch.rows, out += patch.length) {
+      Cell cell = start;
+      for (int done = 0; done < patch.length; ++done) {
+        cell[column] = start[column] + done;
+        field.template load<true>(arrange<Order>(cell), out[done]);
+      }
+      if constexpr (F::rank > 1) ++start[row];
+    }
+  }
+
+  template <class Fold>
+  BLOCKFOLD_ROW_LOOP static void fill_and_fold(const F& __restrict field, const Domain& box, Cell& next,
+                                               int count, T* __restrict out, const Fold& fresh) {
+    Fold fold = fresh;
+    Cell at = next;
+    while (count > 0) {
+      const Patch patch = patch_at(box, at, count);
+      Cell cell = at;
+      int rows = patch.rows;
+      // Loops that are known to run once at least let the compiler hoist the function's own index arithmetic.
+      do {
+        int done = 0;
+        do {
+          alignas(std::max<std::size_t>(32, alignof(T))) T cells[group_cells];
+          load_group<Fold::vectors>(field, cell, done, cells);
+          fold.add(cells, out);
+          out += group_cells;
+          done += group_cells;
+        } while (done < patch.length);
+        if constexpr (F::rank > 1) ++cell[row];
+      } while (--rows > 0);
+      count -= patch.length * patch.rows;
+      advance(box, at, patch);
+    }
+    fold.finish();
+    next = at;
+  }
+
   /// Packs the cells that are kept together, without a branch, so that the folds need know nothing of masks.
-  [[gnu::noinline]] static int sift(const F& field, Cell cell, int length, int rows, int offset,
-                                    T* __restrict out, std::uint16_t* __restrict offsets) {
+  [[gnu::noinline]] static int sift(const F& field, Cell cell, Patch patch, int offset, T* __restrict out,
+                                    std::uint16_t* __restrict offsets) {
     const Index first = cell[column];
     std::ptrdiff_t kept = 0;
-    for (; rows > 0; --rows) {
-      for (int done = 0; done < length; ++done, ++offset) {
+    for (; patch.rows > 0; --patch.rows) {
+      for (int done = 0; done < patch.length; ++done, ++offset) {
         cell[column] = first + done;
         offsets[kept] = static_cast<std::uint16_t>(offset);
         kept += field.template load<true>(arrange<Order>(cell), out[kept]) ? 1 : 0;
@@ -105,16 +183,8 @@ class Tiles {
     return static_cast<int>(kept);
   }
 
-  void advance(int length, int rows) {
-    at_[column] += length;
-    for (int axis = column; axis > 0 && at_[axis] == box_.end[axis]; --axis, rows = 1) {
-      at_[axis] = box_.begin[axis];
-      at_[axis - 1] += rows;
-    }
-  }
-
   const F* field_;
-  Box<F::rank, Index> box_;
+  Domain box_;
   Cell at_;
   std::int64_t place_;
   T* buffer_;

@@ -55,12 +55,28 @@ struct Sums {
     for (int part = 0; part < vectors; ++part) add(part, other.parts[part]);
   }
 
-  HWY_INLINE double total() const {
-    alignas(64) double lane[lanes];
-    for (int part = 0; part < vectors; ++part) hn::Store(parts[part], doubles, lane + part * width);
-    return ((lane[0] + lane[4]) + (lane[2] + lane[6])) + ((lane[1] + lane[5]) + (lane[3] + lane[7]));
+  HWY_INLINE void store(double* totals) const {
+    for (int part = 0; part < vectors; ++part) hn::Store(parts[part], doubles, totals + part * width);
   }
 };
+
+/// Adds the upper half of the lanes to the lower, until one is left.
+HWY_INLINE double total(const double* lane) {
+#if HWY_TARGET == HWY_SCALAR
+  return ((lane[0] + lane[4]) + (lane[2] + lane[6])) + ((lane[1] + lane[5]) + (lane[3] + lane[7]));
+#else
+  const hn::FixedTag<double, 2> pair;
+  const auto two = [&](int first) HWY_ATTR { return hn::Load(pair, lane + first); };
+  const auto halves = hn::Add(hn::Add(two(0), two(4)), hn::Add(two(2), two(6)));
+  return hn::GetLane(halves) + hn::ExtractLane(halves, 1);
+#endif
+}
+
+HWY_INLINE double total(const Sums& sums) {
+  alignas(64) double lane[lanes];
+  sums.store(lane);
+  return total(lane);
+}
 
 /// One bit for each value of a group that is NaN if `Nan`, and that otherwise has the bits of `sought`.
 template <bool Nan, class T>
@@ -105,61 +121,51 @@ double settle(const Tile<T>& tile, double extreme, double winning_zero, bool has
   return find<false>(tile, winning_zero, 0) < tile.size ? winning_zero : extreme;
 }
 
-template <class T, unsigned Wanted>
-void summarise_wanted(const Tile<T>& source, Summary& summary) {
-  constexpr bool with_magnitudes = (Wanted & want_magnitudes) != 0;
-  constexpr bool with_squares = (Wanted & want_squares) != 0;
-  constexpr bool with_least = (Wanted & want_least) != 0;
-  constexpr bool with_greatest = (Wanted & want_greatest) != 0;
+// A trail has four lanes: half of an AVX-512 vector, or several narrower ones.
+using TrailLanes = hn::CappedTag<double, trail_lanes>;
+constexpr TrailLanes trail_tag;
+constexpr std::ptrdiff_t trail_width = hn::MaxLanes(trail_tag);
 
-  const Tile<T> tile = source;  // A copy, which stores to the summary cannot alias.
-  const int groups = tile.size / group_cells;
-  Sums all_sums;
-  Sums all_magnitudes;
-  Sums all_squares;
-  Vector least = hn::Set(doubles, infinity);
-  Vector greatest = hn::Set(doubles, -infinity);
+template <bool Least>
+HWY_INLINE void record(Vector extremes, double* trail) {
+#if HWY_MAX_BYTES > 32
+  const auto lower = hn::LowerHalf(trail_tag, extremes);
+  const auto upper = hn::UpperHalf(trail_tag, extremes);
+  hn::Store(Least ? hn::Min(lower, upper) : hn::Max(lower, upper), trail_tag, trail);
+#else
+  for (std::ptrdiff_t lane = 0; lane < trail_lanes; lane += width) hn::Store(extremes, doubles, trail + lane);
+#endif
+}
 
-  // Each section starts new sums, which keeps the chains of roundings as short as in pairwise summation.
-  for (int section = 0; section * section_groups < groups; ++section) {
-    Sums sums;
-    Sums magnitudes;
-    Sums front_squares;
-    Sums back_squares;
-    const int end = std::min(groups, (section + 1) * section_groups);
-    for (int group = section * section_groups; group < end; ++group) {
-      tile.prefetch(group);
-      const T* const cells = tile.group(group);
-      Vector low = hn::Undefined(doubles);
-      Vector high = hn::Undefined(doubles);
-      for (int part = 0; part < vectors; ++part) {
-        const Vector front = load(cells + part * width);
-        const Vector back = load(cells + part * width + lanes);
-        sums.add(part, hn::Add(front, back));
-        if constexpr (with_magnitudes) magnitudes.add(part, hn::Add(hn::Abs(front), hn::Abs(back)));
-        if constexpr (with_squares) front_squares.add_squares(part, front);
-        if constexpr (with_squares) back_squares.add_squares(part, back);
-        low = part == 0 ? hn::Min(front, back) : hn::Min(low, hn::Min(front, back));
-        high = part == 0 ? hn::Max(front, back) : hn::Max(high, hn::Max(front, back));
-      }
-      if constexpr (with_least) least = hn::Min(least, low);
-      if constexpr (with_greatest) greatest = hn::Max(greatest, high);
-    }
-    all_sums.add(sums);
-    if constexpr (with_magnitudes) all_magnitudes.add(magnitudes);
-    if constexpr (with_squares) {
-      front_squares.add(back_squares);
-      all_squares.add(front_squares);
-    }
-    if constexpr (with_least) hn::Store(least, doubles, summary.least.trail[section]);
-    if constexpr (with_greatest) hn::Store(greatest, doubles, summary.greatest.trail[section]);
+template <bool Least>
+HWY_INLINE double best_of(const double* trail) {
+  const auto best = [](double a, double b) { return Least ? std::min(a, b) : std::max(a, b); };
+  return best(best(trail[0], trail[1]), best(trail[2], trail[3]));
+}
+
+HWY_INLINE bool in_trail(const double* trail, double value) {
+  bool found = false;
+  for (std::ptrdiff_t lane = 0; lane < trail_lanes; lane += trail_width) {
+    found |= !hn::AllFalse(trail_tag, hn::Eq(hn::Load(trail_tag, trail + lane), hn::Set(trail_tag, value)));
   }
+  return found;
+}
 
-  double sum = all_sums.total();
-  double magnitudes = all_magnitudes.total();
-  double squares = all_squares.total();
-  double low = hn::GetLane(hn::MinOfLanes(doubles, least));
-  double high = hn::GetLane(hn::MaxOfLanes(doubles, greatest));
+template <class T>
+HWY_INLINE void conclude_tile(const Tile<T>& tile, unsigned wanted, Summary& summary) {
+  const int groups = tile.size / group_cells;
+  const int last = (groups - 1) / section_groups;
+  double sum = total(summary.totals.sums);
+  double magnitudes = (wanted & want_magnitudes) != 0 ? total(summary.totals.magnitudes) : 0;
+  double squares = (wanted & want_squares) != 0 ? total(summary.totals.squares) : 0;
+  double low = infinity;
+  double high = -infinity;
+  if (groups > 0 && (wanted & want_least) != 0) {
+    low = best_of<true>(summary.least.trail[last]);
+  }
+  if (groups > 0 && (wanted & want_greatest) != 0) {
+    high = best_of<false>(summary.greatest.trail[last]);
+  }
   for (int index = groups * group_cells; index < tile.size; ++index) {
     const double value = tile[index];
     sum += value;
@@ -170,14 +176,80 @@ void summarise_wanted(const Tile<T>& source, Summary& summary) {
   }
 
   summary.sum = sum;
-  if constexpr (with_magnitudes) summary.magnitudes = magnitudes;
-  if constexpr (with_squares) summary.squares = squares;
-  if constexpr (with_least || with_greatest) {
-    // Infinities of both signs also make the sum NaN.
-    const bool has_nan = std::isnan(sum) && find<true>(source, sum, 0) < tile.size;
-    if constexpr (with_least) summary.least.value = settle(source, low, -0.0, has_nan);
-    if constexpr (with_greatest) summary.greatest.value = settle(source, high, 0.0, has_nan);
+  summary.magnitudes = magnitudes;
+  summary.squares = squares;
+  if ((wanted & (want_least | want_greatest)) == 0) return;
+  // Infinities of both signs also make the sum NaN.
+  const bool has_nan = std::isnan(sum) && find<true>(tile, sum, 0) < tile.size;
+  if ((wanted & want_least) != 0) summary.least.value = settle(tile, low, -0.0, has_nan);
+  if ((wanted & want_greatest) != 0) summary.greatest.value = settle(tile, high, 0.0, has_nan);
+}
+
+template <class T>
+void conclude(const host::RawTile& tile, unsigned wanted, Summary& summary) {
+  conclude_tile(Tile<T>{tile}, wanted, summary);
+}
+
+template <class T, unsigned Wanted>
+void summarise_wanted(const host::RawTile& raw, Summary& summary) {
+  constexpr bool with_magnitudes = (Wanted & want_magnitudes) != 0;
+  constexpr bool with_squares = (Wanted & want_squares) != 0;
+  constexpr bool with_least = (Wanted & want_least) != 0;
+  constexpr bool with_greatest = (Wanted & want_greatest) != 0;
+  // On Zen 3 the hardware alone keeps up with a light fold, and prefetching costs 5 to 10%.
+  constexpr bool prefetching = std::popcount(Wanted) > 1 || width == lanes;
+
+  const Tile<T> tile{raw};
+  const int groups = tile.size / group_cells;
+  Sums all_sums;
+  Sums all_magnitudes;
+  Sums all_squares;
+  Vector least = hn::Set(doubles, infinity);
+  Vector greatest = hn::Set(doubles, -infinity);
+
+  // Each section starts new sums, which keeps the chains of roundings as short as in pairwise summation.
+  for (int section = 0; section * section_groups < groups; ++section) {
+    const int end = std::min(groups, (section + 1) * section_groups);
+    Sums sums;
+    Sums front_squares;
+    Sums back_squares;
+    Vector magnitudes = hn::Zero(doubles);
+    for (int group = section * section_groups; group < end; ++group) {
+      if constexpr (prefetching) tile.prefetch(group);
+      const T* const cells = tile.group(group);
+      // What can be is first combined within the group, because AVX2 has too few registers for more totals.
+      Vector sizes = hn::Undefined(doubles);
+      Vector low = hn::Undefined(doubles);
+      Vector high = hn::Undefined(doubles);
+      for (int part = 0; part < vectors; ++part) {
+        const Vector front = load(cells + part * width);
+        const Vector back = load(cells + part * width + lanes);
+        sums.add(part, hn::Add(front, back));
+        if constexpr (with_squares) front_squares.add_squares(part, front);
+        if constexpr (with_squares) back_squares.add_squares(part, back);
+        const Vector size = hn::Add(hn::Abs(front), hn::Abs(back));
+        sizes = part == 0 ? size : hn::Add(sizes, size);
+        low = part == 0 ? hn::Min(front, back) : hn::Min(low, hn::Min(front, back));
+        high = part == 0 ? hn::Max(front, back) : hn::Max(high, hn::Max(front, back));
+      }
+      if constexpr (with_magnitudes) magnitudes = hn::Add(magnitudes, sizes);
+      if constexpr (with_least) least = hn::Min(least, low);
+      if constexpr (with_greatest) greatest = hn::Max(greatest, high);
+    }
+    all_sums.add(sums);
+    if constexpr (with_magnitudes) all_magnitudes.add(0, magnitudes);
+    if constexpr (with_squares) {
+      front_squares.add(back_squares);
+      all_squares.add(front_squares);
+    }
+    if constexpr (with_least) record<true>(least, summary.least.trail[section]);
+    if constexpr (with_greatest) record<false>(greatest, summary.greatest.trail[section]);
   }
+
+  all_sums.store(summary.totals.sums);
+  if constexpr (with_magnitudes) all_magnitudes.store(summary.totals.magnitudes);
+  if constexpr (with_squares) all_squares.store(summary.totals.squares);
+  conclude_tile(tile, Wanted, summary);
 }
 
 template <class T, unsigned... Wanted>
@@ -188,7 +260,7 @@ constexpr auto summarisers(std::integer_sequence<unsigned, Wanted...> /*all*/) {
 template <class T>
 void summarise(const host::RawTile& tile, unsigned wanted, Summary& summary) {
   static constexpr auto by_wanted = summarisers<T>(std::make_integer_sequence<unsigned, want_sum>());
-  by_wanted[wanted % want_sum](Tile<T>{tile}, summary);
+  by_wanted[wanted % want_sum](tile, summary);
 }
 
 template <class T>
@@ -211,7 +283,7 @@ Deviations deviations(const host::RawTile& raw, double pivot, double scale) {
     }
   }
   front_squares.add(back_squares);
-  Deviations result{sums.total(), front_squares.total()};
+  Deviations result{total(sums), total(front_squares)};
   for (int index = groups * group_cells; index < tile.size; ++index) {
     const double deviation = (tile[index] - pivot) * scale;
     result.sum += deviation;
@@ -225,18 +297,14 @@ int locate(const host::RawTile& raw, const Extreme& extreme, int from) {
   const Tile<T> tile{raw};
   if (std::isnan(extreme.value)) return find<true>(tile, extreme.value, from);
   const int groups = tile.size / group_cells;
-  const Vector sought = hn::Set(doubles, extreme.value);
   int section = 0;
-  while (section * section_groups < groups &&
-         hn::AllFalse(doubles, hn::Eq(hn::Load(doubles, extreme.trail[section]), sought))) {
-    ++section;
-  }
+  while (section * section_groups < groups && !in_trail(extreme.trail[section], extreme.value)) ++section;
   return find<false>(tile, extreme.value,
                      std::max(from, std::min(section * section_groups, groups) * group_cells));
 }
 
 template <class T>
-constexpr Kernels<T> table{&summarise<T>, &deviations<T>, &locate<T>};
+constexpr Kernels<T> table{&summarise<T>, &conclude<T>, &deviations<T>, &locate<T>};
 
 const Kernels<float>* float_kernels() { return &table<float>; }
 const Kernels<double>* double_kernels() { return &table<double>; }

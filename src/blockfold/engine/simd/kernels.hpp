@@ -18,6 +18,7 @@ enum Wanted : unsigned {
 
 /// Sums are kept in this many lanes on every instruction set, so that their bits do not depend on it.
 inline constexpr int lanes = 8;
+inline constexpr int trail_lanes = 4;
 inline constexpr int section_groups = 8;
 inline constexpr int max_sections = host::max_groups / section_groups;
 
@@ -25,10 +26,18 @@ struct Extreme {
   /// By the library's rules: NaN wins, and -0 is less than +0.
   double value;
   /// Each lane's extreme so far, after each section of the tile. It tells `locate` where to look.
-  alignas(64) double trail[max_sections][lanes];
+  alignas(32) double trail[max_sections][trail_lanes];
+};
+
+/// The sums of a tile's whole groups, lane by lane.
+struct alignas(64) LaneTotals {
+  double sums[lanes];
+  double magnitudes[lanes];
+  double squares[lanes];
 };
 
 struct Summary {
+  LaneTotals totals;
   double sum;
   double magnitudes;
   double squares;
@@ -45,6 +54,9 @@ template <class T>
 struct Kernels {
   /// One pass for all that is `wanted`. Each part has the same bits whatever else is.
   void (*summarise)(const host::RawTile& tile, unsigned wanted, Summary& summary);
+
+  /// The end of `summarise`, for a summary whose totals and trails are filled in.
+  void (*conclude)(const host::RawTile& tile, unsigned wanted, Summary& summary);
 
   /// The sums of (value - pivot) × scale and of its square.
   Deviations (*deviations)(const host::RawTile& tile, double pivot, double scale);

@@ -1,0 +1,35 @@
+# A thin front for the presets in CMakePresets.json.
+
+PRESET ?= main
+PREFIX ?= $(HOME)/.local
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+BUILD := build/$(PRESET)
+COMPILE := cmake --build --preset $(PRESET) --parallel $(JOBS)
+MAKEFLAGS += --no-print-directory
+
+.PHONY: run test bench build install configure clean
+
+run: configure
+	$(COMPILE) --target blockfold-heat
+	$(BUILD)/bin/blockfold-heat inputs/heat3d.toml
+
+test: build
+	ctest --preset $(PRESET)
+
+bench: configure
+	$(COMPILE) --target blockfold-bench
+	OMP_PROC_BIND=$${OMP_PROC_BIND:-spread} OMP_PLACES=$${OMP_PLACES:-threads} $(BUILD)/bin/blockfold-bench
+
+build: configure
+	$(COMPILE)
+
+install: configure
+	$(COMPILE) --target blockfold_programs
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+configure:
+	@bash cmake/install-packages.sh apps tests bench
+	cmake --preset $(PRESET) $(CMAKE_FLAGS)
+
+clean:
+	rm -rf build

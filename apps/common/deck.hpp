@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace apps {
+
+/// A TOML input file. Keys are dotted paths, and every error names the file, the line and the key.
+class Deck {
+ public:
+  /// Reads the file, and refuses any key that is not in `known`.
+  Deck(const std::string& path, const std::vector<std::string>& known);
+  Deck(const Deck&) = delete;
+  Deck(Deck&&) = delete;
+  Deck& operator=(const Deck&) = delete;
+  Deck& operator=(Deck&&) = delete;
+  ~Deck();
+
+  bool has(const std::string& key) const;
+
+  /// A finite number above zero.
+  double positive(const std::string& key) const;
+
+  /// A whole number of at least `least`.
+  int whole(const std::string& key, int least) const;
+
+  /// Three whole numbers of at least 1.
+  std::array<int, 3> sizes(const std::string& key) const;
+
+  /// Throws "FILE:LINE: KEY PROBLEM".
+  [[noreturn]] void refuse(const std::string& key, const std::string& problem) const;
+
+ private:
+  // toml++ stays out of this header, because nvcc cannot compile it.
+  struct Contents;
+  std::unique_ptr<Contents> contents_;
+};
+
+}  // namespace apps

@@ -1,0 +1,39 @@
+#include "common/program.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <exception>
+#include <stdexcept>
+
+namespace apps {
+
+int run_program(const char* name, int (*body)(int, char**), int argc, char** argv) {
+  try {
+    const int status = body(argc, argv);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      throw std::runtime_error("cannot write to standard output");
+    return status;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s: %s\n", name, printable(error.what()).c_str());
+    return 1;
+  }
+}
+
+std::string printable(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, '?');
+  return text;
+}
+
+void check_memory(const std::string& what, double bytes) {
+  const double installed =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  if (installed > 0 && bytes > installed) {
+    throw std::runtime_error(fmt::format("{} needs {:.3g} GB of memory, and this machine has {:.3g} GB", what,
+                                         bytes / 1e9, installed / 1e9));
+  }
+}
+
+}  // namespace apps

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+namespace apps {
+
+/// Runs a program's `main`. An exception, or output that could not be written, becomes one line on standard
+/// error and a status of 1.
+int run_program(const char* name, int (*body)(int, char**), int argc, char** argv);
+
+/// Text from a file, with its control characters made harmless for a terminal.
+std::string printable(std::string text);
+
+/// Throws, naming `what`, if it needs more memory than this machine has.
+void check_memory(const std::string& what, double bytes);
+
+}  // namespace apps

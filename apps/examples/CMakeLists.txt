@@ -1,0 +1,3 @@
+add_executable(first_reduction first_reduction.cpp)
+blockfold_own_target(first_reduction)
+target_link_libraries(first_reduction PRIVATE blockfold::blockfold)

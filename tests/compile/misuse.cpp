@@ -1,0 +1,86 @@
+// Must not compile. Each misuse gives exactly one error, which contains the text of the comment above it.
+
+#include <string>
+
+#include <blockfold/blockfold.hpp>
+
+namespace bf = blockfold;
+
+struct Pair {
+  int first, second;
+};
+
+struct NoFinish {
+  int identity() const { return 0; }
+  void add(int& state, double) const { ++state; }
+  void merge(int& state, int other) const { state += other; }
+};
+
+void misuse(const bf::HostBlock<double, 3>& rho, const bf::HostBlock<Pair, 2>& pairs,
+            const Kokkos::View<double, Kokkos::HostSpace>& out) {
+  const auto add = [](double a, double b) { return a + b; };
+
+  // error: blockfold::Coordinates: a list of sizes or indices needs exactly one for each axis
+  bf::HostBlock<double, 3>("rho", {4, 4});
+  // error: blockfold::Coordinates: sizes and indices must be integers
+  bf::HostBlock<double, 2>("rho", {4, 4.5});
+  // error: blockfold::Block: Ghosts takes one width, or one for each axis
+  bf::HostBlock<double, 3>("rho", {4, 4, 4}, bf::Ghosts{1, 1});
+  // error: blockfold::Block: the element type must be trivially copyable
+  bf::HostBlock<std::string, 1>();
+  // error: blockfold::Block: a cell needs exactly one index for each axis
+  rho(1, 2);
+  // error: blockfold::for_each: the function must take one integer index for each axis
+  bf::for_each(rho, [](int, int) {});
+  // error: blockfold::for_each: expected a Box or a block, and then a function
+  bf::for_each(3, add);
+
+  // error: blockfold::field: the function must take one integer index for each axis of the box
+  bf::reduce(bf::field(rho.box(), [](int) { return 1; }), bf::Sum{});
+  // error: blockfold::field: the function must return a trivially copyable
+  bf::field(rho.box(), [](int, int, int) {});
+  // error: blockfold::field: the box and the field must have the same rank
+  bf::field(pairs.box(), rho);
+  // error: blockfold::map: expected a function, and then one or more blocks, Views or fields
+  bf::map(rho, add);
+  // error: blockfold::map: the fields must have the same rank
+  bf::map(add, rho, pairs);
+  // error: blockfold::map: the function must take one value from each field
+  bf::reduce(bf::where(bf::map(add, rho), rho), bf::Sum{});
+  // error: blockfold::where: the condition must be a mask field, or a function from a value to bool
+  bf::where(rho, add);
+  // error: blockfold::where: the mask must have the field's rank
+  bf::where(rho, pairs);
+
+  // error: blockfold::reduce: expected a block, a Kokkos::View of rank 1 or more
+  bf::reduce(add, bf::Sum{});
+  // error: blockfold::reduce: at least one reducer must follow the field
+  bf::reduce(rho);
+  // error: blockfold::reduce: a built-in reducer needs numbers
+  bf::reduce(pairs, bf::Sum{});
+  // error: blockfold::reduce: a predicate must combine two of the field's values into a third
+  bf::reduce(rho, [](double a) { return a; });
+  // error: blockfold::reduce: a predicate must combine two of the field's values into a third
+  bf::reduce(rho, [](double a, double b) { return a < b; });
+  // error: blockfold::reduce: a predicate must combine two of the field's values into a third
+  bf::reduce(rho, [](double& a, double b) { a += b; });
+  // error: blockfold::reduce: a reducer needs the const members identity()
+  bf::reduce(rho, NoFinish{});
+  // error: blockfold::reduce: the field's values must convert to the Kokkos reducer's value_type
+  bf::reduce(pairs, Kokkos::Sum<double, Kokkos::HostSpace>(out));
+  // error: blockfold::accumulate_in: it applies to Sum, Prod and NormL1
+  bf::accumulate_in<int>(bf::Mean{});
+  // error: blockfold::with_initial: a predicate takes one initial value or one identity, not two
+  bf::with_initial(bf::with_identity(add, 0), 1);
+  // error: blockfold::reduce: commutative, with_initial and with_identity apply only to a predicate
+  bf::reduce(rho, bf::with_initial(bf::Sum{}, 1));
+
+  // error: blockfold::reduce_into: a predicate needs with_identity or with_initial
+  bf::reduce_into(out, rho, add);
+  // error: blockfold::reduce_into: there must be one View for each reducer
+  bf::reduce_into(out, rho, bf::Min{}, bf::Max{});
+  // error: blockfold::reduce_into: each result must convert to its View's value type
+  bf::reduce_into(out, rho, bf::ArgMax{});
+  // error: blockfold::reduce_into: the output must be a writable rank-0 View
+  bf::reduce_into(rho, bf::Sum{});
+}

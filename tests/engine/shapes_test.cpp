@@ -1,0 +1,40 @@
+#include "support/check.hpp"
+
+namespace test {
+namespace {
+
+// Groups have 16 cells, sections 128 and tiles 1024.
+TEST(Shapes, LengthsAroundEveryBoundary) {
+  for (const int boundary : {1, 4, 16, 32, 128, 256, 1024, 2048, 3072, 7168}) {
+    for (const int length : {boundary - 1, boundary, boundary + 1})
+      check_block<float, 1>({length}, {length % 7});
+  }
+}
+
+TEST(Shapes, RowsAroundEveryBoundary) {
+  for (const int row : {1, 2, 3, 4, 8, 15, 16, 17, 32, 47, 48, 49, 100, 1023, 1024, 1040, 3072, 3088}) {
+    check_block<double, 3>({2, 1 + 1500 / row, row}, {1, 1, 1 + row % 3});
+  }
+}
+
+// Addresses repeat with a period of at most 192 groups, which may be a row, a plane or neither.
+TEST(Shapes, PlanesAroundTheLongestPeriod) {
+  for (const int rows : {1, 5, 64, 191, 192, 193}) check_block<double, 3>({4, rows, 16}, {0, 1, 2});
+}
+
+TEST(Shapes, SeededSizesAndGhosts) {
+  std::mt19937 random(7);
+  const auto below = [&](unsigned limit) { return random() % limit; };
+  for (int trial = 0; trial < 12; ++trial) {
+    const unsigned row = trial % 2 == 0 ? 16 * (1 + below(4)) : 1 + below(70);
+    check_block<double, 3>({1 + below(12), 1 + below(12), row}, {below(3), below(2), below(2)});
+  }
+}
+
+TEST(Shapes, Empty) {
+  check_block<double, 3>({0, 4, 4}, {1, 1, 1});
+  check_block<double, 3>({4, 4, 0}, {0, 0, 0});
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,66 @@
+#include "support/check.hpp"
+
+namespace test {
+
+/// The upper half of a float.
+struct Brain {
+  std::uint16_t bits;
+
+  KOKKOS_FUNCTION explicit operator float() const {
+    return Kokkos::bit_cast<float>(std::uint32_t{bits} << 16U);
+  }
+};
+
+}  // namespace test
+
+template <>
+struct blockfold::NumericTraits<test::Brain> : NumericTraits<float> {};
+
+namespace test {
+namespace {
+
+template <class T, class Reducer>
+using Result = decltype(bf::reduce(Kokkos::View<T*, Shared>(), Reducer{}));
+
+static_assert(std::is_same_v<Result<float, bf::Sum>, float>);
+static_assert(std::is_same_v<Result<float, bf::Count>, std::int64_t>);
+static_assert(std::is_same_v<Result<std::int8_t, bf::Sum>, std::int64_t>);
+static_assert(std::is_same_v<Result<std::uint8_t, bf::Prod>, std::uint64_t>);
+static_assert(std::is_same_v<Result<std::int8_t, bf::Max>, std::int8_t>);
+static_assert(std::is_same_v<Result<std::int8_t, bf::MaxAbs>, std::uint8_t>);
+static_assert(std::is_same_v<Result<int, bf::Mean>, double>);
+static_assert(std::is_same_v<Result<Kokkos::Experimental::half_t, bf::Sum>, float>);
+
+TEST(Widths, SixteenBitFloatsGiveAFloat) {
+  std::vector<Brain> values(5000, {0x3f80});
+  values[3000] = {0xc000};
+  const auto view = view_of(values);
+  for_each_engine([&](const auto& engine) {
+    const auto results = bf::reduce(engine, view, bf::Sum{}, bf::MaxAbs{}, bf::ArgMin{});
+    static_assert(std::is_same_v<decltype(results), const std::tuple<float, float, bf::Located<float, 1>>>);
+    EXPECT_EQ(std::get<0>(results), 4997);
+    EXPECT_EQ(std::get<1>(results), 2);
+    EXPECT_EQ(std::get<2>(results).index[0], 3000);
+  });
+}
+
+TEST(Widths, SmallStatesFuse) {
+  const auto view = view_of(std::vector<std::int8_t>(3001, -128));
+  for_each_engine([&](const auto& engine) {
+    EXPECT_EQ(bf::reduce(engine, view, bf::MaxAbs{}, bf::accumulate_in<std::int16_t>(bf::Sum{}), bf::Mean{},
+                         bf::Min{}),
+              std::make_tuple(128, 9088, -128.0, -128));
+  });
+}
+
+TEST(Widths, TheCallerMayNameTheAccumulator) {
+  const auto view = view_of<float>({0x1p30F, 1});
+  for_each_engine([&](const auto& engine) {
+    const auto results =
+        bf::reduce(engine, view, bf::accumulate_in<double>(bf::Sum{}), bf::accumulate_in<double>(bf::Mean{}));
+    EXPECT_EQ(results, std::make_tuple(0x1p30 + 1, 0x1p29 + 0.5));
+  });
+}
+
+}  // namespace
+}  // namespace test
