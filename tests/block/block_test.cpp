@@ -97,11 +97,12 @@ TEST(Block, CopyFromNeedsTheSameShape) {
   EXPECT_EQ(block(2, 3), 23);
 }
 
+struct Particle {
+  float mass;
+  char kind;
+};
+
 TEST(Block, HoldsAUsersStruct) {
-  struct Particle {
-    float mass;
-    char kind;
-  };
   const bf::HostBlock<Particle, 1> block("particles", {40}, bf::Ghosts{1});
   block.fill({.mass = 2, .kind = 'e'});
   const auto copy = block.to_device().to_host();

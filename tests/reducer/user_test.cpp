@@ -29,7 +29,7 @@ struct Wide {
 };
 
 struct AddWide {
-  static constexpr bool commutative = true;
+  [[maybe_unused]] static constexpr bool commutative = true;
 
   KOKKOS_FUNCTION static void inplace(Wide& a, const Wide& b) {
     for (int column = 0; column < 256; ++column) a.columns[column] += b.columns[column];
@@ -42,7 +42,7 @@ struct ShareAbove {
     int above;
     int all;
   };
-  static constexpr bool commutative = true;
+  [[maybe_unused]] static constexpr bool commutative = true;
 
   float threshold;
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include <blockfold/engine/host/compiler_hints.hpp>
+
 namespace blockfold::detail::host {
 namespace {
 
@@ -124,7 +126,7 @@ void ArrayTiles::take_groups(int count) {
     const std::byte* const base = first_ + offset_;
     const std::int64_t* __restrict const offsets = pattern_.data() + phase_;
     const void** __restrict const groups = groups_.data() + done;
-#pragma GCC unroll 4
+    BLOCKFOLD_UNROLL(4)
     for (int group = 0; group < run; ++group) groups[group] = base + offsets[group];
     done += run;
     phase_ += run;

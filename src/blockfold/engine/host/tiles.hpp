@@ -7,6 +7,7 @@
 
 #include <blockfold/core/traversal.hpp>
 #include <blockfold/engine/host/array_tiles.hpp>
+#include <blockfold/engine/host/compiler_hints.hpp>
 #include <blockfold/engine/host/shape.hpp>
 #include <blockfold/engine/host/tile.hpp>
 #include <blockfold/field/array_field.hpp>
@@ -23,14 +24,6 @@ Shape shape_of(const Box<Rank, Index>& box) {
   for (int axis = 0; axis < Rank; ++axis) shape.extents[axis] = arranged.extent(axis);
   return shape;
 }
-
-// GCC turns a loop that only copies into a call of memmove, which costs twice as much for a short row. Before
-// version 12 this attribute also reset the caller's other options.
-#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__) && !defined(__NVCC__)
-#define BLOCKFOLD_ROW_LOOP [[gnu::noinline, gnu::optimize("no-tree-loop-distribute-patterns")]]
-#else
-#define BLOCKFOLD_ROW_LOOP [[gnu::noinline]]
-#endif
 
 /// Evaluates a field into a buffer, in plain loops that the caller's compiler can vectorise.
 template <class F, Traversal Order>
@@ -96,7 +89,7 @@ class Tiles {
 
   [[gnu::always_inline]] static void advance(const Domain& box, Cell& at, Patch patch) {
     at[column] += patch.length;
-#pragma GCC unroll 8
+    BLOCKFOLD_UNROLL(8)
     for (int axis = column; axis > 0; --axis) {
       if (at[axis] != box.end[axis]) return;
       at[axis] = box.begin[axis];
@@ -114,12 +107,13 @@ class Tiles {
     return field.template load<true>(arrange<Order>(cell), out);
   }
 
+  /// A loop of fixed length vectorises with no prologue or remainder, and also at -O2.
   template <bool Vectors>
   [[gnu::always_inline]] static void load_group(const F& field, Cell cell, int offset, T* out) {
     const Index first = cell[column] + offset;
     if constexpr (Vectors) {
       // Unrolled in full before it is vectorised, GCC 12 would load the values one by one.
-#pragma GCC unroll 4
+      BLOCKFOLD_UNROLL(4)
       for (int lane = 0; lane < group_cells; ++lane) load_cell(field, cell, first + lane, out[lane]);
     } else {
       for (int lane = 0; lane < group_cells; ++lane) load_cell(field, cell, first + lane, out[lane]);
@@ -128,20 +122,21 @@ class Tiles {
 
   // These are out of line, so that `__restrict` holds and the field's members stay in registers.
 
-  BLOCKFOLD_ROW_LOOP static void fill(const F& field, Cell start, Patch patch, T* __restrict out) {
+  [[gnu::noinline]] BLOCKFOLD_KEEP_LOOPS static void fill(const F& __restrict field, Cell start, Patch patch,
+                                                          T* __restrict out) {
     for (; patch.rows > 0; --patch.rows, out += patch.length) {
-      Cell cell = start;
-      for (int done = 0; done < patch.length; ++done) {
-        cell[column] = start[column] + done;
-        field.template load<true>(arrange<Order>(cell), out[done]);
-      }
+      int done = 0;
+      for (; done + group_cells <= patch.length; done += group_cells)
+        load_group<true>(field, start, done, out + done);
+      for (; done < patch.length; ++done) load_cell(field, start, start[column] + done, out[done]);
       if constexpr (F::rank > 1) ++start[row];
     }
   }
 
   template <class Fold>
-  BLOCKFOLD_ROW_LOOP static void fill_and_fold(const F& __restrict field, const Domain& box, Cell& next,
-                                               int count, T* __restrict out, const Fold& fresh) {
+  [[gnu::noinline]] BLOCKFOLD_KEEP_LOOPS static void fill_and_fold(const F& __restrict field,
+                                                                   const Domain& box, Cell& next, int count,
+                                                                   T* __restrict out, const Fold& fresh) {
     Fold fold = fresh;
     Cell at = next;
     while (count > 0) {
@@ -170,13 +165,11 @@ class Tiles {
   /// Packs the cells that are kept together, without a branch, so that the folds need know nothing of masks.
   [[gnu::noinline]] static int sift(const F& field, Cell cell, Patch patch, int offset, T* __restrict out,
                                     std::uint16_t* __restrict offsets) {
-    const Index first = cell[column];
     std::ptrdiff_t kept = 0;
     for (; patch.rows > 0; --patch.rows) {
       for (int done = 0; done < patch.length; ++done, ++offset) {
-        cell[column] = first + done;
         offsets[kept] = static_cast<std::uint16_t>(offset);
-        kept += field.template load<true>(arrange<Order>(cell), out[kept]) ? 1 : 0;
+        kept += load_cell(field, cell, cell[column] + done, out[kept]) ? 1 : 0;
       }
       if constexpr (F::rank > 1) ++cell[row];
     }
