@@ -21,7 +21,7 @@ function(blockfold_add_tests name label)
   target_link_libraries(${name} PRIVATE test_support)
   target_compile_options(${name} PRIVATE ${_OPTIONS})
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT "${test_environment}")
+  set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT "${test_environment}" TIMEOUT 900)
 endfunction()
 
 # Lightly optimised, because these take far longer to compile than to run.

@@ -24,3 +24,7 @@ foreach(kernels IN ITEMS Kokkos::kokkoskernels KokkosKernels::all_libs)
     break()
   endif()
 endforeach()
+
+# Never built here: this gives the two files their place in compile_commands.json.
+add_library(compile_time OBJECT EXCLUDE_FROM_ALL compile_time/with_blockfold.cpp compile_time/with_kokkos.cpp)
+target_link_libraries(compile_time PRIVATE blockfold::blockfold)

@@ -32,7 +32,7 @@ void misuse(const bf::HostBlock<double, 3>& rho, const bf::HostBlock<Pair, 2>& p
   rho(1, 2);
   // error: blockfold::for_each: the function must take one integer index for each axis
   bf::for_each(rho, [](int, int) {});
-  // error: blockfold::for_each: expected a Box or a block, and then a function
+  // error: blockfold::for_each: expected an optional execution space, a Box or a block, and a function
   bf::for_each(3, add);
 
   // error: blockfold::field: the function must take one integer index for each axis of the box
@@ -64,6 +64,8 @@ void misuse(const bf::HostBlock<double, 3>& rho, const bf::HostBlock<Pair, 2>& p
   bf::reduce(rho, [](double a, double b) { return a < b; });
   // error: blockfold::reduce: a predicate must combine two of the field's values into a third
   bf::reduce(rho, [](double& a, double b) { a += b; });
+  // error: blockfold::reduce: a predicate must combine two of the field's values into a third
+  bf::reduce(rho, bf::with_initial([](long count, double x) { return count + (x > 0 ? 1 : 0); }, 0L));
   // error: blockfold::reduce: a reducer needs the const members identity()
   bf::reduce(rho, NoFinish{});
   // error: blockfold::reduce: the field's values must convert to the Kokkos reducer's value_type

@@ -12,6 +12,12 @@ TEST(Coordinates, TakeIntegersOfAnyType) {
   EXPECT_EQ(to_string(point), "(1, -2, 3, 4, 5)");
 }
 
+TEST(Coordinates, CompareAcrossTypes) {
+  const bf::Coordinates<2, std::int64_t> wide{1, 2};
+  EXPECT_TRUE(wide == bf::Coordinates<2>(std::array<std::size_t, 2>{1, 2}));
+  EXPECT_TRUE(bf::Coordinates<2>(1, 3) != wide);
+}
+
 TEST(Coordinates, RefuseWhatDoesNotFit) {
   EXPECT_EQ(
       error_of([] { return bf::Coordinates<1>(3'000'000'000U); }),

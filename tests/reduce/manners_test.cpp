@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <barrier>
 #include <thread>
 
 #include "support/engines.hpp"
@@ -104,18 +105,41 @@ TEST(Manners, TeamLimitsCannotBeNegative) {
 
 TEST(Manners, CallsOnDifferentInstancesRunAtTheSameTime) {
   const auto instances = Kokkos::Experimental::partition_space(Host(), 1, 1);
-  const Cube blocks[] = {cube(17), cube(18)};
-  int wrong[2] = {};
-  const auto work = [&](int which) {
-    for (int call = 0; call < 500; ++call) {
-      const auto cells = static_cast<double>(blocks[which].size());
-      if (bf::reduce(instances[which], blocks[which], bf::Sum{}) != cells) ++wrong[which];
-    }
+  const auto overlap = [&](const auto& engine_on) {
+    // Each call stops at its middle cell until the other has reached its own.
+    std::barrier both_inside(2);
+    const auto work = [&](int which) {
+      const auto cells = bf::field(bf::Box<1>{.end = 5000}, [&](int i) {
+        if (i == 2500) both_inside.arrive_and_wait();
+        return which + 1.0;
+      });
+      EXPECT_EQ(bf::reduce(engine_on(instances[which]), cells, bf::Sum{}), 5000 * (which + 1));
+    };
+    const std::jthread other(work, 1);
+    work(0);
   };
-  std::thread other(work, 1);
-  work(0);
-  other.join();
-  EXPECT_THAT(wrong, Each(0));
+  overlap([](const Host& host) { return host; });
+  overlap([](const Host& host) { return bf::Teams(host); });
+}
+
+/// Stands for an instance whose kernels may outlast the call.
+struct Stream {
+  int id;
+
+  bool operator==(const Stream&) const = default;
+};
+
+TEST(Lease, ScratchInUseByAQueuedKernelStaysWithItsInstance) {
+  using Lease = bf::detail::Lease<Stream>;
+  const auto* const first = &Lease({1}, nullptr).arenas();
+  EXPECT_NE(&Lease({2}, nullptr).arenas(), first);
+  {
+    Lease again({1}, nullptr);
+    EXPECT_EQ(&again.arenas(), first);
+    EXPECT_NE(&Lease({1}, nullptr).arenas(), first);
+    again.settle();
+  }
+  EXPECT_EQ(&Lease({3}, nullptr).arenas(), first);
 }
 
 }  // namespace

@@ -124,6 +124,24 @@ TYPED_TEST(Edges, Products) {
   for_each_engine([&](const auto& engine) { EXPECT_EQ(bf::reduce(engine, view, bf::Prod{}), -10.5); });
 }
 
+TYPED_TEST(Edges, AProductLeavesTheRangeOnlyIfTheTrueOneDoes) {
+  using T = TypeParam;
+  std::vector<T> alternating(8192, 0x1p100);
+  for (std::size_t cell = 0; cell < alternating.size(); cell += 2) alternating[cell] = 0x1p-100;
+  const auto view = view_of(alternating);
+  for_each_engine([&](const auto& engine) { EXPECT_EQ(bf::reduce(engine, view, bf::Prod{}), 1); });
+  expect_value<T>({std::numeric_limits<T>::max(), 1e30, 0}, bf::Prod{}, 0);
+  expect_value<T>({std::numeric_limits<T>::max(), 2}, bf::Prod{}, inf<T>);
+  expect_value<T>({std::numeric_limits<T>::denorm_min(), 0.25}, bf::Prod{}, 0);
+}
+
+TEST(Variance, KeepsTheLowBitsOfLargeIntegers) {
+  for (const std::int64_t base : {1LL << 60, -(1LL << 60) - 77}) {
+    check<std::int64_t>({base, base + 1, base + 2}, bf::Variance{},
+                        [](double result, int) { EXPECT_NEAR(result, 2.0 / 3, 1e-9); });
+  }
+}
+
 TEST(Variance, IsStableWhenTheMeanDwarfsTheSpread) {
   check<double>({1e15 + 1, 1e15 + 2, 1e15 + 6}, bf::Variance{},
                 [](double result, int) { EXPECT_NEAR(result, 14.0 / 3, 1e-12); });

@@ -24,15 +24,17 @@ struct Add {
   }
 };
 
+template <int Width>
 struct Wide {
-  double columns[256];
+  double columns[Width];
 };
 
 struct AddWide {
-  [[maybe_unused]] static constexpr bool commutative = true;
+  static constexpr bool commutative = true;
 
-  KOKKOS_FUNCTION static void inplace(Wide& a, const Wide& b) {
-    for (int column = 0; column < 256; ++column) a.columns[column] += b.columns[column];
+  template <int Width>
+  KOKKOS_FUNCTION static void inplace(Wide<Width>& a, const Wide<Width>& b) {
+    for (int column = 0; column < Width; ++column) a.columns[column] += b.columns[column];
   }
 };
 
@@ -42,7 +44,7 @@ struct ShareAbove {
     int above;
     int all;
   };
-  [[maybe_unused]] static constexpr bool commutative = true;
+  static constexpr bool commutative = true;
 
   float threshold;
 
@@ -93,10 +95,36 @@ TEST(Predicate, RunsInTheTypeThatItReturns) {
   EXPECT_EQ(bf::reduce(Host(), bytes, bf::with_initial(std::plus<>(), 0.5)), 10'000.5);
 }
 
+struct AddInPlace {
+  template <class T>
+  KOKKOS_FUNCTION static void inplace(T& a, const T& b) {
+    a += b;
+  }
+};
+
+struct AddDoubles {
+  KOKKOS_FUNCTION static double identity() { return 0; }
+  KOKKOS_FUNCTION static void inplace(double& a, double b) { a += b; }
+};
+
+TEST(Predicate, InPlaceRunsInAWideEnoughType) {
+  EXPECT_EQ(bf::reduce(view_of(std::vector<std::int8_t>(100, 100)), bf::with_initial(AddInPlace{}, 1000L)),
+            11'000);
+  EXPECT_EQ(bf::reduce(view_of<float>({0x1p30F, 1}), AddDoubles{}), 0x1p30 + 1);
+}
+
+TEST(Predicate, MayBringItsOwnIdentity) { EXPECT_EQ(bf::reduce(view_of<double>({}), AddDoubles{}), 0); }
+
 double larger(double a, double b) { return a > b ? a : b; }
 
-TEST(Predicate, MayBeAPlainFunctionOnTheHost) {
-  EXPECT_EQ(bf::reduce(Host(), view_of<double>({1, 3, 2}), larger), 3);
+double halve(double x) { return x / 2; }
+bool small(double x) { return x < 2; }
+double square(int i) { return i * i; }
+
+TEST(Predicate, AndFieldsMayBePlainFunctionsOnTheHost) {
+  EXPECT_EQ(
+      bf::reduce(Host(), bf::map(halve, bf::where(bf::field(bf::Box<1>{-1, 5}, square), small)), larger),
+      0.5);
 }
 
 TEST(Predicate, WithNoIdentityNeedsACell) {
@@ -114,15 +142,26 @@ TEST(Predicate, WithNoIdentityNeedsACell) {
   });
 }
 
-TEST(Predicate, TakesAWideValue) {
-  Wide ones{};
+template <int Width>
+void check_column_sums() {
+  Wide<Width> ones{};
   std::ranges::fill(ones.columns, 1);
   for (const int count : {4, 100}) {
-    const auto view = view_of(std::vector<Wide>(count, ones));
+    const auto view = view_of(std::vector(count, ones));
     for_each_engine([&](const auto& engine) {
-      EXPECT_EQ(std::ranges::count(bf::reduce(engine, view, AddWide{}).columns, count), 256);
+      EXPECT_EQ(std::ranges::count(bf::reduce(engine, view, AddWide{}).columns, count), Width);
     });
   }
+}
+
+TEST(Predicate, TakesAWideValue) { check_column_sums<256>(); }
+
+TEST(Predicate, TakesAValueTooWideForFastScratch) { check_column_sums<4000>(); }
+
+TEST(KokkosReducer, LocatesByIndexOnOneAxis) {
+  Kokkos::MinLoc<double, int>::value_type low{};
+  bf::reduce(bf::field(bf::Box<1>{1, 4}, view_of<double>({0, 3, 2, 5})), Kokkos::MinLoc<double, int>(low));
+  EXPECT_EQ(low.loc, 2);
 }
 
 TEST(UserReducer, FusesWithTheOthers) {

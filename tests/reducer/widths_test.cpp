@@ -44,6 +44,10 @@ TEST(Widths, SixteenBitFloatsGiveAFloat) {
   });
 }
 
+#if defined(__FLT16_MAX__) && !defined(__NVCC__)
+static_assert(std::is_same_v<Result<_Float16, bf::Max>, float>);
+#endif
+
 TEST(Widths, SmallStatesFuse) {
   const auto view = view_of(std::vector<std::int8_t>(3001, -128));
   for_each_engine([&](const auto& engine) {

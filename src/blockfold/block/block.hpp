@@ -222,8 +222,7 @@ class Block {
   template <class Other, class Execution>
   Block<T, Rank, Other> copy_to(const Execution& execution) const {
     Block<T, Rank, Other> copy;
-    copy.view_ =
-        decltype(copy.view_)(Kokkos::view_alloc(Kokkos::WithoutInitializing, label()), view_.layout());
+    copy.view_ = decltype(copy.view_)(detail::uninitialised<Other>(execution, label()), view_.layout());
     copy.ghosts_ = ghosts_;
     copy.box_ = box_;
     Kokkos::deep_copy(execution, copy.view_, view_);

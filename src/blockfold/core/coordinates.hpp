@@ -1,6 +1,8 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <array>
+#include <concepts>
 #include <cstdint>
 #include <string>
 #include <type_traits>
@@ -63,13 +65,19 @@ class Coordinates {
     for (int axis = 0; axis < Rank; ++axis) values_[axis] = detail::to_coordinate<Index>(other[axis]);
   }
 
+  template <std::integral Integer>
+  constexpr Coordinates(const std::array<Integer, Rank>& values) {
+    for (int axis = 0; axis < Rank; ++axis) values_[axis] = detail::to_coordinate<Index>(values[axis]);
+  }
+
   KOKKOS_FUNCTION constexpr Index& operator[](int axis) { return values_[axis]; }
   KOKKOS_FUNCTION constexpr const Index& operator[](int axis) const { return values_[axis]; }
   KOKKOS_FUNCTION constexpr const Index* data() const { return values_; }
 
-  KOKKOS_FUNCTION friend constexpr bool operator==(const Coordinates& a, const Coordinates& b) {
+  template <class Other>
+  KOKKOS_FUNCTION constexpr bool operator==(const Coordinates<Rank, Other>& other) const {
     for (int axis = 0; axis < Rank; ++axis) {
-      if (a[axis] != b[axis]) return false;
+      if (values_[axis] != other[axis]) return false;
     }
     return true;
   }

@@ -56,6 +56,14 @@ KOKKOS_FORCEINLINE_FUNCTION T infinity() {
   return static_cast<T>(Kokkos::bit_cast<double>(std::int64_t{Encoding<double>::infinity}));
 }
 
+template <class Real>
+constexpr Real power_of_two(int exponent) {
+  Real power = 1;
+  for (int step = 0; step < (exponent < 0 ? -exponent : exponent); ++step)
+    power *= exponent < 0 ? Real{0.5} : 2;
+  return power;
+}
+
 /// The value as it was rounded. -ffast-math would otherwise simplify (a + b) - a to b.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T as_rounded(T value) {

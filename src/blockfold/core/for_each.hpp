@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include <blockfold/core/box.hpp>
@@ -21,7 +22,7 @@ struct ForEachKernel {
 
   Box<Rank, Index> box;
   std::int64_t pieces_per_row;
-  Function function;
+  std::decay_t<Function> function;
 
   KOKKOS_FUNCTION void operator()(std::int64_t piece) const {
     const std::int64_t offset = piece % pieces_per_row * piece_cells;
@@ -50,16 +51,19 @@ void for_each_cell(const std::string& label, const Execution& execution, const B
   }
 }
 
+template <class T>
+concept PlainInstance = ExecutionSpace<T> || std::is_same_v<T, NoInstance>;
+
 struct ForEachCall {
   static constexpr const char* name = "for_each";
 
-  template <class Instance, int Rank, class Index, class Function>
+  template <PlainInstance Instance, int Rank, class Index, class Function>
   static void run(const CallOptions<Instance>& options, const Box<Rank, Index>& box,
                   const Function& function) {
     for_each_cell(options.label, instance_or<Kokkos::DefaultExecutionSpace>(options.instance), box, function);
   }
 
-  template <class Instance, class Block, class Function>
+  template <PlainInstance Instance, class Block, class Function>
     requires requires(const Block& block) { block.with_ghosts(); }
   static void run(const CallOptions<Instance>& options, const Block& block, const Function& function) {
     const auto execution = instance_or<typename Block::execution_space>(options.instance);
@@ -70,8 +74,9 @@ struct ForEachCall {
 
   template <class Instance, class... Others>
   static void run(const CallOptions<Instance>& /*options*/, const Others&... /*others*/) {
-    static_assert(sizeof(Instance) == 0,
-                  "blockfold::for_each: expected a Box or a block, and then a function");
+    static_assert(
+        sizeof(Instance) == 0,
+        "blockfold::for_each: expected an optional execution space, a Box or a block, and a function");
   }
 };
 

@@ -7,10 +7,22 @@
 
 #include <blockfold/core/coordinates.hpp>
 
+// When device code calls a host function, such as std::plus, nvcc only warns, and then leaves the call out.
+// Between these two that is an error.
+#ifdef __NVCC__
+#define BLOCKFOLD_BEGIN_USER_CALLS _Pragma("nv_diagnostic push") _Pragma("nv_diag_error 20011, 20013, 20014")
+#define BLOCKFOLD_END_USER_CALLS _Pragma("nv_diagnostic pop")
+#else
+#define BLOCKFOLD_BEGIN_USER_CALLS
+#define BLOCKFOLD_END_USER_CALLS
+#endif
+
 namespace blockfold::detail {
 
-/// Calls a user's function from code that serves both host and device. nvcc warns when such code calls a
-/// plain host lambda; the warning is right only if the kernel runs on a device, so it is kept only there.
+BLOCKFOLD_BEGIN_USER_CALLS
+
+/// Calls a user's function from code that serves both host and device. A plain host lambda is fine if
+/// `OnHost`.
 template <bool OnHost>
 struct Invoke {
   template <class Function, class... Arguments>
@@ -19,6 +31,8 @@ struct Invoke {
     return function(arguments...);
   }
 };
+
+BLOCKFOLD_END_USER_CALLS
 
 #ifdef __NVCC__
 template <>

@@ -16,19 +16,33 @@ struct NumericTraits {};
 template <std::integral T>
 struct NumericTraits<T> {
   using value_type = T;
-  using accumulator_type = std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>;
+  using accumulator_type =
+      std::conditional_t<(sizeof(T) > 8), T,
+                         std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>;
 };
 
 template <std::floating_point T>
 struct NumericTraits<T> {
-  using value_type = T;
+  using value_type = std::common_type_t<T, float>;
   using accumulator_type = std::common_type_t<T, double>;
 };
 
-// Where a backend has no 16-bit floats, Kokkos makes these two names aliases of float.
+namespace detail {
+
 template <class T>
-  requires(!std::floating_point<T> &&
-           (std::same_as<T, Kokkos::Experimental::half_t> || std::same_as<T, Kokkos::Experimental::bhalf_t>))
+inline constexpr bool is_half =
+    std::same_as<T, Kokkos::Experimental::half_t> || std::same_as<T, Kokkos::Experimental::bhalf_t>;
+
+#if defined(__FLT16_MAX__) && !defined(__NVCC__)
+template <>
+inline constexpr bool is_half<_Float16> = true;
+#endif
+
+}  // namespace detail
+
+// Where a backend has no 16-bit floats, Kokkos makes its names for them aliases of float.
+template <class T>
+  requires(detail::is_half<T> && !std::floating_point<T>)
 struct NumericTraits<T> : NumericTraits<float> {};
 
 namespace detail {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <string>
 #include <type_traits>
 
 namespace blockfold::detail {
@@ -13,6 +14,17 @@ inline constexpr bool can_access = Kokkos::SpaceAccessibility<Execution, Memory>
 
 template <class Execution>
 inline constexpr bool runs_on_host = can_access<Execution, Kokkos::HostSpace>;
+
+/// For a View that is not initialised. Without the instance, Kokkos would fence the default one to label
+/// device memory.
+template <class Memory, class Execution>
+auto uninitialised([[maybe_unused]] const Execution& execution, const std::string& label) {
+  if constexpr (std::is_same_v<Memory, typename Execution::memory_space>) {
+    return Kokkos::view_alloc(execution, Kokkos::WithoutInitializing, label);
+  } else {
+    return Kokkos::view_alloc(Kokkos::WithoutInitializing, label);
+  }
+}
 
 /// True for the host backends whose launches return only when the work is done.
 template <class Execution>

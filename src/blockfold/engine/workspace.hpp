@@ -44,9 +44,7 @@ class Arena {
   void grow(const Execution& execution, std::size_t needed) {
     const std::size_t capacity = std::max({needed, 2 * capacity_, least_capacity});
     data_ =
-        buffers_
-            .emplace_back(Kokkos::view_alloc(Kokkos::WithoutInitializing, "blockfold::workspace"), capacity)
-            .data();
+        buffers_.emplace_back(uninitialised<MemorySpace>(execution, "blockfold::workspace"), capacity).data();
     capacity_ = capacity;
     if constexpr (can_access<Kokkos::HostSpace, MemorySpace>) {
       *counter() = 0;

@@ -30,10 +30,10 @@ struct ArrayField : FieldBase<static_cast<int>(View::rank()), Index> {
   Coordinates<rank, Index> origin;
 
   ArrayField(const View& cells, const Coordinates<rank, Index>& first) : view(cells), origin(first) {
-    this->box = stored_box();
+    set_box(*this, stored_box());
     // A View that was never allocated still reports its compile-time extents.
-    if (view.data() == nullptr && !this->box.empty()) {
-      fail("field", name() + " is " + to_string(this->box) + " but has no memory");
+    if (view.data() == nullptr && !this->box().empty()) {
+      fail("field", name() + " is " + to_string(this->box()) + " but has no memory");
     }
     if constexpr (layout == Layout::strided) {
       int first_axis = 0;
@@ -109,7 +109,7 @@ auto as_field(const Block<T, Rank, MemorySpace>& block) {
   Coordinates<Rank> origin;
   for (int axis = 0; axis < Rank; ++axis) origin[axis] = -block.ghosts(axis);
   ArrayField<typename Block<T, Rank, MemorySpace>::view_type, int> field(block.view(), origin);
-  field.box = block.box();
+  set_box(field, block.box());
   return field;
 }
 

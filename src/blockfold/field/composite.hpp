@@ -31,7 +31,7 @@ struct Composite
   Composite([[maybe_unused]] std::string_view call, const First& first, const Rest&... rest)
       : operands{{first}, {rest}...} {
     (check_same_box(call, first, rest), ...);
-    this->box = box_cast<typename Composite::index_type>(first.box);
+    set_box(*this, box_cast<typename Composite::index_type>(first.box()));
     this->first_is_fastest = first.first_is_fastest;
   }
 
@@ -40,9 +40,9 @@ struct Composite
  private:
   template <class Other>
   static void check_same_box(std::string_view call, const First& first, const Other& other) {
-    if (box_cast<std::int64_t>(first.box) == box_cast<std::int64_t>(other.box)) return;
-    fail(call, first.name() + " is " + to_string(first.box) + " but " + other.name() + " is " +
-                   to_string(other.box));
+    if (box_cast<std::int64_t>(first.box()) == box_cast<std::int64_t>(other.box())) return;
+    fail(call, first.name() + " is " + to_string(first.box()) + " but " + other.name() + " is " +
+                   to_string(other.box()));
   }
 };
 

@@ -22,10 +22,10 @@ struct FunctionField : FieldBase<Rank, Index> {
   template <class Execution>
   static constexpr bool readable_from = true;
 
-  Function function;
+  std::decay_t<Function> function;
 
   FunctionField(const Box<Rank, Index>& cells, const Function& compute) : function(compute) {
-    this->box = cells;
+    set_box(*this, cells);
   }
 
   static std::string name() { return "a lambda field"; }
@@ -84,10 +84,10 @@ auto field(const Box<Rank, Index>& box, const Source& source) {
   static_assert(Part::rank == Rank, "blockfold::field: the box and the field must have the same rank");
   Part part = detail::as_field(source);
   if constexpr (Part::rank == Rank) {
-    auto bounds = part.box;
+    auto bounds = part.box();
     if constexpr (detail::is_array_field<Part>) bounds = part.stored_box();
     detail::check_inside("field", box, bounds, [&part] { return part.name(); });
-    part.box = detail::box_cast<typename Part::index_type>(box);
+    set_box(part, detail::box_cast<typename Part::index_type>(box));
   }
   return part;
 }

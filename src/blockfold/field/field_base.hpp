@@ -30,10 +30,16 @@ struct FieldBase : FieldTag {
   static constexpr int rank = Rank;
   using index_type = Index;
 
-  Box<Rank, Index> box;
-
   /// For `Layout::strided`, which way round the strides run.
   bool first_is_fastest = false;
+
+  KOKKOS_FUNCTION const Box<Rank, Index>& box() const { return box_; }
+
+ private:
+  /// For a box that has been checked.
+  friend void set_box(FieldBase& field, const Box<Rank, Index>& box) { field.box_ = box; }
+
+  Box<Rank, Index> box_;
 };
 
 /// What a field maker returns after it has reported a misuse, so that no second error follows the first.

@@ -19,7 +19,7 @@ struct MapField : Composite<Fields...> {
   using value_type = MapResult<Function, Fields...>;
   static constexpr bool masked = (Fields::masked || ...);
 
-  Function function;
+  std::decay_t<Function> function;
 
   explicit MapField(const Function& compute, const Fields&... fields)
       : Composite<Fields...>("map", fields...), function(compute) {}

@@ -13,7 +13,7 @@ struct FilteredField : Composite<Source> {
   using value_type = typename Source::value_type;
   static constexpr bool masked = true;
 
-  Condition condition;
+  std::decay_t<Condition> condition;
 
   FilteredField(const Source& source, const Condition& test)
       : Composite<Source>("where", source), condition(test) {}

@@ -77,7 +77,7 @@ struct ReduceCall {
     if constexpr (NeedsACell<Reducer>) {
       if (state.present) return;
       fail(name, (label.starts_with("blockfold::") ? "" : "in \"" + label + "\", ") + field.name() + " is " +
-                     to_string(field.box) + (field.box.empty() ? "" : " with every cell masked") +
+                     to_string(field.box()) + (field.box().empty() ? "" : " with every cell masked") +
                      ", so a predicate has nothing to combine; give it with_identity or with_initial");
     }
   }
@@ -85,7 +85,7 @@ struct ReduceCall {
   template <class Execution, class F, class Reducer>
   static auto finish([[maybe_unused]] const Execution& execution, const F& field, const Reducer& reducer,
                      const typename Reducer::state_type& state) {
-    auto result = reducer.finish(state, field.box);
+    auto result = reducer.finish(state, field.box());
     if constexpr (requires { reducer.publish(execution, result); }) reducer.publish(execution, result);
     return result;
   }

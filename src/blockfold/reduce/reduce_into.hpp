@@ -75,8 +75,9 @@ struct ReduceIntoCall {
           sizeof(F) == 0,
           "blockfold::reduce_into: a predicate needs with_identity or with_initial, because this call "
           "cannot throw if there are no cells");
-    } else if constexpr (!(std::is_convertible_v<ResultOf<Reducers, decltype(field.box)>,
-                                                 typename Views::value_type> &&
+    } else if constexpr (!(std::is_convertible_v<
+                               ResultOf<Reducers, std::remove_cvref_t<decltype(field.box())>>,
+                               typename Views::value_type> &&
                            ...)) {
       static_assert(sizeof(F) == 0,
                     "blockfold::reduce_into: each result must convert to its View's value type");
@@ -86,7 +87,7 @@ struct ReduceIntoCall {
       (check_allocated(item<I>(sink.views).data(), I), ...);
       const Lease<Execution> lease(execution_of(engine), options.workspace);
       if constexpr (ExecutionSpace<Engine>) {
-        sink(fused, run_host_engine(options.label, engine, lease.arenas(), field, fused), field.box);
+        sink(fused, run_host_engine(options.label, engine, lease.arenas(), field, fused), field.box());
       } else {
         team::reduce(options.label, engine, lease.arenas(), field, fused, sink);
       }

@@ -39,7 +39,9 @@ auto bind_reducer(const AccumulateIn<Accumulator, Tag>& named) {
 template <class T, bool OnHost, class Operation, bool Commutative, class Begin>
 auto bind_reducer(const Predicate<Operation, Commutative, Begin>& predicate) {
   using Running = RunningType<Operation, Begin, T>;
-  if constexpr (Combines<Operation, Running, T>) {
+  if constexpr (std::is_same_v<Begin, NoStart> && requires { predicate.operation.identity(); }) {
+    return bind_reducer<T, OnHost>(with_identity(predicate, predicate.operation.identity()));
+  } else if constexpr (Combines<Operation, Running, T>) {
     using Runs = PredicateRuns<OnHost, Operation, Commutative, Running, T>;
     return PredicateReducer<Runs, Begin>{Runs{predicate.operation}, predicate.start};
   } else {

@@ -53,11 +53,14 @@ struct Builtin;
 template <class Tag>
 concept BuiltinTag = requires { sizeof(Builtin<Tag, Numbers<double>>); };
 
-/// Integers wrap: signed overflow would be undefined.
+/// Integers wrap, in an unsigned type that is not promoted to `int`: signed overflow would be undefined.
+template <class T>
+using Wrapping = std::make_unsigned_t<std::common_type_t<T, int>>;
+
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T plus(T a, T b) {
   if constexpr (std::is_integral_v<T>) {
-    return static_cast<T>(static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b));
+    return static_cast<T>(static_cast<Wrapping<T>>(a) + static_cast<Wrapping<T>>(b));
   } else {
     return a + b;
   }
@@ -66,7 +69,7 @@ KOKKOS_FORCEINLINE_FUNCTION T plus(T a, T b) {
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T times(T a, T b) {
   if constexpr (std::is_integral_v<T>) {
-    return static_cast<T>(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
+    return static_cast<T>(static_cast<Wrapping<T>>(a) * static_cast<Wrapping<T>>(b));
   } else {
     return a * b;
   }

@@ -21,7 +21,8 @@ concept KokkosReducerTakes = std::is_convertible_v<const T&, typename Reducer::v
                                                           HoldsRange<typename Reducer::value_type>));
 
 /// One of Kokkos's reducers. A cell is converted to its `value_type` and joined; for the `MinLoc` and
-/// `MinMax` families a plain number fills the values, and its position in index order fills the locations.
+/// `MinMax` families a plain number fills the values, and the locations are its index on one axis, or else
+/// its position in index order.
 template <class Reducer, class T>
 struct KokkosReducer {
   using state_type = std::remove_cv_t<typename Reducer::value_type>;
@@ -56,7 +57,18 @@ struct KokkosReducer {
   }
 
   template <class Domain>
-  KOKKOS_FUNCTION state_type finish(state_type state, const Domain& /*box*/) const {
+  KOKKOS_FUNCTION state_type finish(state_type state, [[maybe_unused]] const Domain& box) const {
+    if constexpr (uses_positions && Domain::rank == 1) {
+      const auto to_index = [&](auto& location, auto nowhere) {
+        if (location != nowhere) location += box.begin[0];
+      };
+      if constexpr (HoldsValue<state_type>) {
+        to_index(state.loc, identity().loc);
+      } else {
+        to_index(state.min_loc, identity().min_loc);
+        to_index(state.max_loc, identity().max_loc);
+      }
+    }
     if constexpr (requires { reducer.final(state); }) reducer.final(state);
     return state;
   }

@@ -75,7 +75,13 @@ struct Builtin<Variance, N> {
     const auto value = N::template read<Real>(cell);
     // Moving the pivot each time the count doubles keeps it near the mean, with no division for most cells.
     if ((state.count & (state.count - 1)) == 0) move_pivot(state, state.count == 0 ? value : mean(state));
-    const Real deviation = as_rounded(value - state.pivot);
+    Real deviation = as_rounded(value - state.pivot);
+    if constexpr (std::is_integral_v<typename N::value> && sizeof(typename N::value) == 8) {
+      // `value` has lost the low bits, so take the two halves in turn.
+      const auto low = N::read(cell) % (std::int64_t{1} << 32);
+      deviation = as_rounded(as_rounded(static_cast<Real>(N::read(cell) - low) - state.pivot) +
+                             static_cast<Real>(low));
+    }
     state.deviations += deviation;
     state.squares += deviation * deviation;
     ++state.count;

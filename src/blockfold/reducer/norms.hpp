@@ -64,14 +64,6 @@ struct Builtin<NormLinf, N> : Extremum<N, End::greatest, Magnitude<typename N::v
   }
 };
 
-template <class Real>
-constexpr Real power_of_two(int exponent) {
-  Real power = 1;
-  for (int step = 0; step < (exponent < 0 ? -exponent : exponent); ++step)
-    power *= exponent < 0 ? Real{0.5} : 2;
-  return power;
-}
-
 /// Blue's method: values whose squares would leave the range of `Real` are scaled, and summed apart from the
 /// rest. Scaling goes through ldexp, because -ffast-math would merge two multiplications into one that
 /// overflows.

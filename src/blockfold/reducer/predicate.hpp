@@ -5,13 +5,20 @@
 #include <type_traits>
 
 #include <blockfold/core/invoke.hpp>
+#include <blockfold/core/numeric_traits.hpp>
 
 namespace blockfold {
 namespace detail {
 
 /// A user's type may say so itself, with `static constexpr bool commutative = true`.
 template <class T>
-concept MarkedCommutative = requires { requires T::commutative; };
+constexpr bool marked_commutative() {
+  if constexpr (requires { T::commutative; }) {
+    return T::commutative;
+  } else {
+    return false;
+  }
+}
 
 struct NoStart {};
 
@@ -31,7 +38,7 @@ struct Predicate {
 
 template <class Operation>
 auto as_predicate(const Operation& operation) {
-  return Predicate<std::decay_t<Operation>, MarkedCommutative<Operation>, NoStart>{operation, {}};
+  return Predicate<std::decay_t<Operation>, marked_commutative<Operation>(), NoStart>{operation, {}};
 }
 
 template <class Operation, bool Commutative, class Begin>
@@ -52,15 +59,19 @@ concept CombinesInPlace = requires(const Operation& operation, T& a, const T& b)
 /// The type that a predicate's running value has, or void if it cannot combine values of type `T`.
 template <class Operation, class Begin, class T>
 constexpr auto running_type() {
-  if constexpr (CombinesInPlace<Operation, T>) {
+  if constexpr (requires {
+                  requires Begin::applied && std::is_arithmetic_v<T> &&
+                               std::is_arithmetic_v<decltype(Begin::value)>;
+                }) {
+    return running_type<Operation, NoStart, std::common_type_t<T, decltype(Begin::value)>>();
+  } else if constexpr (CombinesInPlace<Operation, T>) {
     return std::type_identity<T>{};
-  } else if constexpr (requires {
-                         requires std::is_invocable_v<const Operation&, decltype(Begin::value), const T&>;
-                       }) {
-    return std::remove_cvref<std::invoke_result_t<const Operation&, decltype(Begin::value), const T&>>{};
-  } else if constexpr (std::is_same_v<Begin, NoStart> &&
-                       std::is_invocable_v<const Operation&, const T&, const T&>) {
+  } else if constexpr (std::is_invocable_v<const Operation&, const T&, const T&>) {
     return std::remove_cvref<std::invoke_result_t<const Operation&, const T&, const T&>>{};
+  } else if constexpr (requires {
+                         requires CombinesInPlace<Operation, typename NumericTraits<T>::accumulator_type>;
+                       }) {
+    return std::type_identity<typename NumericTraits<T>::accumulator_type>{};
   } else {
     return std::type_identity<void>{};
   }
@@ -74,8 +85,11 @@ concept Combines = std::is_trivially_copyable_v<Running> && std::is_default_cons
                    std::is_constructible_v<Running, const T&> &&
                    (CombinesInPlace<Operation, Running> ||
                     std::is_invocable_r_v<Running, const Operation&, const Running&, const Running&>) &&
-                   // A comparison such as a < b is a common slip, and would otherwise compile.
-                   !(std::is_same_v<Running, bool> && std::is_floating_point_v<T>);
+                   // A comparison, or a count in the style of std::accumulate, would otherwise compile and
+                   // truncate the cells.
+                   !(std::is_integral_v<Running> && std::is_floating_point_v<T>);
+
+BLOCKFOLD_BEGIN_USER_CALLS
 
 /// A predicate over runs of at least one cell, which need neither an identity nor a flag.
 template <bool OnHost, class Operation, bool Commutative, class Running, class T>
@@ -99,6 +113,8 @@ struct PredicateRuns {
     merge(running, seed(cell));
   }
 };
+
+BLOCKFOLD_END_USER_CALLS
 
 template <class Runs, class Begin>
 struct PredicateReducer {

@@ -25,11 +25,13 @@ concept CompleteUserReducer = requires(const Reducer& reducer, UserState<Reducer
   reducer.finish(std::as_const(state));
 };
 
+BLOCKFOLD_BEGIN_USER_CALLS
+
 /// A user's `identity`, `add`, `merge` and `finish`.
 template <class Reducer>
 struct UserReducer {
   using state_type = UserState<Reducer>;
-  static constexpr bool commutative = MarkedCommutative<Reducer>;
+  static constexpr bool commutative = marked_commutative<Reducer>();
   static constexpr bool rounds = true;
 
   static_assert(std::is_trivially_copyable_v<state_type> && std::is_default_constructible_v<state_type>,
@@ -52,5 +54,7 @@ struct UserReducer {
     return reducer.finish(state);
   }
 };
+
+BLOCKFOLD_END_USER_CALLS
 
 }  // namespace blockfold::detail

@@ -52,7 +52,7 @@ struct StoredField : FieldBase<F::rank, typename F::index_type> {
     template <class... Indices>
     void operator()(Indices... indices) const {
       const Coordinates<F::rank, typename F::index_type> cell(indices...);
-      Entry& entry = entries[position_of(field->box, cell)];
+      Entry& entry = entries[position_of(field->box(), cell)];
       entry.kept = field->template load<true>(cell, entry.value);
     }
   };
@@ -61,14 +61,14 @@ struct StoredField : FieldBase<F::rank, typename F::index_type> {
 
   template <class Execution>
   StoredField(const std::string& label, const Execution& execution, const F& field)
-      : entries(std::make_unique_for_overwrite<Entry[]>(field.box.size())) {
-    this->box = field.box;
-    for_each_cell(label, execution, field.box, Store{&field, entries.get()});
+      : entries(std::make_unique_for_overwrite<Entry[]>(field.box().size())) {
+    set_box(*this, field.box());
+    for_each_cell(label, execution, field.box(), Store{&field, entries.get()});
   }
 
   template <bool OnHost, class Cell>
   bool load(const Cell& cell, value_type& value) const {
-    const Entry& entry = entries[position_of(this->box, cell)];
+    const Entry& entry = entries[position_of(this->box(), cell)];
     value = entry.value;
     return entry.kept;
   }
@@ -93,7 +93,7 @@ class Engine {
   template <class F>
   State reduce(const F& field) const {
     State state = reducers.identity();
-    if (field.box.empty()) return state;
+    if (field.box().empty()) return state;
     with_traversal<Fused<Reducers...>::commutative || conflict>(
         field, [&]<Traversal Order>(TraversalTag<Order>) {
           if constexpr (Order == Traversal::last_fastest || !conflict) {

@@ -64,8 +64,8 @@ class Pass {
   Pass(const F& field, const Reducers& reducers)
       : field_(&field),
         reducers_(&reducers),
-        shape_(shape_of<Order>(field.box)),
-        cells_(field.box.size()),
+        shape_(shape_of<Order>(field.box())),
+        cells_(field.box().size()),
         tiles_(divide_up(cells_, tile_cells<T>)) {}
 
   template <class Execution>

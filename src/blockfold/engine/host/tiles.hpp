@@ -39,7 +39,7 @@ class Tiles {
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): next() fills offsets_.
   Tiles(const F& field, const Shape& /*shape*/, std::int64_t place, T* buffer)
       : field_(&field),
-        box_(arrange<Order>(field.box)),
+        box_(arrange<Order>(field.box())),
         at_(cell_at(box_, place)),
         place_(place),
         buffer_(buffer) {
@@ -207,7 +207,7 @@ class Tiles<ArrayField<View, Index>, Order> {
     for (int axis = 0; axis < F::rank; ++axis) {
       const auto stride = static_cast<std::int64_t>(field.view.stride(axis) * sizeof(T));
       memory.strides[Order == Traversal::last_fastest ? axis : F::rank - 1 - axis] = stride;
-      memory.first += stride * (static_cast<std::int64_t>(field.box.begin[axis]) - field.origin[axis]);
+      memory.first += stride * (static_cast<std::int64_t>(field.box().begin[axis]) - field.origin[axis]);
     }
     return memory;
   }

@@ -23,7 +23,8 @@ inline constexpr std::size_t slow_scratch_bytes = 256 << 10;
 
 template <class Execution, class Kernel>
 void launch(const std::string& label, const Teams<Execution>& on, Arenas& arenas, Kernel kernel) {
-  using Policy = Kokkos::TeamPolicy<Execution>;
+  // Without the hint, a large kernel may go through constant memory, where it waits for the one before.
+  using Policy = Kokkos::TeamPolicy<Execution, Kokkos::Experimental::WorkItemProperty::HintLightWeight_t>;
   const auto at_most = [](int limit, int otherwise) { return limit > 0 ? limit : otherwise; };
 
   int team_size = at_most(on.limits.team_size, runs_on_host<Execution> ? 1 : usual_team_size);
@@ -59,7 +60,7 @@ void reduce(const std::string& label, const Teams<Execution>& on, Arenas& arenas
             const Reducer& reducer, const Sink& sink) {
   with_traversal<Reducer::commutative>(field, [&]<Traversal Order>(TraversalTag<Order>) {
     launch(label, on, arenas,
-           Kernel<Execution, Order, F, Reducer, Sink>{field, reducer, sink, field.box.size()});
+           Kernel<Execution, Order, F, Reducer, Sink>{field, reducer, sink, field.box().size()});
   });
 }
 

@@ -50,7 +50,7 @@ struct Kernel {
       }
       merge_threads(team, slots, state);
     }
-    if (team.team_rank() == 0) sink(reducer, slots[0], field.box);
+    if (team.team_rank() == 0) sink(reducer, slots[0], field.box());
   }
 
  private:
@@ -68,7 +68,7 @@ struct Kernel {
     if (place >= cells || count == 0) return state;
     if (const std::int64_t left = divide_up(cells - place, step); left < count) count = left;
 
-    const auto box = arrange<Order>(field.box);
+    const auto box = arrange<Order>(field.box());
     const Stride stride(box, step);
     auto cell = cell_at(box, place);
     // The last cell is taken apart from the loops, so that they never step outside the box.
@@ -87,7 +87,7 @@ struct Kernel {
     for (int index = 0; index < Size; ++index) {
       const Cell at = arrange<Order>(cell);
       kept[index] = field.template load<runs_on_host<Execution>>(at, values[index]);
-      positions[index] = Order == Traversal::last_fastest ? place : position_of(field.box, at);
+      positions[index] = Order == Traversal::last_fastest ? place : position_of(field.box(), at);
       stride.advance(box, cell);
       place += step;
     }
