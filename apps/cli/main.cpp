@@ -29,7 +29,7 @@ void stats(const std::string& path, const std::vector<std::string>& fields, bool
       continue;
     }
     if (dataset.packed) note(name, "has netCDF packing or fill attributes; these are the numbers as stored");
-    apps::check_memory(path + ": " + name, dataset.cells * sizeof(double));
+    apps::check_memory(std::string(path).append(": ").append(name), dataset.cells * sizeof(double));
     results.push_back(cli::measure(file, dataset));
   }
   std::fputs((json ? cli::as_json(results) : cli::as_table(results)).c_str(), stdout);

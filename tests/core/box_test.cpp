@@ -7,7 +7,7 @@ namespace test {
 namespace {
 
 TEST(Coordinates, TakeIntegersOfAnyType) {
-  enum { five = 5 };
+  enum : std::uint8_t { five = 5 };
   const bf::Coordinates<5> point{std::size_t{1}, short{-2}, 3L, std::integral_constant<unsigned, 4>(), five};
   EXPECT_EQ(to_string(point), "(1, -2, 3, 4, 5)");
 }

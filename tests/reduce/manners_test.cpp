@@ -104,8 +104,15 @@ TEST(Manners, TeamLimitsCannotBeNegative) {
 }
 
 TEST(Manners, CallsOnDifferentInstancesRunAtTheSameTime) {
+#ifdef KOKKOS_ENABLE_OPENMP
+  // Unless OpenMP's nesting is on, partition_space gives the same instance twice.
+  const std::vector<Host> instances{Host(1), Host(1)};
+#else
   const auto instances = Kokkos::Experimental::partition_space(Host(), 1, 1);
+#endif
   const auto overlap = [&](const auto& engine_on) {
+    // Kokkos may wait for every instance while it first sizes a team's scratch.
+    for (const Host& host : instances) bf::reduce(engine_on(host), cube(1), bf::Sum{});
     // Each call stops at its middle cell until the other has reached its own.
     std::barrier both_inside(2);
     const auto work = [&](int which) {

@@ -1,6 +1,7 @@
 #include "support/check.hpp"
 
 namespace test {
+namespace {
 
 /// The upper half of a float.
 struct Brain {
@@ -11,6 +12,7 @@ struct Brain {
   }
 };
 
+}  // namespace
 }  // namespace test
 
 template <>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -49,7 +50,7 @@ auto parse_call(const CallOptions<Instance>& options, First& first, Rest&... res
   } else if constexpr (std::is_same_v<First, Workspace>) {
     return parse_call<Call>(CallOptions<Instance>{options.label, options.instance, &first}, rest...);
   } else if constexpr (std::is_convertible_v<First&, std::string_view>) {
-    const std::string label(first);
+    const std::string label(std::string_view{first});
     return parse_call<Call>(CallOptions<Instance>{label, options.instance, options.workspace}, rest...);
   } else {
     return Call::run(options, std::as_const(first), std::as_const(rest)...);

@@ -87,7 +87,8 @@ concept OffsetView = requires(const T& view) {
 
 template <Field F>
 const F& as_field(const F& field) {
-  return field;
+  return field;  // NOLINT(bugprone-return-const-ref-from-parameter): used only within the call that was given
+                 // it.
 }
 
 template <PlainView View>

@@ -26,7 +26,7 @@ auto choose_engine(const Instance& instance) {
 
 template <class Execution>
 const Execution& execution_of(const Execution& execution) {
-  return execution;
+  return execution;  // NOLINT(bugprone-return-const-ref-from-parameter): callers pass a named engine.
 }
 
 template <class Execution>

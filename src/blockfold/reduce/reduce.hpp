@@ -52,7 +52,7 @@ struct ReduceCall {
                             const F& field, const Reducer& reducer) {
     using State = typename Reducer::state_type;
     Lease<Execution> lease(teams.execution, workspace);
-    State* const state = lease.arenas().shared.template reserve<State>(teams.execution, 1);
+    auto* const state = lease.arenas().shared.template reserve<State>(teams.execution, 1);
     team::reduce(label, teams, lease.arenas(), field, reducer, StoreState<State>{state});
     teams.execution.fence("blockfold::reduce");
     lease.settle();

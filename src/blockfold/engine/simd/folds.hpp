@@ -90,7 +90,7 @@ struct SquaresFold {
   static typename Reducer::state_type state(const host::RawTile& tile, const Summary& summary) {
     constexpr double highest = Reducer::upper * Reducer::upper;
     constexpr double lowest = Reducer::lower * Reducer::lower;
-    constexpr double up = power_of_two<double>(Reducer::shift);
+    constexpr auto up = power_of_two<double>(Reducer::shift);
     const auto scaled = [&](double scale) {
       return kernels<typename N::element>().deviations(tile, 0, scale).squares;
     };

@@ -8,13 +8,11 @@
 namespace blockfold::detail::simd {
 
 /// What `summarise` is to compute. It always computes the sum, which is also how it notices a NaN.
-enum Wanted : unsigned {
-  want_sum = 16,
-  want_magnitudes = 1,
-  want_squares = 2,
-  want_least = 4,
-  want_greatest = 8
-};
+inline constexpr unsigned want_magnitudes = 1;
+inline constexpr unsigned want_squares = 2;
+inline constexpr unsigned want_least = 4;
+inline constexpr unsigned want_greatest = 8;
+inline constexpr unsigned want_sum = 16;
 
 /// Sums are kept in this many lanes on every instruction set, so that their bits do not depend on it.
 inline constexpr int lanes = 8;
