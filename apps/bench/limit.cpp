@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -19,22 +20,30 @@ using Bits [[gnu::vector_size(vector_bytes)]] = std::uint64_t;
 constexpr int vector_cells = vector_bytes / sizeof(double);
 constexpr int line_cells = 8;
 
-/// ORs the bits of some planes together, which is the least that can be done with them. It prefetches `ahead`
-/// cells on, unless that is zero. `Side` is the cube's side if that is known at compile time.
-template <int Side>
+/// ORs the bits of some planes together, which is the least that can be done with them. It reads `Streams`
+/// equal parts side by side, and prefetches `ahead` cells on unless that is zero. `Side` is the cube's side,
+/// or 0.
+template <int Streams, int Side>
 std::uint64_t read_planes(const Cells& cells, std::int64_t begin, std::int64_t end, std::int64_t ahead) {
   const int side = Side > 0 ? Side : cells.extent(3);
   const auto row_stride = static_cast<std::int64_t>(cells.view().stride(2));
+  const std::int64_t part_planes = (end - begin + Streams - 1) / Streams;
   Bits seen[line_cells / vector_cells] = {};
-  for (std::int64_t plane = begin; plane < end; ++plane) {
-    const double* row = &cells(plane / side, plane % side, 0, 0);
-    for (int j = 0; j < side; ++j, row += row_stride) {
+  for (std::int64_t step = 0; step < part_planes; ++step) {
+    const double* planes[Streams];
+    for (int stream = 0; stream < Streams; ++stream) {
+      const std::int64_t plane = std::min(begin + stream * part_planes + step, end - 1);
+      planes[stream] = &cells(plane / side, plane % side, 0, 0);
+    }
+    for (std::int64_t row = 0; row < side * row_stride; row += row_stride) {
       for (int i = 0; i < side; i += line_cells) {
-        if (ahead != 0) __builtin_prefetch(row + i + ahead);
-        for (std::ptrdiff_t part = 0; part < line_cells / vector_cells; ++part) {
-          Bits bits;
-          std::memcpy(&bits, row + i + part * vector_cells, sizeof bits);
-          seen[part] |= bits;
+        for (const double* const plane : planes) {
+          if (ahead != 0) __builtin_prefetch(plane + row + i + ahead);
+          for (std::ptrdiff_t part = 0; part < line_cells / vector_cells; ++part) {
+            Bits bits;
+            std::memcpy(&bits, plane + row + i + part * vector_cells, sizeof bits);
+            seen[part] |= bits;
+          }
         }
       }
     }
@@ -46,14 +55,14 @@ std::uint64_t read_planes(const Cells& cells, std::int64_t begin, std::int64_t e
   return all;
 }
 
+template <int Streams>
 Results read(const Cells& cells, std::int64_t ahead) {
   const std::int64_t planes = std::int64_t{cells.extent(0)} * cells.extent(1);
   const int threads = Host().concurrency();
-  const int side = cells.extent(3);
-  auto* const reader = side == 16   ? read_planes<16>
-                       : side == 32 ? read_planes<32>
-                       : side == 48 ? read_planes<48>
-                                    : read_planes<0>;
+  auto* reader = read_planes<Streams, 0>;
+  if (cells.extent(3) == 16) reader = read_planes<Streams, 16>;
+  if (cells.extent(3) == 32) reader = read_planes<Streams, 32>;
+  if (cells.extent(3) == 48) reader = read_planes<Streams, 48>;
   Kokkos::parallel_for("limit", Kokkos::RangePolicy<Host>(0, threads), [&](int thread) {
     [[maybe_unused]] const volatile std::uint64_t bits =
         reader(cells, planes * thread / threads, planes * (thread + 1) / threads, ahead);
@@ -68,8 +77,9 @@ void add_limit(Runs& runs, const Cells& cells) {
   const auto plane = static_cast<std::int64_t>(cells.view().stride(1));
   const std::int64_t near = plane <= 4096 ? plane : static_cast<std::int64_t>(cells.view().stride(2));
   for (const std::int64_t ahead : {std::int64_t{0}, near, 2 * near, 4 * near}) {
-    runs.push_back({"limit", "ahead " + std::to_string(ahead), [=] { return read(cells, ahead); }, false});
+    runs.push_back({"limit", "ahead " + std::to_string(ahead), [=] { return read<1>(cells, ahead); }, false});
   }
+  runs.push_back({"streams", "", [=] { return read<4>(cells, 0); }, false});
 }
 
 }  // namespace bench

@@ -77,7 +77,10 @@ void print_ratios(const std::string& title, std::map<std::string, double> second
   for (const std::string ours : {"block", "lambda"}) {
     const double time = seconds.at(ours);
     std::printf("%-24s %-6s %10.1f us", title.c_str(), ours.c_str(), time * 1e6);
-    if (seconds.contains("limit")) std::printf("  %5.2f of limit; speed-up over", time / seconds["limit"]);
+    if (seconds.contains("limit")) {
+      std::printf("  %5.2f of limit, %5.2f of 4 streams; speed-up over", time / seconds["limit"],
+                  time / seconds["streams"]);
+    }
     for (const char* rival : {"Kokkos", "MDRange", "omp simd", "Kokkos Kernels", "Eigen", "OpenBLAS"}) {
       if (seconds.contains(rival)) std::printf("  %s %5.2f", rival, seconds[rival] / time);
     }

@@ -33,7 +33,7 @@ struct Run {
 
 using Runs = std::vector<Run>;
 
-/// A bare SIMD read of the cells, with and without prefetching.
+/// A bare SIMD read of the cells, with and without prefetching, and the same in four streams a thread.
 void add_limit(Runs& runs, const Cells& cells);
 
 /// blockfold on the block, and on a lambda over its View.

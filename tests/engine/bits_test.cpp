@@ -47,6 +47,14 @@ TEST(Bits, OfASumDependOnTheSequenceOfValuesAlone) {
   }
 }
 
+TEST(Bits, OfASumAreTheSameWhenALargeFieldIsReadInStreams) {
+  std::mt19937_64 random(5);
+  const auto view = view_of(make_values<double>(555'555, Data::spread, random));
+  expect_one_sum(view);
+  EXPECT_EQ(bf::reduce(Host(), view, bf::Sum{}),
+            bf::reduce(Host(), bf::map([](double x) { return x; }, view), bf::Sum{}));
+}
+
 TEST(Bits, OfTheOtherReducersDependOnNeitherThreadsNorFusion) {
   std::mt19937_64 random(3);
   const auto view = view_of(make_values<double>(23'456, Data::spread, random));
@@ -114,12 +122,13 @@ TEST(Simd, EachPartOfASummaryIsTheSameWhateverElseIsWanted) {
   const auto values = make_values<double>(1000, Data::spread, random);
   std::vector<const void*> groups;
   for (std::size_t first = 0; first < values.size(); first += 16) groups.push_back(&values[first]);
+  const bf::detail::host::RawTile tile{groups.data(), 1000};
   for_each_instruction_set([&] {
     simd::Summary all{};
-    simd::kernels<double>().summarise({groups.data(), 1000}, 15, all);
+    simd::kernels<double>().summarise(&tile, 15, &all);
     for (unsigned wanted = 0; wanted < 16; ++wanted) {
       simd::Summary some{};
-      simd::kernels<double>().summarise({groups.data(), 1000}, wanted, some);
+      simd::kernels<double>().summarise(&tile, wanted, &some);
       EXPECT_EQ(some.sum, all.sum);
       EXPECT_TRUE((wanted & simd::want_magnitudes) == 0 || some.magnitudes == all.magnitudes);
       EXPECT_TRUE((wanted & simd::want_squares) == 0 || some.squares == all.squares);

@@ -31,6 +31,27 @@ TEST(Shapes, SeededSizesAndGhosts) {
   }
 }
 
+// From 4 MiB on, each thread reads several runs of tiles at once if the folds are light.
+TEST(Shapes, TooLargeForTheCache) {
+  std::mt19937_64 random(9);
+  for (const int row : {96, 100}) {
+    const bf::HostBlock<double, 3> block("block", {63, 87, row}, bf::Ghosts{1});
+    const auto indices = indices_of(block.box());
+    for (const Data data : {Data::spread, Data::ties, Data::special}) {
+      const auto cells = scatter<double>(block, block.box(), data, random);
+      const auto right = oracle(cells);
+      for_each_host_instance([&](const Host& host) {
+        const auto [count, sum, peak] = bf::reduce(host, block, bf::Count{}, bf::Sum{}, bf::ArgMax{});
+        EXPECT_EQ(count, right.count);
+        EXPECT_TRUE(close(sum, right.sum, right.magnitudes));
+        expect_located(peak, right.greatest, cells, indices);
+        EXPECT_TRUE(
+            close(bf::reduce(host, block, bf::NormL2{}), std::sqrt(right.squares), std::sqrt(right.squares)));
+      });
+    }
+  }
+}
+
 TEST(Shapes, Empty) {
   check_block<double, 3>({0, 4, 4}, {1, 1, 1});
   check_block<double, 3>({4, 4, 0}, {0, 0, 0});

@@ -8,9 +8,6 @@
 namespace blockfold::detail::host {
 namespace {
 
-/// A field smaller than this is probably in cache, where prefetching only costs load slots.
-constexpr std::int64_t prefetch_from_bytes = std::int64_t{4} << 20;
-
 template <class Bytes>
 void gather_cells(std::byte* to, const std::byte* from, std::int64_t stride, std::int64_t count,
                   Bytes bytes) {
@@ -62,7 +59,7 @@ ArrayTiles::ArrayTiles(const Shape& shape, const ArrayMemory& memory, std::int64
   }
 
   if (rank_ > 0 && axes_[0].stride == cell_bytes_) {
-    prefetch_ = axes_[0].extent >= group_cells && cells >= prefetch_from_bytes / cell_bytes_;
+    prefetch_ = axes_[0].extent >= group_cells && cells >= uncached_bytes / cell_bytes_;
     if (axes_[0].extent % group_cells == 0) {
       make_pattern();
       phase_ = static_cast<int>(place / group_cells % period_);

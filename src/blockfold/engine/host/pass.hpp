@@ -33,8 +33,9 @@ void launch(const std::string& label, const Execution& execution, int workers, c
 template <class Reducer>
 concept ChainedPredicate = !Reducer::commutative && FoldsByGroups<decltype(Reducer::runs)>;
 
-/// One pass over a field that is not empty, for the reducers at the places `I` of a fused reducer. Each
-/// worker takes one run of tiles.
+/// One pass over a field that is not empty, for the reducers at the places `I` of a fused reducer. The tiles
+/// are split into runs: one for each thread or, for a large stored field, several that the thread reads side
+/// by side.
 template <Traversal Order, class F, class Reducers, std::size_t... I>
 class Pass {
   using T = typename F::value_type;
@@ -50,12 +51,14 @@ class Pass {
   static constexpr bool reads_tile =
       ((FolderOf<I>::wanted != simd::want_sum && FolderOf<I>::wanted != simd::want_magnitudes) || ...);
   /// Whether a fold can run inside the loop that evaluates the field.
-  static constexpr bool streams = !is_array_field<F> && !F::masked;
+  static constexpr bool folds_inline = !is_array_field<F> && !F::masked;
+  static constexpr int most_streams =
+      is_array_field<F> && wanted != 0 && simd::is_light(wanted) ? simd::streams : 1;
   static constexpr bool lone_predicate = sizeof...(I) == 1 && (ChainedPredicate<ReducerOf<I>> && ...);
 
   struct Folders : Slot<I, FolderOf<I>>... {};
 
-  struct Worker {
+  struct Run {
     Folders folders;
     alignas(128) alignas(T) std::byte buffer[tile_cells<T> * sizeof(T)];
   };
@@ -72,46 +75,78 @@ class Pass {
   void run(const std::string& label, const Execution& execution, Arena<Kokkos::HostSpace>& arena,
            typename Reducers::state_type& state) {
     const int threads = execution.concurrency();
-    worker_count_ = static_cast<int>(std::min<std::int64_t>(threads, tiles_));
-    workers_ = arena.reserve<Worker>(execution, threads);
-    launch(label, execution, worker_count_,
+    const bool uncached = cells_ >= uncached_bytes / static_cast<std::int64_t>(sizeof(T));
+    streams_ = uncached && tiles_ >= 2 * most_streams * threads ? most_streams : 1;
+    run_count_ = static_cast<int>(std::min<std::int64_t>(streams_ * threads, tiles_));
+    runs_ = arena.reserve<Run>(execution, most_streams * threads);
+    launch(label, execution, run_count_ / streams_,
            Job{[](const void* pass, int worker) { static_cast<const Pass*>(pass)->work(worker); }, this});
 
-    Folders& folders = workers_[0].folders;
-    for (int worker = 1; worker < worker_count_; ++worker) {
-      (item<I>(folders).append(item<I>(reducers_->parts), item<I>(workers_[worker].folders)), ...);
+    Folders& folders = runs_[0].folders;
+    for (int later = 1; later < run_count_; ++later) {
+      (item<I>(folders).append(item<I>(reducers_->parts), item<I>(runs_[later].folders)), ...);
     }
     ((item<I>(state) = item<I>(folders).total(item<I>(reducers_->parts))), ...);
   }
 
  private:
-  void work(int worker) const {
-    const std::int64_t begin = share_begin(tiles_, worker_count_, worker);
-    const std::int64_t end = share_begin(tiles_, worker_count_, worker + 1);
-    const auto& parts = reducers_->parts;
-    Folders& folders = workers_[worker].folders;
-    (new (&item<I>(folders)) FolderOf<I>(item<I>(parts), begin), ...);
+  std::int64_t first_tile(int run) const { return share_begin(tiles_, run_count_, run); }
 
-    Tiles<F, Order> tiles(*field_, shape_, begin * tile_cells<T>,
-                          reinterpret_cast<T*>(workers_[worker].buffer));
+  void work(int worker) const {
+    if constexpr (most_streams > 1) {
+      if (streams_ > 1) return work_in_streams(worker * streams_, std::make_index_sequence<most_streams>{});
+    }
+    Tiles<F, Order> tiles = start(worker);
+    fold_rest(worker, tiles, first_tile(worker));
+  }
+
+  template <std::size_t... Stream>
+  void work_in_streams(int first_run, std::index_sequence<Stream...> /*streams*/) const {
+    Tiles<F, Order> sources[] = {start(first_run + static_cast<int>(Stream))...};
+    // Runs differ in length, and the last tile of all may be short.
+    const std::int64_t steps = tiles_ / run_count_ - 1;
+    simd::Summary summaries[most_streams];
+    for (std::int64_t step = 0; step < steps; ++step) {
+      const Tile<T> tiles[] = {sources[Stream].next(tile_cells<T>)...};
+      const RawTile raw[] = {tiles[Stream]...};
+      simd::kernels<T>().summarise_streams(raw, wanted, summaries);
+      for (int stream = 0; stream < most_streams; ++stream)
+        fold(first_run + stream, tiles[stream], summaries[stream]);
+    }
+    for (int stream = 0; stream < most_streams; ++stream) {
+      fold_rest(first_run + stream, sources[stream], first_tile(first_run + stream) + steps);
+    }
+  }
+
+  Tiles<F, Order> start(int run) const {
+    const std::int64_t first = first_tile(run);
+    (new (&item<I>(runs_[run].folders)) FolderOf<I>(item<I>(reducers_->parts), first), ...);
+    return Tiles<F, Order>(*field_, shape_, first * tile_cells<T>, reinterpret_cast<T*>(runs_[run].buffer));
+  }
+
+  void fold(int run, const Tile<T>& tile, const simd::Summary& summary) const {
+    (item<I>(runs_[run].folders).add(item<I>(reducers_->parts), Step<T>{tile, summary, shape_}), ...);
+  }
+
+  /// Folds the tiles of a run from `index` on, one at a time.
+  void fold_rest(int run, Tiles<F, Order>& tiles, std::int64_t index) const {
     simd::Summary summary;
-    for (std::int64_t index = begin; index < end; ++index) {
+    for (const std::int64_t end = first_tile(run + 1); index < end; ++index) {
       const auto count =
           static_cast<int>(std::min<std::int64_t>(tile_cells<T>, cells_ - index * tile_cells<T>));
-      if constexpr (streams && lone_predicate) {
+      if constexpr (folds_inline && lone_predicate) {
         if (tiles.rows_are_whole_groups()) {
-          (fold_while_loading(tiles, count, item<I>(parts), item<I>(folders)), ...);
+          (fold_while_loading(tiles, count, item<I>(reducers_->parts), item<I>(runs_[run].folders)), ...);
           continue;
         }
       }
-      const Tile<T> tile = load_and_summarise(tiles, count, summary);
-      (item<I>(folders).add(item<I>(parts), Step<T>{tile, summary, shape_}), ...);
+      fold(run, load_and_summarise(tiles, count, summary), summary);
     }
   }
 
   static Tile<T> load_and_summarise(Tiles<F, Order>& tiles, int count,
                                     [[maybe_unused]] simd::Summary& summary) {
-    if constexpr (streams && wanted != 0 && BLOCKFOLD_INLINE_SUMMARY == 1) {
+    if constexpr (folds_inline && wanted != 0 && BLOCKFOLD_INLINE_SUMMARY == 1) {
       if (tiles.rows_are_whole_groups()) {
         const Tile<T> tile = tiles.next(count, simd::InlineSummary<T, wanted, reads_tile>(summary));
         simd::kernels<T>().conclude(tile, wanted, summary);
@@ -120,7 +155,7 @@ class Pass {
     }
     const Tile<T> tile = tiles.next(count);
     if constexpr (wanted != 0) {
-      if (tile.size > 0) simd::kernels<T>().summarise(tile, wanted, summary);
+      if (tile.size > 0) simd::kernels<T>().summarise(&tile, wanted, &summary);
     }
     return tile;
   }
@@ -138,8 +173,9 @@ class Pass {
   Shape shape_;
   std::int64_t cells_;
   std::int64_t tiles_;
-  int worker_count_ = 0;
-  Worker* workers_ = nullptr;
+  int streams_ = 1;
+  int run_count_ = 0;
+  Run* runs_ = nullptr;
 };
 
 }  // namespace blockfold::detail::host

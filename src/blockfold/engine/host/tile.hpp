@@ -11,6 +11,9 @@ inline constexpr int group_cells = 16;
 inline constexpr int max_tile_cells = 1024;
 inline constexpr int max_groups = max_tile_cells / group_cells;
 
+/// A field of this size is probably not in the cache.
+inline constexpr std::int64_t uncached_bytes = std::int64_t{4} << 20;
+
 /// The cells in a full tile of `T`, which stays in the L1 cache.
 template <class T>
 inline constexpr int tile_cells =

@@ -42,7 +42,9 @@ HWY_INLINE Vector load(const float* cells) {
 struct Sums {
   Vector parts[vectors];
 
-  HWY_INLINE Sums() {
+  HWY_INLINE Sums() { clear(); }
+
+  HWY_INLINE void clear() {
     for (Vector& part : parts) part = hn::Zero(doubles);
   }
 
@@ -190,77 +192,109 @@ void conclude(const host::RawTile& tile, unsigned wanted, Summary& summary) {
   conclude_tile(Tile<T>{tile}, wanted, summary);
 }
 
+/// One tile's summary in the making. Each section starts new sums, which keeps the chains of roundings as
+/// short as in pairwise summation.
 template <class T, unsigned Wanted>
-void summarise_wanted(const host::RawTile& raw, Summary& summary) {
-  constexpr bool with_magnitudes = (Wanted & want_magnitudes) != 0;
-  constexpr bool with_squares = (Wanted & want_squares) != 0;
-  constexpr bool with_least = (Wanted & want_least) != 0;
-  constexpr bool with_greatest = (Wanted & want_greatest) != 0;
-  // On Zen 3 the hardware alone keeps up with a light fold, and prefetching costs 5 to 10%.
-  constexpr bool prefetching = std::popcount(Wanted) > 1 || width == lanes;
+class Summariser {
+  static constexpr bool with_magnitudes = (Wanted & want_magnitudes) != 0;
+  static constexpr bool with_squares = (Wanted & want_squares) != 0;
+  static constexpr bool with_least = (Wanted & want_least) != 0;
+  static constexpr bool with_greatest = (Wanted & want_greatest) != 0;
 
-  const Tile<T> tile{raw};
-  const int groups = tile.size / group_cells;
-  Sums all_sums;
-  Sums all_magnitudes;
-  Sums all_squares;
-  Vector least = hn::Set(doubles, infinity);
-  Vector greatest = hn::Set(doubles, -infinity);
+ public:
+  HWY_INLINE Summariser()
+      : magnitudes_(hn::Zero(doubles)),
+        least_(hn::Set(doubles, infinity)),
+        greatest_(hn::Set(doubles, -infinity)) {}
 
-  // Each section starts new sums, which keeps the chains of roundings as short as in pairwise summation.
-  for (int section = 0; section * section_groups < groups; ++section) {
-    const int end = std::min(groups, (section + 1) * section_groups);
-    Sums sums;
-    Sums front_squares;
-    Sums back_squares;
-    Vector magnitudes = hn::Zero(doubles);
-    for (int group = section * section_groups; group < end; ++group) {
-      if constexpr (prefetching) tile.prefetch(group);
-      const T* const cells = tile.group(group);
-      // What can be is first combined within the group, because AVX2 has too few registers for more totals.
-      Vector sizes = hn::Undefined(doubles);
-      Vector low = hn::Undefined(doubles);
-      Vector high = hn::Undefined(doubles);
-      for (int part = 0; part < vectors; ++part) {
-        const Vector front = load(cells + part * width);
-        const Vector back = load(cells + part * width + lanes);
-        sums.add(part, hn::Add(front, back));
-        if constexpr (with_squares) front_squares.add_squares(part, front);
-        if constexpr (with_squares) back_squares.add_squares(part, back);
-        const Vector size = hn::Add(hn::Abs(front), hn::Abs(back));
-        sizes = part == 0 ? size : hn::Add(sizes, size);
-        low = part == 0 ? hn::Min(front, back) : hn::Min(low, hn::Min(front, back));
-        high = part == 0 ? hn::Max(front, back) : hn::Max(high, hn::Max(front, back));
-      }
-      if constexpr (with_magnitudes) magnitudes = hn::Add(magnitudes, sizes);
-      if constexpr (with_least) least = hn::Min(least, low);
-      if constexpr (with_greatest) greatest = hn::Max(greatest, high);
+  HWY_INLINE void add_group(const T* cells) {
+    // What can be is first combined within the group, because AVX2 has too few registers for more totals.
+    Vector sizes = hn::Undefined(doubles);
+    Vector low = hn::Undefined(doubles);
+    Vector high = hn::Undefined(doubles);
+    for (int part = 0; part < vectors; ++part) {
+      const Vector front = load(cells + part * width);
+      const Vector back = load(cells + part * width + lanes);
+      sums_.add(part, hn::Add(front, back));
+      if constexpr (with_squares) front_squares_.add_squares(part, front);
+      if constexpr (with_squares) back_squares_.add_squares(part, back);
+      const Vector size = hn::Add(hn::Abs(front), hn::Abs(back));
+      sizes = part == 0 ? size : hn::Add(sizes, size);
+      low = part == 0 ? hn::Min(front, back) : hn::Min(low, hn::Min(front, back));
+      high = part == 0 ? hn::Max(front, back) : hn::Max(high, hn::Max(front, back));
     }
-    all_sums.add(sums);
-    if constexpr (with_magnitudes) all_magnitudes.add(0, magnitudes);
-    if constexpr (with_squares) {
-      front_squares.add(back_squares);
-      all_squares.add(front_squares);
-    }
-    if constexpr (with_least) record<true>(least, summary.least.trail[section]);
-    if constexpr (with_greatest) record<false>(greatest, summary.greatest.trail[section]);
+    if constexpr (with_magnitudes) magnitudes_ = hn::Add(magnitudes_, sizes);
+    if constexpr (with_least) least_ = hn::Min(least_, low);
+    if constexpr (with_greatest) greatest_ = hn::Max(greatest_, high);
   }
 
-  all_sums.store(summary.totals.sums);
-  if constexpr (with_magnitudes) all_magnitudes.store(summary.totals.magnitudes);
-  if constexpr (with_squares) all_squares.store(summary.totals.squares);
-  conclude_tile(tile, Wanted, summary);
+  HWY_INLINE void end_section(int section, Summary& summary) {
+    all_sums_.add(sums_);
+    if constexpr (with_magnitudes) all_magnitudes_.add(0, magnitudes_);
+    if constexpr (with_squares) {
+      front_squares_.add(back_squares_);
+      all_squares_.add(front_squares_);
+    }
+    if constexpr (with_least) record<true>(least_, summary.least.trail[section]);
+    if constexpr (with_greatest) record<false>(greatest_, summary.greatest.trail[section]);
+    sums_.clear();
+    front_squares_.clear();
+    back_squares_.clear();
+    magnitudes_ = hn::Zero(doubles);
+  }
+
+  HWY_INLINE void store(LaneTotals& totals) const {
+    all_sums_.store(totals.sums);
+    if constexpr (with_magnitudes) all_magnitudes_.store(totals.magnitudes);
+    if constexpr (with_squares) all_squares_.store(totals.squares);
+  }
+
+ private:
+  Sums sums_;
+  Sums front_squares_;
+  Sums back_squares_;
+  Vector magnitudes_;
+  Vector least_;
+  Vector greatest_;
+  Sums all_sums_;
+  Sums all_magnitudes_;
+  Sums all_squares_;
+};
+
+/// Summarises tiles of equal size, taking a group from each in turn.
+template <class T, unsigned Wanted, std::size_t... Stream>
+void summarise_streams(const host::RawTile* raw, Summary* summaries) {
+  // On Zen 3 the hardware alone keeps up with a light fold, and prefetching costs 5 to 10%.
+  constexpr bool prefetching = !is_light(Wanted) || width == lanes;
+  const Tile<T> tiles[] = {Tile<T>{raw[Stream]}...};
+  Summariser<T, Wanted> summarisers[sizeof...(Stream)];
+  const int groups = tiles[0].size / group_cells;
+  for (int section = 0; section * section_groups < groups; ++section) {
+    const int end = std::min(groups, (section + 1) * section_groups);
+    for (int group = section * section_groups; group < end; ++group) {
+      if constexpr (prefetching) (tiles[Stream].prefetch(group), ...);
+      (summarisers[Stream].add_group(tiles[Stream].group(group)), ...);
+    }
+    (summarisers[Stream].end_section(section, summaries[Stream]), ...);
+  }
+  (summarisers[Stream].store(summaries[Stream].totals), ...);
+  for (std::size_t stream = 0; stream < sizeof...(Stream); ++stream)
+    conclude_tile(Tile<T>{raw[stream]}, Wanted, summaries[stream]);
 }
 
-template <class T, unsigned... Wanted>
-constexpr auto summarisers(std::integer_sequence<unsigned, Wanted...> /*all*/) {
-  return std::array{&summarise_wanted<T, Wanted>...};
+template <class T, std::size_t... Stream, unsigned... Wanted>
+constexpr auto variants(std::index_sequence<Stream...> /*streams*/,
+                        std::integer_sequence<unsigned, Wanted...> /*all*/) {
+  // Streams are compiled only for the light folds.
+  return std::array{
+      &summarise_streams<T, (sizeof...(Stream) == 1 || is_light(Wanted) ? Wanted : 0), Stream...>...};
 }
 
-template <class T>
-void summarise(const host::RawTile& tile, unsigned wanted, Summary& summary) {
-  static constexpr auto by_wanted = summarisers<T>(std::make_integer_sequence<unsigned, want_sum>());
-  by_wanted[wanted % want_sum](tile, summary);
+template <class T, std::size_t Streams>
+void summarise(const host::RawTile* tiles, unsigned wanted, Summary* summaries) {
+  static constexpr auto by_wanted =
+      variants<T>(std::make_index_sequence<Streams>(), std::make_integer_sequence<unsigned, want_sum>());
+  by_wanted[wanted % want_sum](tiles, summaries);
 }
 
 template <class T>
@@ -304,7 +338,8 @@ int locate(const host::RawTile& raw, const Extreme& extreme, int from) {
 }
 
 template <class T>
-constexpr Kernels<T> table{&summarise<T>, &conclude<T>, &deviations<T>, &locate<T>};
+constexpr Kernels<T> table{&summarise<T, 1>, &summarise<T, streams>, &conclude<T>, &deviations<T>,
+                           &locate<T>};
 
 const Kernels<float>* float_kernels() { return &table<float>; }
 const Kernels<double>* double_kernels() { return &table<double>; }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+
 #include <blockfold/engine/host/tile.hpp>
 
 // The folds for `float` and `double` that are compiled into the library, once for each instruction set. They
@@ -19,6 +21,12 @@ inline constexpr int lanes = 8;
 inline constexpr int trail_lanes = 4;
 inline constexpr int section_groups = 8;
 inline constexpr int max_sections = host::max_groups / section_groups;
+
+/// At most one thing beside the sum, which leaves the processor waiting for memory and registers to spare.
+constexpr bool is_light(unsigned wanted) { return std::popcount(wanted % want_sum) <= 1; }
+
+/// One core draws more from memory when it reads several distant places at once.
+inline constexpr int streams = 4;
 
 struct Extreme {
   /// By the library's rules: NaN wins, and -0 is less than +0.
@@ -51,7 +59,11 @@ struct Deviations {
 template <class T>
 struct Kernels {
   /// One pass for all that is `wanted`. Each part has the same bits whatever else is.
-  void (*summarise)(const host::RawTile& tile, unsigned wanted, Summary& summary);
+  void (*summarise)(const host::RawTile* tile, unsigned wanted, Summary* summary);
+
+  /// The same for `streams` full tiles at once, if what is wanted is light. Each gets the bits that it has
+  /// alone.
+  void (*summarise_streams)(const host::RawTile* tiles, unsigned wanted, Summary* summaries);
 
   /// The end of `summarise`, for a summary whose totals and trails are filled in.
   void (*conclude)(const host::RawTile& tile, unsigned wanted, Summary& summary);
