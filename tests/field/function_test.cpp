@@ -36,6 +36,31 @@ TEST(Function, FirstIndexFastest) {
   for (const int row : {3, 16, 48}) check_function<float, Kokkos::LayoutLeft>(row, 9, 7, 2);
 }
 
+// These keep no copy of the values, so they deal with NaN and signed zeros in another way.
+TEST(Function, PlainExtremaAndSums) {
+  std::mt19937_64 random(8);
+  for (const int rows : {1, 9, 70}) {
+    const Shifted<double, 2> function{{"cells", {rows, 48}}, 0};
+    const auto field = bf::field(function.block.box(), function);
+    for (int trial = 0; trial < 40; ++trial) {
+      auto cells = scatter<double>(function, field.box(), all_data[trial % 5], random);
+      for (std::size_t cell = 0; trial % 2 == 1 && cell < cells.size(); ++cell) {
+        function.block.view().data()[cell] = *cells[cell] *= -1;
+      }
+      const auto right = oracle(cells);
+      for_each_host_instance([&](const Host& host) {
+        EXPECT_TRUE(identical(bf::reduce(host, field, bf::Max{}), *cells[right.greatest]));
+        const auto [least, linf, sum, l1] =
+            bf::reduce(host, field, bf::Min{}, bf::NormLinf{}, bf::Sum{}, bf::NormL1{});
+        EXPECT_TRUE(identical(least, *cells[right.least]));
+        EXPECT_TRUE(identical(linf, static_cast<double>(right.greatest_magnitude)));
+        EXPECT_TRUE(close(sum, right.sum, right.magnitudes));
+        EXPECT_TRUE(close(l1, right.magnitudes, right.magnitudes));
+      });
+    }
+  }
+}
+
 TEST(Function, AtTheLimitsOfInt) {
   check_function<double, Kokkos::LayoutRight>(32, 32, 32, INT_MAX - 32);
   check_function<double, Kokkos::LayoutRight>(3, 5, 7, INT_MIN);

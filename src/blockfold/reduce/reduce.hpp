@@ -96,8 +96,7 @@ struct ReduceCall {
 /// `reduce([label], [instance], [workspace], field, reducers...)` reduces a block, a View or a field in one
 /// pass. It returns the result, or a `std::tuple` of them if there are several reducers.
 template <class... Arguments>
-auto reduce(
-    Arguments&&... arguments) {  // NOLINT(cppcoreguidelines-missing-std-forward): a workspace is not const.
+auto reduce(Arguments&&... arguments) {
   return detail::make_call<detail::ReduceCall>(arguments...);
 }
 

@@ -104,7 +104,7 @@ struct ReduceIntoCall {
 /// `reduce_into([label], [instance], [workspace], output, field, reducers...)` is `reduce` with its result
 /// left in a rank-0 View, or for several reducers in a tuple of them (`std::tie(a, b)`). It does not fence.
 template <class... Arguments>
-void reduce_into(Arguments&&... arguments) {  // NOLINT(cppcoreguidelines-missing-std-forward): as for reduce.
+void reduce_into(Arguments&&... arguments) {
   detail::make_call<detail::ReduceIntoCall>(arguments...);
 }
 

@@ -43,7 +43,7 @@ void gather(std::byte* to, const std::byte* from, std::int64_t stride, std::int6
 
 }  // namespace
 
-// NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the tables are filled as far as they are read.
+// The tables are left uninitialised, and filled as far as they are read.
 ArrayTiles::ArrayTiles(const Shape& shape, const ArrayMemory& memory, std::int64_t place)
     : first_(memory.first), cell_bytes_(memory.cell_bytes) {
   std::int64_t cells = 1;

@@ -10,7 +10,7 @@ namespace blockfold::detail::host {
 template <class State>
 class Pairwise {
  public:
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): only the nodes below size_ are read.
+  // The nodes are left uninitialised: only those below size_ are read.
   explicit Pairwise(std::int64_t first_tile) : end_(first_tile) {}
 
   /// Adds the next subtree, of 2^`level` tiles.

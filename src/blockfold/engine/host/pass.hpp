@@ -47,9 +47,7 @@ class Pass {
   using FolderOf = Folder<ReducerOf<Part>>;
 
   static constexpr unsigned wanted = (FolderOf<I>::wanted | ...);
-  /// Plain sums are the only folds that never look at a tile again once it is summarised.
-  static constexpr bool reads_tile =
-      ((FolderOf<I>::wanted != simd::want_sum && FolderOf<I>::wanted != simd::want_magnitudes) || ...);
+  static constexpr bool reads_tile = !(simd::NeedsOnlySummary<ReducerOf<I>> && ...);
   /// Whether a fold can run inside the loop that evaluates the field.
   static constexpr bool folds_inline = !is_array_field<F> && !F::masked;
   static constexpr int most_streams =
@@ -148,8 +146,9 @@ class Pass {
                                     [[maybe_unused]] simd::Summary& summary) {
     if constexpr (folds_inline && wanted != 0 && BLOCKFOLD_INLINE_SUMMARY == 1) {
       if (tiles.rows_are_whole_groups()) {
-        const Tile<T> tile = tiles.next(count, simd::InlineSummary<T, wanted, reads_tile>(summary));
-        simd::kernels<T>().conclude(tile, wanted, summary);
+        using Inline = simd::InlineSummary<T, wanted, reads_tile>;
+        const Tile<T> tile = tiles.next(count, Inline(summary));
+        if constexpr (Inline::unfinished != 0) simd::kernels<T>().conclude(tile, Inline::unfinished, summary);
         return tile;
       }
     }

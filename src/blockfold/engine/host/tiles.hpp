@@ -36,7 +36,6 @@ class Tiles {
   static constexpr int row = std::max(F::rank - 2, 0);
 
  public:
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): next() fills offsets_.
   Tiles(const F& field, const Shape& /*shape*/, std::int64_t place, T* buffer)
       : field_(&field),
         box_(arrange<Order>(field.box())),

@@ -28,14 +28,20 @@ struct Fold {
 template <class Reducer>
 concept HasFold = requires { &Fold<Reducer>::state; };
 
+/// The base of a fold that never reads the tile's values again.
+struct FromSummary {};
+
+template <class Reducer>
+concept NeedsOnlySummary = std::is_base_of_v<FromSummary, Fold<Reducer>> || std::is_same_v<Reducer, Counting>;
+
 template <Compiled N>
-struct Fold<Builtin<Sum, N>> {
+struct Fold<Builtin<Sum, N>> : FromSummary {
   static constexpr unsigned wanted = want_sum;
   static double state(const host::RawTile& /*tile*/, const Summary& summary) { return summary.sum; }
 };
 
 template <Compiled N>
-struct Fold<Builtin<Mean, N>> {
+struct Fold<Builtin<Mean, N>> : FromSummary {
   static constexpr unsigned wanted = want_sum;
   static typename Builtin<Mean, N>::state_type state(const host::RawTile& tile, const Summary& summary) {
     return {summary.sum, tile.size};
@@ -43,13 +49,13 @@ struct Fold<Builtin<Mean, N>> {
 };
 
 template <Compiled N>
-struct Fold<Builtin<NormL1, N>> {
+struct Fold<Builtin<NormL1, N>> : FromSummary {
   static constexpr unsigned wanted = want_magnitudes;
   static double state(const host::RawTile& /*tile*/, const Summary& summary) { return summary.magnitudes; }
 };
 
 template <class N, End Which>
-struct ExtremumFold {
+struct ExtremumFold : FromSummary {
   using T = typename N::element;
   static constexpr unsigned wanted = Which == End::least ? want_least : want_greatest;
 
@@ -69,7 +75,7 @@ template <Compiled N>
 struct Fold<Builtin<Max, N>> : ExtremumFold<N, End::greatest> {};
 
 template <Compiled N>
-struct Fold<Builtin<NormLinf, N>> {
+struct Fold<Builtin<NormLinf, N>> : FromSummary {
   static constexpr unsigned wanted = want_least | want_greatest;
 
   static auto state(const host::RawTile& /*tile*/, const Summary& summary) {

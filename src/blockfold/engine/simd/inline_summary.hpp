@@ -9,6 +9,7 @@
 #define BLOCKFOLD_INLINE_SUMMARY 1
 #include <immintrin.h>
 
+#include <algorithm>
 #include <cmath>
 #else
 #define BLOCKFOLD_INLINE_SUMMARY 0
@@ -26,8 +27,15 @@ class InlineSummary;
 // NOLINTBEGIN(portability-simd-intrinsics): Highway is private to the library.
 template <class T, unsigned Wanted, bool Keep>
 class InlineSummary {
+  static constexpr unsigned want_extremes = want_least | want_greatest;
+  /// With no tile to search afterwards, NaN and the signs of zeros have to be watched for on the way.
+  static constexpr bool settles = !Keep && (Wanted & want_extremes) != 0;
+  static constexpr bool with_sums = Keep || (Wanted & want_sum) != 0;
+
  public:
   static constexpr bool vectors = true;
+  /// What is left for `Kernels::conclude`.
+  static constexpr unsigned unfinished = settles ? Wanted & ~want_extremes : Wanted;
 
   explicit InlineSummary(Summary& summary) : summary_(&summary) { summary.totals = {}; }
 
@@ -39,8 +47,10 @@ class InlineSummary {
     const __m256d b = take(cells + 4, tile + 4);
     const __m256d c = take(cells + 8, tile + 8);
     const __m256d d = take(cells + 12, tile + 12);
-    front_sums_ += a + c;
-    back_sums_ += b + d;
+    if constexpr (with_sums) {
+      front_sums_ += a + c;
+      back_sums_ += b + d;
+    }
     if constexpr ((Wanted & want_magnitudes) != 0) magnitudes_ += (abs(a) + abs(c)) + (abs(b) + abs(d));
     if constexpr ((Wanted & want_squares) != 0) {
       front_squares_ = _mm256_fmadd_pd(c, c, _mm256_fmadd_pd(a, a, front_squares_));
@@ -52,11 +62,30 @@ class InlineSummary {
     if constexpr ((Wanted & want_greatest) != 0) {
       greatest_ = _mm256_max_pd(greatest_, _mm256_max_pd(_mm256_max_pd(a, c), _mm256_max_pd(b, d)));
     }
+    if constexpr (settles) {
+      unordered_ = _mm256_or_pd(
+          unordered_, _mm256_or_pd(_mm256_cmp_pd(a, c, _CMP_UNORD_Q), _mm256_cmp_pd(b, d, _CMP_UNORD_Q)));
+      any_bits_ = _mm256_or_pd(any_bits_, _mm256_or_pd(_mm256_or_pd(a, c), _mm256_or_pd(b, d)));
+      all_bits_ = _mm256_and_pd(all_bits_, _mm256_and_pd(_mm256_and_pd(a, c), _mm256_and_pd(b, d)));
+    }
     if (++groups_ % section_groups == 0) end_section();
   }
 
   [[gnu::always_inline]] void finish() {
     if (groups_ % section_groups != 0) end_section();
+    // The least value has a sign if any cell does, and the greatest if all do. That settles the sign of a
+    // zero.
+    const bool has_nan = _mm256_movemask_pd(unordered_) != 0;
+    if constexpr (settles && (Wanted & want_least) != 0) {
+      const double least = std::min({least_[0], least_[1], least_[2], least_[3]});
+      summary_->least.value =
+          has_nan ? NAN : std::copysign(least, _mm256_movemask_pd(any_bits_) != 0 ? -1 : 1);
+    }
+    if constexpr (settles && (Wanted & want_greatest) != 0) {
+      const double greatest = std::max({greatest_[0], greatest_[1], greatest_[2], greatest_[3]});
+      summary_->greatest.value =
+          has_nan ? NAN : std::copysign(greatest, _mm256_movemask_pd(all_bits_) == 15 ? -1 : 1);
+    }
   }
 
  private:
@@ -99,15 +128,17 @@ class InlineSummary {
   }
 
   [[gnu::always_inline]] void end_section() {
-    flush(front_sums_, summary_->totals.sums);
-    flush(back_sums_, summary_->totals.sums + 4);
+    if constexpr (with_sums) {
+      flush(front_sums_, summary_->totals.sums);
+      flush(back_sums_, summary_->totals.sums + 4);
+    }
     if constexpr ((Wanted & want_magnitudes) != 0) flush(magnitudes_, summary_->totals.magnitudes);
     if constexpr ((Wanted & want_squares) != 0) {
       flush(front_squares_, summary_->totals.squares);
       flush(back_squares_, summary_->totals.squares + 4);
     }
-    if constexpr ((Wanted & want_least) != 0) record(least_, summary_->least);
-    if constexpr ((Wanted & want_greatest) != 0) record(greatest_, summary_->greatest);
+    if constexpr (Keep && (Wanted & want_least) != 0) record(least_, summary_->least);
+    if constexpr (Keep && (Wanted & want_greatest) != 0) record(greatest_, summary_->greatest);
   }
 
   __m256d front_sums_ = _mm256_setzero_pd();
@@ -117,6 +148,9 @@ class InlineSummary {
   __m256d back_squares_ = _mm256_setzero_pd();
   __m256d least_ = _mm256_set1_pd(HUGE_VAL);
   __m256d greatest_ = _mm256_set1_pd(-HUGE_VAL);
+  __m256d unordered_ = _mm256_setzero_pd();
+  __m256d any_bits_ = _mm256_setzero_pd();
+  __m256d all_bits_ = _mm256_set1_pd(-0.0);
   unsigned groups_ = 0;
   Summary* summary_;
 };
