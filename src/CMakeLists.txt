@@ -16,8 +16,8 @@ blockfold_host_target(blockfold_compiled)
 target_include_directories(blockfold_compiled PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 set_target_properties(blockfold_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
-  # The folds are strict and fast whatever flags the rest of the build has.
-  target_compile_options(blockfold_compiled PRIVATE -O3 -fno-fast-math -ffp-contract=off)
+  # The folds are strict and optimised whatever flags the rest of the build has.
+  target_compile_options(blockfold_compiled PRIVATE $<IF:$<CONFIG:Debug>,-O1,-O3> -fno-fast-math -ffp-contract=off)
 endif()
 
 add_library(blockfold $<TARGET_OBJECTS:blockfold_compiled>)

@@ -209,9 +209,9 @@ class Summariser {
 
   HWY_INLINE void add_group(const T* cells) {
     // What can be is first combined within the group, because AVX2 has too few registers for more totals.
-    Vector sizes = hn::Undefined(doubles);
-    Vector low = hn::Undefined(doubles);
-    Vector high = hn::Undefined(doubles);
+    Vector sizes = hn::Zero(doubles);
+    Vector low = hn::Zero(doubles);
+    Vector high = hn::Zero(doubles);
     for (int part = 0; part < vectors; ++part) {
       const Vector front = load(cells + part * width);
       const Vector back = load(cells + part * width + lanes);
