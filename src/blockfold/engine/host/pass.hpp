@@ -74,7 +74,7 @@ class Pass {
            typename Reducers::state_type& state) {
     const int threads = execution.concurrency();
     const bool uncached = cells_ >= uncached_bytes / static_cast<std::int64_t>(sizeof(T));
-    streams_ = uncached && tiles_ >= 2 * most_streams * threads ? most_streams : 1;
+    streams_ = uncached && tiles_ >= 2 * most_streams * stagger * most_streams * threads ? most_streams : 1;
     run_count_ = static_cast<int>(std::min<std::int64_t>(streams_ * threads, tiles_));
     runs_ = arena.reserve<Run>(execution, most_streams * threads);
     launch(label, execution, run_count_ / streams_,
@@ -88,7 +88,12 @@ class Pass {
   }
 
  private:
-  std::int64_t first_tile(int run) const { return share_begin(tiles_, run_count_, run); }
+  /// Streams that were a large power of two apart would compete for the same cache sets and memory banks.
+  static constexpr int stagger = 3;
+
+  std::int64_t first_tile(int run) const {
+    return share_begin(tiles_, run_count_, run) + run % streams_ * stagger;
+  }
 
   void work(int worker) const {
     if constexpr (most_streams > 1) {
@@ -102,7 +107,7 @@ class Pass {
   void work_in_streams(int first_run, std::index_sequence<Stream...> /*streams*/) const {
     Tiles<F, Order> sources[] = {start(first_run + static_cast<int>(Stream))...};
     // Runs differ in length, and the last tile of all may be short.
-    const std::int64_t steps = tiles_ / run_count_ - 1;
+    const std::int64_t steps = tiles_ / run_count_ - most_streams * stagger;
     simd::Summary summaries[most_streams];
     for (std::int64_t step = 0; step < steps; ++step) {
       const Tile<T> tiles[] = {sources[Stream].next(tile_cells<T>)...};
