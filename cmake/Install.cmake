@@ -6,6 +6,10 @@ install(TARGETS blockfold EXPORT blockfold)
 install(DIRECTORY src/blockfold ${PROJECT_BINARY_DIR}/src/blockfold
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} FILES_MATCHING PATTERN "*.hpp")
 install(EXPORT blockfold NAMESPACE blockfold:: FILE blockfoldTargets.cmake DESTINATION ${package_directory})
+if(TARGET blockfold_mpi)
+  install(TARGETS blockfold_mpi EXPORT blockfold_mpi)
+  install(EXPORT blockfold_mpi NAMESPACE blockfold:: FILE blockfoldMpiTargets.cmake DESTINATION ${package_directory})
+endif()
 
 configure_package_config_file(cmake/blockfoldConfig.cmake.in blockfoldConfig.cmake
   INSTALL_DESTINATION ${package_directory})

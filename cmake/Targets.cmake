@@ -26,6 +26,16 @@ function(blockfold_add_program name)
   install(TARGETS ${name})
 endfunction()
 
+# Keeps the compiler from fusing a multiplication with an addition, which it does in different places on each machine.
+function(blockfold_repeatable_target target)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
+    target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=off)
+  endif()
+  if("CUDA" IN_LIST Kokkos_DEVICES AND NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+    target_compile_options(${target} PRIVATE --fmad=false)
+  endif()
+endfunction()
+
 # Lets the compiler do its best for this machine.
 function(blockfold_tune_for_this_machine target)
   include(CheckCXXCompilerFlag)

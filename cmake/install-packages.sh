@@ -8,8 +8,8 @@ set -euo pipefail
 packages=(g++ make cmake libhwy-dev)
 for group in "$@"; do
   case $group in
-    apps) packages+=(libtomlplusplus-dev libcli11-dev libfmt-dev nlohmann-json3-dev libhdf5-openmpi-dev) ;;
-    tests) packages+=(libgtest-dev libgmock-dev) ;;
+    apps) packages+=(libtomlplusplus-dev libcli11-dev libfmt-dev nlohmann-json3-dev libhdf5-openmpi-dev libopenmpi-dev openmpi-bin) ;;
+    tests) packages+=(libgtest-dev libgmock-dev libgmp-dev libmpfr-dev) ;;
     bench) packages+=(libbenchmark-dev libeigen3-dev libopenblas-dev) ;;
     lint) packages+=(git clang-format-22 clang-tidy-22 libomp-22-dev shellcheck) ;;
     *)

@@ -11,7 +11,18 @@ set(BLOCKFOLD_HAS_HIGHWAY ${BLOCKFOLD_HAS_HIGHWAY} PARENT_SCOPE)
 configure_file(blockfold/core/config.hpp.in blockfold/core/config.hpp)
 
 # What is compiled once, and by the host compiler whatever the backend.
-add_library(blockfold_compiled OBJECT blockfold/core/error.cpp blockfold/engine/host/array_tiles.cpp)
+add_library(blockfold_compiled OBJECT
+  blockfold/core/error.cpp
+  blockfold/core/ranks.cpp
+  blockfold/core/trouble.cpp
+  blockfold/engine/host/array_tiles.cpp
+  blockfold/mesh/axis.cpp
+  blockfold/mesh/layout/counted.cpp
+  blockfold/mesh/layout/ghost_copies.cpp
+  blockfold/mesh/layout/layout.cpp
+  blockfold/mesh/layout/measures.cpp
+  blockfold/mesh/layout/region.cpp
+  blockfold/mesh/layout/region_tree.cpp)
 blockfold_host_target(blockfold_compiled)
 target_include_directories(blockfold_compiled PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 set_target_properties(blockfold_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -31,7 +42,24 @@ target_include_directories(blockfold PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 if(BLOCKFOLD_HAS_HIGHWAY)
-  target_sources(blockfold_compiled PRIVATE blockfold/engine/simd/kernels.cpp)
+  target_sources(blockfold_compiled PRIVATE
+    blockfold/engine/simd/exact_kernels.cpp
+    blockfold/engine/simd/exponent_table.cpp
+    blockfold/engine/simd/kernels.cpp)
   target_link_libraries(blockfold_compiled PRIVATE hwy::hwy)
   target_link_libraries(blockfold PRIVATE hwy::hwy)
+endif()
+
+if(BLOCKFOLD_WITH_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out the C++ bindings that MPI 3 removed")
+  find_package(MPI QUIET COMPONENTS CXX GLOBAL)
+endif()
+if(BLOCKFOLD_WITH_MPI AND MPI_CXX_FOUND)
+  add_library(blockfold_mpi blockfold/mpi/transport.cpp)
+  add_library(blockfold::mpi ALIAS blockfold_mpi)
+  blockfold_own_target(blockfold_mpi)
+  set_target_properties(blockfold_mpi PROPERTIES EXPORT_NAME mpi POSITION_INDEPENDENT_CODE ON)
+  target_link_libraries(blockfold_mpi PUBLIC blockfold MPI::MPI_CXX)
+else()
+  message(STATUS "blockfold: building without MPI")
 endif()

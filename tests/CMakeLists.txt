@@ -1,26 +1,33 @@
 find_package(GTest CONFIG REQUIRED)
+find_library(MPFR_LIBRARY mpfr REQUIRED)
+find_path(MPFR_INCLUDE_DIR mpfr.h REQUIRED)
 
 add_library(test_instruction_sets STATIC support/instruction_sets.cpp)
 blockfold_host_target(test_instruction_sets)
 target_include_directories(test_instruction_sets PRIVATE . ${PROJECT_BINARY_DIR}/src)
 target_link_libraries(test_instruction_sets PRIVATE $<TARGET_NAME_IF_EXISTS:hwy::hwy>)
 
-add_library(test_support STATIC support/main.cpp support/engines.cpp support/tools.cpp)
+add_library(test_support STATIC support/main.cpp support/engines.cpp support/tools.cpp support/exact_oracle.cpp)
 blockfold_own_target(test_support)
-target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC blockfold::blockfold GTest::gmock PRIVATE test_instruction_sets)
+target_include_directories(test_support PUBLIC . PRIVATE ${MPFR_INCLUDE_DIR})
+target_compile_definitions(test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_link_libraries(test_support PUBLIC blockfold::blockfold GTest::gmock PRIVATE test_instruction_sets ${MPFR_LIBRARY})
 
 # Each program tests 1, 2 and 3 threads itself, which may be more than there are cores.
 set(test_environment OMP_NUM_THREADS=3 OMP_PROC_BIND=false OMP_WAIT_POLICY=passive KOKKOS_DISABLE_WARNINGS=1)
 
-# blockfold_add_tests(NAME LABEL SOURCES file... [OPTIONS flag...])
+# These let Open MPI run as root, and with more ranks than cores.
+list(APPEND test_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+
+# blockfold_add_tests(NAME LABEL SOURCES file... [OPTIONS flag...] [LAUNCHER word...])
 function(blockfold_add_tests name label)
-  cmake_parse_arguments(PARSE_ARGV 2 "" "" "" "SOURCES;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 2 "" "" "" "SOURCES;OPTIONS;LAUNCHER")
   add_executable(${name} ${_SOURCES})
   blockfold_own_target(${name})
   target_link_libraries(${name} PRIVATE test_support)
   target_compile_options(${name} PRIVATE ${_OPTIONS})
-  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  add_test(NAME ${name} COMMAND ${_LAUNCHER} $<TARGET_FILE:${name}> --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT "${test_environment}" TIMEOUT 900)
 endfunction()
 
@@ -35,18 +42,30 @@ blockfold_add_tests(library_tests library
     field/composite_test.cpp
     field/function_test.cpp
     field/view_test.cpp
+    mesh/ghosts_test.cpp
+    mesh/mesh_test.cpp
+    mesh/reduce_test.cpp
     reduce/device_test.cpp
     reduce/manners_test.cpp
+    reduce/state_test.cpp
     reducer/edges_test.cpp
+    reducer/exact_test.cpp
     reducer/user_test.cpp
+    reducer/weighted_test.cpp
     reducer/widths_test.cpp
   OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
-blockfold_add_tests(native_tests flags SOURCES field/function_test.cpp reducer/long_test.cpp)
+blockfold_add_tests(native_tests flags SOURCES field/function_test.cpp reducer/long_test.cpp reducer/weighted_test.cpp)
 blockfold_tune_for_this_machine(native_tests)
 blockfold_add_tests(fast_math_tests flags SOURCES reduce/fast_math_test.cpp OPTIONS -ffast-math)
 blockfold_tune_for_this_machine(fast_math_tests)
 target_link_options(fast_math_tests PRIVATE -ffast-math)
+
+if(TARGET blockfold::mpi)
+  blockfold_add_tests(mpi_tests mpi SOURCES mpi/main.cpp mpi/ranks_test.cpp mpi/traffic.cpp
+    OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1> LAUNCHER ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 4)
+  target_link_libraries(mpi_tests PRIVATE blockfold::mpi)
+endif()
 
 add_library(misuse OBJECT EXCLUDE_FROM_ALL compile/misuse.cpp)
 target_link_libraries(misuse PRIVATE blockfold::blockfold)

@@ -13,10 +13,12 @@ double position(const bf::Located<double, 4>& located, std::int64_t side) {
 }
 
 template <class Field>
-Results reduce(Job job, const Field& field, int side) {
+Results do_job(Job job, const Field& field, int side) {
   switch (job) {
     case Job::sum:
       return {bf::reduce(field, bf::Sum{})};
+    case Job::exact:
+      return {bf::reduce(field, bf::exact(bf::Sum{}))};
     case Job::max:
       return {bf::reduce(field, bf::Max{})};
     case Job::norm:
@@ -39,12 +41,12 @@ Results reduce(Job job, const Field& field, int side) {
 
 void add_blockfold(Runs& runs, Job job, const Cells& cells) {
   const int side = cells.extent(3);
-  runs.push_back({"block", "", [=] { return reduce(job, cells, side); }});
+  runs.push_back({"block", "", [=] { return do_job(job, cells, side); }});
   runs.push_back({"lambda", "", [=, u = cells.view(), g = cells.ghosts(3)] {
                     const auto cell = [u, g](int m, int k, int j, int i) {
                       return u(m, k + g, j + g, i + g);
                     };
-                    return reduce(job, bf::field<Host>(cells.box(), cell), side);
+                    return do_job(job, bf::field<Host>(cells.box(), cell), side);
                   }});
 }
 

@@ -174,7 +174,7 @@ void add_variants(Runs& runs, const Cells& cells) {
 }  // namespace
 
 void add_kokkos(Runs& runs, Job job, const Cells& cells) {
-  if (job == Job::sum) add_variants<SumJob>(runs, cells);
+  if (job == Job::sum || job == Job::exact) add_variants<SumJob>(runs, cells);
   if (job == Job::norm) add_variants<NormJob>(runs, cells);
   if (job == Job::max || job == Job::predicate) add_variants<MaxJob>(runs, cells);
   if (job == Job::five) add_variants<FiveJob>(runs, cells);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdio>
+#include <functional>
 #include <map>
 #include <optional>
 #include <regex>
@@ -9,9 +10,9 @@
 #include <string>
 #include <vector>
 
-#include <blockfold/core/for_each.hpp>
 #include <blockfold/engine/instruction_set.hpp>
 
+#include "cells.hpp"
 #include "common/program.hpp"
 #include "race.hpp"
 #include "runs.hpp"
@@ -27,44 +28,43 @@ struct Shape {
 };
 
 std::vector<Shape> shapes() {
-  const std::vector<Job> ghosted{Job::sum, Job::max, Job::five, Job::predicate, Job::argmax};
+  const std::vector<Job> ghosted{Job::sum, Job::max, Job::five, Job::predicate, Job::argmax, Job::exact};
   const std::vector<Job> contiguous{Job::sum, Job::max, Job::norm};
   return {{1, 512, 2, ghosted},    {4096, 32, 2, ghosted}, {16384, 16, 2, ghosted},
-          {1, 48, 2, ghosted},     {16, 16, 2, ghosted},   {1, 8, 2, {Job::sum, Job::five}},
+          {1, 48, 2, ghosted},     {16, 16, 2, ghosted},   {1, 8, 2, {Job::sum, Job::five, Job::exact}},
           {1, 512, 0, contiguous}, {1, 48, 0, contiguous}};
 }
 
 std::string title_of(const Shape& shape, Job job) {
   const std::map<Job, std::string> names{{Job::sum, "sum"},       {Job::max, "max"},
                                          {Job::five, "five"},     {Job::norm, "norm"},
-                                         {Job::argmax, "argmax"}, {Job::predicate, "predicate"}};
+                                         {Job::argmax, "argmax"}, {Job::predicate, "predicate"},
+                                         {Job::exact, "exact"}};
   return names.at(job) + " " + std::to_string(shape.blocks) + "x" + std::to_string(shape.side) + "^3" +
          (shape.ghosts == 0 ? " contiguous" : "");
 }
 
-/// Values that rise from cell to cell, or else pseudo-random ones from -0.25 to 0.75.
-Cells make_cells(const Shape& shape, bool rising) {
-  const int n = shape.side;
-  const int g = shape.ghosts;
-  Cells cells("cells", {shape.blocks, n, n, n}, blockfold::Ghosts{0, g, g, g});
-  blockfold::for_each(cells, [=](int m, int k, int j, int i) {
-    const auto position = static_cast<std::uint64_t>(((std::int64_t{m} * n + k) * n + j) * n + i);
-    std::uint64_t bits = (position + 1) * 0x9e3779b97f4a7c15U;
-    for (int round = 0; round < 2; ++round) bits = (bits ^ bits >> 31U) * 0xd6e8feb86659fd93U;
-    cells(m, k, j, i) =
-        rising ? static_cast<double>(position) : static_cast<double>(bits >> 11U) * 0x1p-53 - 0.25;
-  });
-  return cells;
+Cells make_cells(const Shape& shape, Data data) {
+  return make_cells(shape.blocks, shape.side, shape.ghosts, data);
+}
+
+/// blockfold again, on other data.
+void add_on(Runs& runs, const Shape& shape, Job job, Data data, const std::string& name) {
+  Runs more;
+  add_blockfold(more, job, make_cells(shape, data));
+  for (Run& run : more) runs.push_back({run.column + " " + name, "", run.call, false});
 }
 
 Runs runs_for(const Shape& shape, Job job, const Cells& cells) {
   Runs runs;
   add_blockfold(runs, job, cells);
   if (job == Job::argmax) {
-    Runs rising;
-    add_blockfold(rising, job, make_cells(shape, true));
-    for (Run& run : rising) runs.push_back({run.column + " rising", "", run.call, false});
+    add_on(runs, shape, job, Data::rising, "rising");
     return runs;
+  }
+  if (job == Job::exact) {
+    add_on(runs, shape, job, Data::wide, "wide");
+    add_on(runs, shape, job, Data::gaussian, "Gaussian");
   }
   add_limit(runs, cells);
   add_kokkos(runs, job, cells);
@@ -84,11 +84,52 @@ void print_ratios(const std::string& title, std::map<std::string, double> second
     for (const char* rival : {"Kokkos", "MDRange", "omp simd", "Kokkos Kernels", "Eigen", "OpenBLAS"}) {
       if (seconds.contains(rival)) std::printf("  %s %5.2f", rival, seconds[rival] / time);
     }
-    if (seconds.contains(ours + " rising"))
-      std::printf("  %5.2f of that on rising data", seconds[ours + " rising"] / time);
+    for (const char* data : {"rising", "wide", "Gaussian"}) {
+      const auto other = seconds.find(ours + " " + data);
+      if (other != seconds.end()) std::printf("  %5.2f of that on %s data", other->second / time, data);
+    }
     std::printf("\n");
   }
   std::fflush(stdout);
+}
+
+using Wanted = std::function<bool(const std::string& title)>;
+
+void race_blocks(const Wanted& wanted, const RaceOptions& options) {
+  for (const Shape& shape : shapes()) {
+    std::optional<Cells> cells;
+    for (const Job job : shape.jobs) {
+      const std::string title = title_of(shape, job);
+      if (!wanted(title)) continue;
+      if (!cells || job == Job::exact)
+        cells = make_cells(shape, job == Job::exact ? Data::smooth : Data::random);
+      print_ratios(title, race(title, runs_for(shape, job, *cells), options));
+    }
+  }
+}
+
+void race_meshes(const Wanted& wanted, const RaceOptions& options) {
+  for (const int blocks : {16384, 16}) {
+    const Shape shape{blocks, 16, 2, {Job::sum, Job::five, Job::exact}};
+    for (const Job job : shape.jobs) {
+      const std::string title = "mesh " + title_of(shape, job);
+      if (!wanted(title)) continue;
+      Runs runs;
+      add_mesh(runs, job, make_cells(shape, Data::smooth));
+      auto seconds = race(title, runs, options);
+      std::printf("%-31s %10.1f us  %5.2f of one View\n", title.c_str(), seconds["mesh"] * 1e6,
+                  seconds["mesh"] / seconds["one View"]);
+    }
+  }
+  if (!wanted("mesh building")) return;
+  Runs runs;
+  add_mesh_building(runs, "few", make_cells(10'000, 8, 0, Data::smooth));
+  add_mesh_building(runs, "many", make_cells(100'000, 8, 0, Data::smooth));
+  auto seconds = race("mesh building", runs, options);
+  for (const std::string how : {"split", "listed"}) {
+    std::printf("%-24s %-6s %10.1f us for 100000x8^3, %5.2f of that for 10000\n", "mesh building",
+                how.c_str(), seconds[how + " many"] * 1e6, seconds[how + " many"] / seconds[how + " few"]);
+  }
 }
 
 int run(int argc, char** argv) {
@@ -107,20 +148,17 @@ int run(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   CLI11_PARSE(app, argc, argv);
 
-  const std::regex wanted(filter);
+  const std::regex pattern(filter);
   bool matched = false;
+  const Wanted wanted = [&](const std::string& title) {
+    const bool found = std::regex_search(title, pattern);
+    matched = matched || found;
+    return found;
+  };
   std::printf("%s, %d threads, %s; medians of %d rounds\n", Host::name(), Host().concurrency(),
               blockfold::instruction_set(), options.repetitions);
-  for (const Shape& shape : shapes()) {
-    std::optional<Cells> cells;
-    for (const Job job : shape.jobs) {
-      const std::string title = title_of(shape, job);
-      if (!std::regex_search(title, wanted)) continue;
-      matched = true;
-      if (!cells) cells = make_cells(shape, false);
-      print_ratios(title, race(title, runs_for(shape, job, *cells), options));
-    }
-  }
+  race_blocks(wanted, options);
+  race_meshes(wanted, options);
   if (!matched) throw std::runtime_error("no case matches '" + filter + "'");
   return 0;
 }
@@ -128,4 +166,6 @@ int run(int argc, char** argv) {
 }  // namespace
 }  // namespace bench
 
-int main(int argc, char** argv) { return apps::run_program("blockfold-bench", bench::run, argc, argv); }
+int main(int argc, char** argv) {
+  return apps::run_program("blockfold-bench", [&] { return bench::run(argc, argv); });
+}

@@ -44,7 +44,9 @@ Collector measure(const Run& run, benchmark::IterationCount iterations, double s
 }
 
 void check_agreement(const std::string& title, const Runs& runs) {
-  const Results expected = std::ranges::find_if(runs, &Run::comparable)->call();
+  const auto first = std::ranges::find_if(runs, &Run::comparable);
+  if (first == runs.end()) return;
+  const Results expected = first->call();
   for (const Run& run : runs) {
     if (!run.comparable) continue;
     const Results results = run.call();

@@ -16,7 +16,7 @@ using Host = Kokkos::DefaultHostExecutionSpace;
 /// Cubic blocks in one array, indexed (block, k, j, i).
 using Cells = blockfold::HostBlock<double, 4>;
 
-enum class Job : std::uint8_t { sum, max, five, predicate, norm, argmax };
+enum class Job : std::uint8_t { sum, max, five, predicate, norm, argmax, exact };
 
 /// A job's results; the unused ones are zero. For `five` they are the sum, the L1 and L2 norms, the least
 /// value and its position, and the greatest value and its position.
@@ -44,5 +44,12 @@ void add_kokkos(Runs& runs, Job job, const Cells& cells);
 
 /// Those of Kokkos Kernels, Eigen and OpenBLAS that were found and can do the job. The cells have no ghosts.
 void add_libraries(Runs& runs, Job job, const Cells& cells);
+
+/// blockfold on the block, and on a mesh of the same cells in blocks that are allocated one by one.
+void add_mesh(Runs& runs, Job job, const Cells& cells);
+
+/// Building a mesh by splitting and from a list, wrapping the cells, and their exact sum. The blocks are a
+/// multiple of 400, and have no ghosts.
+void add_mesh_building(Runs& runs, const std::string& column, const Cells& cells);
 
 }  // namespace bench

@@ -57,4 +57,6 @@ int run(int argc, char** argv) {
 
 }  // namespace
 
-int main(int argc, char** argv) { return apps::run_program("blockfold", run, argc, argv); }
+int main(int argc, char** argv) {
+  return apps::run_program("blockfold", [&] { return run(argc, argv); });
+}

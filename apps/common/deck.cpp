@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <fstream>
 #include <limits>
+#include <map>
 #include <optional>
 #include <sstream>
 #include <stdexcept>
@@ -18,26 +19,72 @@
 
 namespace apps {
 
+namespace {
+
+std::string trimmed(std::string text) {
+  text.erase(text.find_last_not_of(" \t") + 1);
+  return text.erase(0, text.find_first_not_of(" \t"));
+}
+
+}  // namespace
+
 struct Deck::Contents {
+  struct Override {
+    std::string text;
+    /// Holds the value as its one item.
+    toml::array parsed;
+  };
+
   std::string path;
   toml::table table;
+  std::map<std::string, Override> overrides;
 
   [[noreturn]] void refuse(const toml::node* node, const std::string& message) const {
+    for (const auto& [key, given] : overrides) {
+      if (node == given.parsed.get(0))
+        throw std::runtime_error(fmt::format("--set {}={}: {}", key, given.text, message));
+    }
     const std::string line = node != nullptr ? fmt::format(":{}", node->source().begin.line) : "";
     throw std::runtime_error(fmt::format("{}{}: {}", path, line, message));
   }
 
+  const toml::node* look_up(const std::string& key) const {
+    const auto given = overrides.find(key);
+    return given != overrides.end() ? given->second.parsed.get(0) : table.at_path(key).node();
+  }
+
   const toml::node& find(const std::string& key) const {
-    const toml::node* const node = table.at_path(key).node();
+    const toml::node* const node = look_up(key);
     if (node == nullptr) refuse(node, key + " is missing");
     return *node;
   }
 
   [[noreturn]] void expected(const std::string& key, const std::string& what) const {
     std::ostringstream value;
-    value << table.at_path(key);
+    value << toml::node_view(find(key));
     refuse(&find(key),
            fmt::format("{} must be {}, not {}", key, what, find(key).is_table() ? "a table" : value.str()));
+  }
+
+  /// A value is TOML, or a list without its brackets, or else a string as it stands.
+  void add_override(const std::string& setting, const std::vector<std::string>& known) {
+    const std::size_t equals = setting.find('=');
+    if (equals == std::string::npos) throw std::runtime_error("--set " + setting + ": expected KEY=VALUE");
+    const std::string key = trimmed(setting.substr(0, equals));
+    if (std::ranges::find(known, key) == known.end())
+      throw std::runtime_error("--set " + setting + ": unknown key " + key + suggest_nearest(key, known));
+    Override& given = overrides[key];
+    given.text = trimmed(setting.substr(equals + 1));
+    try {
+      const toml::table holder = toml::parse("items = [" + given.text + "]");
+      const toml::array& items = *holder["items"].as_array();
+      given.parsed = items;
+      if (items.size() == 1) return;
+      given.parsed.clear();
+      given.parsed.push_back(items);
+    } catch (const toml::parse_error&) {
+      given.parsed = toml::array{given.text};
+    }
   }
 
   // NOLINTNEXTLINE(misc-no-recursion): toml++ limits the depth.
@@ -67,7 +114,8 @@ std::optional<int> to_whole(const toml::node& node, int least) {
 
 }  // namespace
 
-Deck::Deck(const std::string& path, const std::vector<std::string>& known)
+Deck::Deck(const std::string& path, const std::vector<std::string>& overrides,
+           const std::vector<std::string>& known)
     : contents_(std::make_unique<Contents>()) {
   contents_->path = path;
   if (std::filesystem::is_directory(path)) contents_->refuse(nullptr, "is a folder, not a deck");
@@ -85,11 +133,12 @@ Deck::Deck(const std::string& path, const std::vector<std::string>& known)
     throw std::runtime_error(fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
   }
   contents_->check_keys(contents_->table, "", known);
+  for (const std::string& setting : overrides) contents_->add_override(setting, known);
 }
 
 Deck::~Deck() = default;
 
-bool Deck::has(const std::string& key) const { return static_cast<bool>(contents_->table.at_path(key)); }
+bool Deck::has(const std::string& key) const { return contents_->look_up(key) != nullptr; }
 
 double Deck::positive(const std::string& key) const {
   const toml::node& node = contents_->find(key);
@@ -118,8 +167,17 @@ std::array<int, 3> Deck::sizes(const std::string& key) const {
   return sizes;
 }
 
+std::string Deck::text(const std::string& key) const {
+  const auto given = contents_->overrides.find(key);
+  std::string value =
+      contents_->find(key).value_or(given != contents_->overrides.end() ? given->second.text : "");
+  if (value.empty() || value.find('\0') != std::string::npos)
+    contents_->expected(key, "a string that is not empty");
+  return value;
+}
+
 void Deck::refuse(const std::string& key, const std::string& problem) const {
-  contents_->refuse(contents_->table.at_path(key).node(), key + " " + problem);
+  contents_->refuse(contents_->look_up(key), key + " " + problem);
 }
 
 }  // namespace apps

@@ -10,8 +10,9 @@ namespace apps {
 /// A TOML input file. Keys are dotted paths, and every error names the file, the line and the key.
 class Deck {
  public:
-  /// Reads the file, and refuses any key that is not in `known`.
-  Deck(const std::string& path, const std::vector<std::string>& known);
+  /// Reads the file and then the overrides, each "KEY=VALUE", and refuses any key that is not in `known`.
+  Deck(const std::string& path, const std::vector<std::string>& overrides,
+       const std::vector<std::string>& known);
   Deck(const Deck&) = delete;
   Deck(Deck&&) = delete;
   Deck& operator=(const Deck&) = delete;
@@ -29,7 +30,10 @@ class Deck {
   /// Three whole numbers of at least 1.
   std::array<int, 3> sizes(const std::string& key) const;
 
-  /// Throws "FILE:LINE: KEY PROBLEM".
+  /// A string that is not empty. In an override it needs no quotes.
+  std::string text(const std::string& key) const;
+
+  /// Throws "FILE:LINE: KEY PROBLEM", or names the override.
   [[noreturn]] void refuse(const std::string& key, const std::string& problem) const;
 
  private:

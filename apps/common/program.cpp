@@ -1,6 +1,7 @@
 #include "common/program.hpp"
 
 #include <fmt/format.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,9 +11,9 @@
 
 namespace apps {
 
-int run_program(const char* name, int (*body)(int, char**), int argc, char** argv) {
+int run_program(const char* name, const std::function<int()>& body) {
   try {
-    const int status = body(argc, argv);
+    const int status = body();
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
       throw std::runtime_error("cannot write to standard output");
     return status;
@@ -20,6 +21,14 @@ int run_program(const char* name, int (*body)(int, char**), int argc, char** arg
     std::fprintf(stderr, "%s: %s\n", name, printable(error.what()).c_str());
     return 1;
   }
+}
+
+int usable_cores() {
+#ifdef __linux__
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+#endif
+  return std::max(static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN)), 1);
 }
 
 std::string printable(std::string text) {

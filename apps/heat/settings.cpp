@@ -14,10 +14,15 @@ double Settings::time_step() const {
   return cfl / (diffusivity * stiffness);
 }
 
-Settings read_settings(const std::string& path) {
-  const apps::Deck deck(path, {"mesh.cells", "heat.diffusivity", "time.cfl", "time.steps", "output.every"});
+Settings read_settings(const std::string& path, const std::vector<std::string>& overrides,
+                       double share_here) {
+  const apps::Deck deck(path, overrides,
+                        {"mesh.cells", "mesh.block", "heat.diffusivity", "time.cfl", "time.steps",
+                         "output.every", "output.directory"});
   Settings settings;
   settings.cells = deck.sizes("mesh.cells");
+  if (deck.has("mesh.block")) settings.block = deck.sizes("mesh.block");
+  if (deck.has("output.directory")) settings.directory = deck.text("output.directory");
   settings.steps = deck.whole("time.steps", 0);
   settings.every =
       deck.has("output.every") ? deck.whole("output.every", 1) : std::max(settings.steps / 10, 1);
@@ -28,9 +33,15 @@ Settings read_settings(const std::string& path) {
     deck.refuse("heat.diffusivity", "and time.cfl give a time step outside the range of double");
   }
 
-  double bytes = 2 * sizeof(double);
-  for (const double count : settings.cells) bytes *= count + 2;
-  apps::check_memory(path + ": mesh.cells", bytes);
+  // Two fields with a ghost on each side, and a few kilobytes a block for the plan of their exchange.
+  double stored = 1;
+  double blocks = 1;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double along = std::ceil(1.0 * settings.cells[axis] / settings.block[axis]);
+    stored *= settings.cells[axis] + 2 * along;
+    blocks *= along;
+  }
+  apps::check_memory(path + ": mesh.cells", share_here * (2 * sizeof(double) * stored + 4096 * blocks));
   return settings;
 }
 

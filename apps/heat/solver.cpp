@@ -21,7 +21,7 @@ struct Mode {
 // The second mode moves the peak off the centre, to which it then drifts.
 constexpr std::array<Mode, 2> modes{{{1.0, {1, 1, 1}}, {0.5, {2, 2, 1}}}};
 
-Field make_sines(const std::array<int, 3>& cells) {
+Sines make_sines(const std::array<int, 3>& cells) {
   const bf::HostBlock<double, 3> sines("sines", {modes.size(), 3, std::ranges::max(cells)});
   for (std::size_t mode = 0; mode < modes.size(); ++mode) {
     for (int axis = 0; axis < 3; ++axis) {
@@ -35,12 +35,14 @@ Field make_sines(const std::array<int, 3>& cells) {
 
 /// The analytic solution at one time.
 struct Analytic {
-  Field sines;
+  bf::Mesh<3> mesh;
+  Sines sines;
   double first;
   double second;
 
-  Analytic(Field tables, double diffusion_time)
-      : sines(std::move(tables)),
+  Analytic(bf::Mesh<3> blocks, Sines tables, double diffusion_time)
+      : mesh(std::move(blocks)),
+        sines(std::move(tables)),
         first(amplitude(modes[0], diffusion_time)),
         second(amplitude(modes[1], diffusion_time)) {}
 
@@ -49,77 +51,79 @@ struct Analytic {
     return mode.amplitude * std::exp(-pi * pi * (x * x + y * y + z * z) * diffusion_time);
   }
 
-  KOKKOS_FUNCTION double operator()(int k, int j, int i) const {
-    return first * sines(0, 2, k) * sines(0, 1, j) * sines(0, 0, i) +
-           second * sines(1, 2, k) * sines(1, 1, j) * sines(1, 0, i);
+  KOKKOS_FUNCTION double operator()(int block, int k, int j, int i) const {
+    const auto& corner = mesh.box(block).begin;
+    const auto shape = [&](int mode) {
+      return sines(mode, 2, corner[0] + k) * sines(mode, 1, corner[1] + j) * sines(mode, 0, corner[2] + i);
+    };
+    return first * shape(0) + second * shape(1);
   }
 };
 
 void assign(const Field& u, const Analytic& values) {
-  bf::for_each("heat::start", u, KOKKOS_LAMBDA(int k, int j, int i) { u(k, j, i) = values(k, j, i); });
-}
-
-/// A ghost that is minus its neighbour puts zero on the wall between them.
-void fill_walls(const Field& u) {
-  for (int axis = 0; axis < 3; ++axis) {
-    bf::Box<3> wall = u.box();
-    wall.end[axis] = 1;
-    const int dk = axis == 0 ? 1 : 0;
-    const int dj = axis == 1 ? 1 : 0;
-    const int di = axis == 2 ? 1 : 0;
-    const int n = u.extent(axis);
-    bf::for_each(
-        "heat::walls", wall, KOKKOS_LAMBDA(int k, int j, int i) {
-          u(k - dk, j - dj, i - di) = -u(k, j, i);
-          u(k + n * dk, j + n * dj, i + n * di) = -u(k + (n - 1) * dk, j + (n - 1) * dj, i + (n - 1) * di);
-        });
-  }
-}
-
-void diffuse(const Field& next, const Field& u, double diffusion_time) {
-  const auto weight = [&](int axis) { return diffusion_time * u.extent(axis) * u.extent(axis); };
-  const double wz = weight(0);
-  const double wy = weight(1);
-  const double wx = weight(2);
   bf::for_each(
-      "heat::diffuse", u, KOKKOS_LAMBDA(int k, int j, int i) {
-        const double twice = 2 * u(k, j, i);
-        next(k, j, i) = u(k, j, i) + wx * (u(k, j, i - 1) - twice + u(k, j, i + 1)) +
-                        wy * (u(k, j - 1, i) - twice + u(k, j + 1, i)) +
-                        wz * (u(k - 1, j, i) - twice + u(k + 1, j, i));
+      "heat::start", u.mesh(),
+      KOKKOS_LAMBDA(int b, int k, int j, int i) { u(b, k, j, i) = values(b, k, j, i); });
+}
+
+void diffuse(const Field& next, const Field& u, const std::array<int, 3>& cells, double diffusion_time) {
+  const double wx = diffusion_time * cells[0] * cells[0];
+  const double wy = diffusion_time * cells[1] * cells[1];
+  const double wz = diffusion_time * cells[2] * cells[2];
+  bf::for_each(
+      "heat::diffuse", u.mesh(), KOKKOS_LAMBDA(int b, int k, int j, int i) {
+        const double twice = 2 * u(b, k, j, i);
+        next(b, k, j, i) = u(b, k, j, i) + wx * (u(b, k, j, i - 1) - twice + u(b, k, j, i + 1)) +
+                           wy * (u(b, k, j - 1, i) - twice + u(b, k, j + 1, i)) +
+                           wz * (u(b, k - 1, j, i) - twice + u(b, k + 1, j, i));
       });
 }
 
-Field make_field(const char* label, const std::array<int, 3>& cells) {
-  return {label, {cells[2], cells[1], cells[0]}, bf::Ghosts{1}};
+bf::Mesh<3> make_mesh(const Settings& settings, const bf::Ranks& ranks) {
+  const auto [nx, ny, nz] = settings.cells;
+  const auto [bx, by, bz] = settings.block;
+  return bf::Mesh<3>::split({{bf::Axis(nz), bf::Axis(ny), bf::Axis(nx)}}, {bz, by, bx}, ranks);
+}
+
+struct Subtract {
+  KOKKOS_FUNCTION double operator()(double a, double b) const { return a - b; }
+};
+
+template <class Engine>
+Diagnostics measure(const Engine& engine, double time, const Field& u, const Analytic& analytic) {
+  const auto [least, peak, mean, count] =
+      bf::reduce("heat::range", engine, u, bf::Min{}, bf::ArgMax{}, bf::exact(bf::Mean{}), bf::Count{});
+  const auto error = bf::map(Subtract{}, u, bf::field(u.mesh(), analytic));
+  const auto [l1, l2, linf] =
+      bf::reduce("heat::error", engine, error, bf::exact(bf::NormL1{}), bf::exact(bf::Rms{}), bf::NormLinf{});
+  return {time, least, peak, mean, l1 / static_cast<double>(count), l2, linf};
 }
 
 }  // namespace
 
-Solver::Solver(const Settings& settings)
+Solver::Solver(const Settings& settings, const bf::Ranks& ranks)
     : settings_(settings),
       sines_(make_sines(settings.cells)),
-      temperature_(make_field("temperature", settings.cells)),
-      next_(make_field("next", settings.cells)) {
-  assign(temperature_, Analytic(sines_, 0));
+      temperature_("temperature", make_mesh(settings, ranks), bf::Ghosts{1}),
+      next_("next", temperature_.mesh(), bf::Ghosts{1}) {
+  assign(temperature_, Analytic(temperature_.mesh(), sines_, 0));
 }
 
 void Solver::step() {
-  fill_walls(temperature_);
-  diffuse(next_, temperature_, settings_.diffusivity * settings_.time_step());
+  bf::exchange_ghosts("heat::exchange", temperature_);
+  // A ghost that is minus its neighbour puts zero on the wall between them.
+  bf::fill_ghosts("heat::walls", temperature_, bf::Reflecting{.odd = true});
+  diffuse(next_, temperature_, settings_.cells, settings_.diffusivity * settings_.time_step());
   std::swap(temperature_, next_);
   ++steps_taken_;
 }
 
 Diagnostics Solver::diagnose() const {
   const double time = steps_taken_ * settings_.time_step();
-  const auto [least, peak, mean] =
-      bf::reduce("heat::range", temperature_, bf::Min{}, bf::ArgMax{}, bf::Mean{});
-
-  const auto analytic = bf::field(temperature_.box(), Analytic(sines_, settings_.diffusivity * time));
-  const auto error = bf::map(KOKKOS_LAMBDA(double a, double b) { return a - b; }, temperature_, analytic);
-  const auto [l1, l2, linf] = bf::reduce("heat::error", error, bf::NormL1{}, bf::Rms{}, bf::NormLinf{});
-  return {time, least, peak, mean, l1 / static_cast<double>(temperature_.size()), l2, linf};
+  const Analytic analytic(temperature_.mesh(), sines_, settings_.diffusivity * time);
+  const Field::execution_space space;
+  return settings_.team_engine ? measure(bf::Teams(space), time, temperature_, analytic)
+                               : measure(space, time, temperature_, analytic);
 }
 
 }  // namespace heat

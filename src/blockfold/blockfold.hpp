@@ -1,8 +1,9 @@
 #pragma once
 
-// The one public header. Names in blockfold::detail are private.
+// The public header of the core. Names in blockfold::detail are private.
 
 #include <blockfold/block/block.hpp>
+#include <blockfold/block/fill_ghosts.hpp>
 #include <blockfold/core/box.hpp>
 #include <blockfold/core/config.hpp>
 #include <blockfold/core/error.hpp>
@@ -13,6 +14,12 @@
 #include <blockfold/engine/workspace.hpp>
 #include <blockfold/field/field.hpp>
 #include <blockfold/field/map.hpp>
+#include <blockfold/field/weighted.hpp>
 #include <blockfold/field/where.hpp>
+#include <blockfold/mesh/exchange_ghosts.hpp>
+#include <blockfold/mesh/fill_ghosts.hpp>
+#include <blockfold/mesh/mesh_field.hpp>
+#include <blockfold/mesh/wrap.hpp>
 #include <blockfold/reduce/reduce.hpp>
 #include <blockfold/reduce/reduce_into.hpp>
+#include <blockfold/reduce/reduce_state.hpp>

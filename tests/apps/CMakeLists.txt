@@ -8,6 +8,17 @@ target_compile_definitions(app_tests PRIVATE PROGRAMS="${PROJECT_BINARY_DIR}/bin
 add_test(NAME app_tests COMMAND app_tests --gtest_brief=1)
 set_tests_properties(app_tests PROPERTIES LABELS apps)
 
+blockfold_add_tests(heat_bits_tests apps SOURCES program.cpp heat_bits_test.cpp OPTIONS -O0)
+add_dependencies(heat_bits_tests blockfold-heat)
+target_link_libraries(heat_bits_tests PRIVATE heat_solver)
+target_compile_definitions(heat_bits_tests PRIVATE PROGRAMS="${PROJECT_BINARY_DIR}/bin")
+if(TARGET blockfold::mpi)
+  target_compile_definitions(heat_bits_tests PRIVATE MPI_LAUNCHER="${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG}")
+  add_test(NAME mesh_integral COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:mesh_integral>)
+  set_tests_properties(mesh_integral PROPERTIES ENVIRONMENT "${test_environment}"
+    PASS_REGULAR_EXPRESSION "mass 6.28[0-9]*, densest at r = 0.0078125")
+endif()
+
 if(TARGET blockfold-cli)
   add_dependencies(app_tests blockfold-cli)
   target_sources(app_tests PRIVATE stats_test.cpp)
@@ -26,5 +37,5 @@ set_tests_properties(first_reduction PROPERTIES
 
 if(TARGET blockfold-bench)
   # Not a timing: the benchmark fails if a rival's results differ from blockfold's.
-  add_test(NAME bench_rivals_agree COMMAND blockfold-bench --repetitions 1 --seconds 0.0001 "48|16x16|1x8")
+  add_test(NAME bench_rivals_agree COMMAND blockfold-bench --repetitions 1 --seconds 0.0001 "48| 16x16|1x8")
 endif()

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <iterator>
 #include <numbers>
@@ -64,6 +65,51 @@ TEST_F(Heat, ReadsADeckSavedOnWindows) {
       rows_of(run_deck("mesh.cells = [4, 4, 4]\ntime.steps = 10\ntime.cfl = 1.0\n")));
 }
 
+TEST_F(Heat, TheHistoryHasAHeaderAndTheTablesRows) {
+  const auto rows = rows_of(run_deck("mesh.cells = [4, 5, 6]\ntime.steps = 5\noutput.every = 2"));
+  std::string text = read("output/history.csv");
+  EXPECT_TRUE(
+      text.starts_with("step,time,min,max,max_i,max_j,max_k,mean,l1_error,l2_error,linf_error\n0,0,"));
+  std::ranges::replace(text, ',', ' ');
+  const auto history = rows_of({0, text, ""});
+  ASSERT_EQ(history.size(), 4);
+  EXPECT_EQ(history.back()[step], 5);
+  for (int column = 0; column < columns; ++column)
+    EXPECT_NEAR(history.back()[column], rows.back()[column], 1e-4 * rows.back()[column]);
+}
+
+TEST_F(Heat, AnOverrideActsAsTheDeckWould) {
+  const auto expected = rows_of(run_deck("mesh.cells = [4, 5, 6]\ntime.steps = 3\ntime.cfl = 0.5"));
+  write("other.toml", "mesh.cells = [9, 9, 9]\noutput.directory = 'unused'");
+  for (const char* const cells : {"'mesh.cells=[4, 5, 6]'", "mesh.cells=4,5,6"}) {
+    EXPECT_EQ(rows_of(run("blockfold-heat", std::string("--set time.steps=9 --set ") + cells +
+                                                " other.toml --set 'time.cfl = 0.5' --set time.steps=3")),
+              expected);
+  }
+  for (const std::string folder : {"a/b c", "2026-12-25", "1,2", "x=y"}) {
+    run("blockfold-heat", "deck.toml --set 'output.directory=" + folder + "'");
+    EXPECT_EQ(read(folder + "/history.csv"), read("output/history.csv")) << folder;
+  }
+  run("blockfold-heat", R"(deck.toml --set 'output.directory="quoted"')");
+  EXPECT_EQ(read("quoted/history.csv"), read("output/history.csv"));
+}
+
+TEST_F(Heat, RefusesABadOverrideAndKeepsTheHistory) {
+  run_deck("mesh.cells = [4, 4, 4]\ntime.steps = 1\n");
+  const std::string history = read("output/history.csv");
+  const auto set = [&](const std::string& setting) {
+    return run("blockfold-heat", "deck.toml --set " + setting);
+  };
+  expect_refusal(set("time.steps"), "--set time.steps: expected KEY=VALUE");
+  expect_refusal(set("mesh.blok=1"), "unknown key mesh.blok; did you mean mesh.block?");
+  expect_refusal(set("time.steps=ten"), "--set time.steps=ten: time.steps must be a whole number");
+  expect_refusal(set("mesh.block=[4,0,4]"), "mesh.block must be a list of three whole numbers of at least 1");
+  expect_refusal(set("time.cfl=2"), "--set time.cfl=2: time.cfl must be at most 1");
+  expect_refusal(set("output.directory="), "output.directory must be a string that is not empty");
+  expect_refusal(set("output.directory=deck.toml/below"), "cannot make the folder deck.toml/below");
+  EXPECT_EQ(read("output/history.csv"), history);
+}
+
 TEST_F(Heat, RefusesABadDeckBeforeAnyWork) {
   const std::string good = "mesh.cells = [4, 4, 4]\ntime.steps = 1\n";
   expect_refusal(run("blockfold-heat", "none.toml"), "none.toml: No such file");
@@ -82,7 +128,7 @@ TEST_F(Heat, RefusesABadDeckBeforeAnyWork) {
   expect_refusal(run_deck(good + "output.every = 2.5"), "output.every must be a whole number from 1");
   expect_refusal(run_deck("mesh.cells = [4, 4]"), "deck.toml:1: mesh.cells must be a list of three");
   expect_refusal(run_deck("mesh.cells = [1e6, 1e6, 1e6]\ntime.steps = 1"),
-                 "mesh.cells needs 1.6e+10 GB of memory");
+                 "mesh.cells needs 1.93e+10 GB of memory");
 }
 
 }  // namespace

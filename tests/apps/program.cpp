@@ -22,15 +22,17 @@ void ProgramTest::write(const std::string& name, const std::string& text) const 
   std::ofstream(path(name), std::ios::binary) << text;
 }
 
-Outcome ProgramTest::run(const std::string& program, const std::string& arguments) const {
-  const std::string command =
-      "cd '" + path("") + "' && >output 2>errors '" PROGRAMS "/" + program + "' " + arguments;
+std::string ProgramTest::read(const std::string& name) const {
+  std::ifstream file(path(name), std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+Outcome ProgramTest::run(const std::string& program, const std::string& arguments,
+                         const std::string& launcher) const {
+  const std::string command = "cd '" + path("") + "' && >stdout 2>stderr " + launcher + " '" PROGRAMS "/" +
+                              program + "' " + arguments;
   const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
-  const auto read = [this](const std::string& name) {
-    std::ifstream file(path(name));
-    return std::string(std::istreambuf_iterator<char>(file), {});
-  };
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read("output"), read("errors")};
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read("stdout"), read("stderr")};
 }
 
 void expect_refusal(const Outcome& outcome, const std::string& text) {

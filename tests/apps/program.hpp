@@ -21,7 +21,11 @@ class ProgramTest : public testing::Test {
 
   std::string path(const std::string& name) const { return folder_ / name; }
   void write(const std::string& name, const std::string& text) const;
-  Outcome run(const std::string& program, const std::string& arguments) const;
+  std::string read(const std::string& name) const;
+
+  /// `launcher` goes before the program on the command line.
+  Outcome run(const std::string& program, const std::string& arguments,
+              const std::string& launcher = "") const;
 
  private:
   std::filesystem::path folder_;

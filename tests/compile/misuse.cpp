@@ -32,7 +32,8 @@ void misuse(const bf::HostBlock<double, 3>& rho, const bf::HostBlock<Pair, 2>& p
   rho(1, 2);
   // error: blockfold::for_each: the function must take one integer index for each axis
   bf::for_each(rho, [](int, int) {});
-  // error: blockfold::for_each: expected an optional execution space, a Box or a block, and a function
+  // error: blockfold::for_each: expected an optional execution space, a Box, a block or a mesh, and a
+  // function
   bf::for_each(3, add);
 
   // error: blockfold::field: the function must take one integer index for each axis of the box
@@ -76,6 +77,52 @@ void misuse(const bf::HostBlock<double, 3>& rho, const bf::HostBlock<Pair, 2>& p
   bf::with_initial(bf::with_identity(add, 0), 1);
   // error: blockfold::reduce: commutative, with_initial and with_identity apply only to a predicate
   bf::reduce(rho, bf::with_initial(bf::Sum{}, 1));
+
+  // error: blockfold::exact: it applies to Sum, Mean, NormL1, NormL2, Rms and Variance
+  bf::exact(bf::Prod{});
+  // error: blockfold::exact: the field's values must be no wider than double
+  bf::reduce(bf::HostBlock<long double, 1>(), bf::exact(bf::Sum{}));
+  // error: blockfold::exact: a weighted Variance has no exact form
+  bf::reduce(bf::weighted(rho, rho), bf::exact(bf::Variance{}));
+  // error: blockfold::reduce: this reducer would ignore the field's weights
+  bf::reduce(bf::weighted(rho, rho), add);
+  // error: blockfold::weighted: expected a field of numbers, and then a field of their weights
+  bf::weighted(rho, 2.0);
+  // error: blockfold::products: expected two fields of numbers
+  bf::products(pairs, pairs);
+
+  // error: blockfold::reduce: a predicate must be stateless to cross ranks
+  bf::reduce(bf::Ranks(), rho, [out](double a, double b) { return a + b + out(); });
+  Kokkos::ValLocScalar<double, int> least{};
+  // error: blockfold::reduce: a Kokkos reducer cannot locate a cell across ranks
+  bf::reduce(bf::Ranks(), rho, Kokkos::MinLoc<double, int, Kokkos::HostSpace>(least));
+  // error: blockfold::reduce_state: the reducers must be plain data
+  bf::reduce_state(rho, Kokkos::Sum<double, Kokkos::HostSpace>(out));
+
+  const bf::Mesh<2> mesh;
+  const bf::MeshArray<double, 2, Kokkos::HostSpace> array;
+  // error: blockfold::field: on a mesh the function must take a block's number
+  bf::field(mesh, [](int, int) { return 1; });
+  // error: blockfold::for_each: on a mesh the function must take a block's number
+  bf::for_each(mesh, [](int, int) {});
+  // error: blockfold::MeshArray: a cell needs a block's number
+  array(1, 2);
+  // error: blockfold::map: if one field is on a mesh, they all must be
+  bf::map(add, array, rho);
+  // error: blockfold::field: a box cannot cut a field on a mesh
+  bf::field(rho.box(), array);
+  // error: blockfold::by_volume: expected a field on a mesh
+  bf::by_volume(rho);
+  // error: blockfold::wrap: a View is indexed (block, k, j, i)
+  bf::wrap(mesh, pairs.view());
+  // error: blockfold::reduce: a Kokkos reducer cannot locate a cell of a mesh
+  bf::reduce(array, Kokkos::MinLoc<double, int, Kokkos::HostSpace>(least));
+  // error: blockfold::fill_ghosts: the condition must be Constant, ZeroGradient, Periodic, Reflecting
+  bf::fill_ghosts(rho, 1.0);
+  // error: blockfold::fill_ghosts: on a mesh, make the Axis periodic and call exchange_ghosts
+  bf::fill_ghosts(array, bf::Periodic{});
+  // error: blockfold::exchange_ghosts: expected a writable MeshArray
+  bf::exchange_ghosts(rho);
 
   // error: blockfold::reduce_into: a predicate needs with_identity or with_initial
   bf::reduce_into(out, rho, add);

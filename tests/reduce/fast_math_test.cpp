@@ -1,4 +1,5 @@
 #include "support/engines.hpp"
+#include "support/exact_oracle.hpp"
 
 // Built with -ffast-math, under which the answers for normal numbers must hold.
 
@@ -26,6 +27,25 @@ TEST(FastMath, ExtremaAndVarianceHold) {
     EXPECT_EQ(to_string(peak.index), "(0, 0)");
     EXPECT_NEAR(variance, 2.0 / 3, 1e-12);
   });
+}
+
+// This program also flushes subnormals to zero, which the remainders of the lowest values here would be.
+TEST(FastMath, ExactReducersStayExact) {
+  std::mt19937_64 random(1);
+  for (const auto& [lowest, highest] :
+       {std::pair{-20, 20}, {-300, 300}, {-1022, -1000}, {-1022, -940}, {-450, -390}}) {
+    std::vector<double> values = spread_values<double>(1500, lowest, highest, random);
+    for (int index = 0; index < 1500; ++index) values.push_back(-values[index]);
+    values.push_back(0x1.8p-1022);
+    const auto right = exact_oracle(values);
+    for_each_engine([&](const auto& engine) {
+      const auto [sum, norm, variance] =
+          bf::reduce(engine, view_of(values), exact(bf::Sum{}), exact(bf::NormL2{}), exact(bf::Variance{}));
+      EXPECT_EQ(sum, 0x1.8p-1022);
+      EXPECT_TRUE(within_ulps(norm, right.l2, 2));
+      EXPECT_TRUE(within_ulps(variance, right.variance, 1));
+    });
+  }
 }
 
 #if BLOCKFOLD_HAS_HIGHWAY

@@ -27,6 +27,19 @@ TEST(Long, LocatesBeyond32Bits) {
   });
 }
 
+TEST(Long, AnExactSumOfMoreThan32BitsOfTerms) {
+  constexpr std::int64_t count = (std::int64_t{1} << 32) + (1 << 20);
+  // Every term has all its bits set, and the true sum is count × (2^53 - 1).
+  const auto terms =
+      bf::field(bf::Box<2>{.end = {count >> 16, 1 << 16}}, [](int, int) { return 0x1p53 - 1; });
+  const auto correction = bf::field(bf::Box<2>{.end = {1, 1}}, [](int, int) { return -0x1p53 * count; });
+  on_both_engines([&](const auto& engine) {
+    auto state = bf::reduce_state(engine, terms, exact(bf::Sum{}));
+    state.merge(bf::reduce_state(correction, exact(bf::Sum{})));
+    EXPECT_EQ(state.finish(), -count);
+  });
+}
+
 TEST(Long, AFloatSumDoesNotStall) {
   const auto ones = bf::field(bf::Box<1>{.end = 1 << 26}, [](int) { return 1.0F; });
   on_both_engines([&](const auto& engine) {

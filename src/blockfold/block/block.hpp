@@ -45,10 +45,10 @@ struct FillCell {
   }
 };
 
-template <class Block>
+template <class To, class From = To>
 struct CopyCell {
-  Block to;
-  Block from;
+  To to;
+  From from;
 
   template <class... Indices>
   KOKKOS_FUNCTION void operator()(Indices... indices) const {

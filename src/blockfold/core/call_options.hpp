@@ -9,6 +9,7 @@
 
 namespace blockfold {
 
+class Ranks;
 class Workspace;
 
 namespace detail {
@@ -20,12 +21,13 @@ struct NoInstance {};
 template <class T>
 inline constexpr bool is_instance = ExecutionSpace<T>;
 
-/// The optional leading arguments of a call.
-template <class Instance>
+/// The optional leading arguments of a call. `ranks` is null unless `Across`.
+template <class Instance, bool Across = false>
 struct CallOptions {
   const std::string& label;
   const Instance& instance;
   Workspace* workspace;
+  const Ranks* ranks = nullptr;
 };
 
 /// The caller's instance, or else the default one of `Fallback`.
@@ -38,22 +40,28 @@ decltype(auto) instance_or(const Instance& instance) {
   }
 }
 
-/// Moves a label, an instance and a workspace from the front of the arguments into the options, and passes
-/// the rest to `Call::run`.
-template <class Call, class Instance, class First, class... Rest>
-auto parse_call(const CallOptions<Instance>& options, First& first, Rest&... rest) {
+/// Moves a label, an instance, a workspace and ranks from the front of the arguments into the options, and
+/// passes the rest to `Call::run`.
+template <class Call, class Instance, bool Across, class First, class... Rest>
+auto parse_call(const CallOptions<Instance, Across>& given, First& first, Rest&... rest) {
   using Type = std::remove_cv_t<First>;
   if constexpr (sizeof...(Rest) == 0) {
-    return Call::run(options, first);
+    return Call::run(given, first);
   } else if constexpr (is_instance<Type>) {
-    return parse_call<Call>(CallOptions<Type>{options.label, first, options.workspace}, rest...);
+    return parse_call<Call>(CallOptions<Type, Across>{given.label, first, given.workspace, given.ranks},
+                            rest...);
   } else if constexpr (std::is_same_v<First, Workspace>) {
-    return parse_call<Call>(CallOptions<Instance>{options.label, options.instance, &first}, rest...);
+    return parse_call<Call>(CallOptions<Instance, Across>{given.label, given.instance, &first, given.ranks},
+                            rest...);
+  } else if constexpr (std::is_same_v<Type, Ranks>) {
+    return parse_call<Call>(CallOptions<Instance, true>{given.label, given.instance, given.workspace, &first},
+                            rest...);
   } else if constexpr (std::is_convertible_v<First&, std::string_view>) {
     const std::string label(std::string_view{first});
-    return parse_call<Call>(CallOptions<Instance>{label, options.instance, options.workspace}, rest...);
+    return parse_call<Call>(
+        CallOptions<Instance, Across>{label, given.instance, given.workspace, given.ranks}, rest...);
   } else {
-    return Call::run(options, std::as_const(first), std::as_const(rest)...);
+    return Call::run(given, std::as_const(first), std::as_const(rest)...);
   }
 }
 

@@ -1,6 +1,7 @@
 #include <blockfold/core/error.hpp>
 
 #include <algorithm>
+#include <charconv>
 
 namespace blockfold::detail {
 
@@ -10,6 +11,11 @@ void fail(std::string_view call, const std::string& problem) {
 
 std::string quote(const std::string& label, std::string_view unlabelled) {
   return label.empty() ? std::string(unlabelled) : '"' + label + '"';
+}
+
+std::string describe_number(double number) {
+  char text[32];
+  return {text, std::to_chars(text, text + sizeof text, number).ptr};
 }
 
 std::string describe_point(const std::int64_t* values, int rank) {

@@ -21,6 +21,9 @@ namespace detail {
 /// A label in quotes, or `unlabelled` if it is empty.
 std::string quote(const std::string& label, std::string_view unlabelled);
 
+/// The shortest text that reads back as the number.
+std::string describe_number(double number);
+
 /// "(1, 2, 3)"
 std::string describe_point(const std::int64_t* values, int rank);
 

@@ -75,6 +75,23 @@ KOKKOS_FORCEINLINE_FUNCTION T as_rounded(T value) {
 #endif
 }
 
+/// a + b, which no compiler may rearrange, or fuse with a product that gave one of them.
+KOKKOS_FORCEINLINE_FUNCTION double strict_sum(double a, double b) {
+#if defined(__CUDA_ARCH__)
+  return __dadd_rn(a, b);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  asm("" : "+v"(a), "+v"(b));
+  return a + b;
+#elif defined(__x86_64__) && !defined(__SYCL_DEVICE_ONLY__)
+  asm("" : "+x"(a), "+x"(b));
+  return a + b;
+#else
+  const volatile double left = a;
+  const volatile double right = b;
+  return left + right;
+#endif
+}
+
 /// Converts a result to its type. Any NaN becomes the positive quiet one, so that its bits repeat.
 template <class Result, class T>
 KOKKOS_FORCEINLINE_FUNCTION Result to_result(T value) {

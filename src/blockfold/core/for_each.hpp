@@ -9,6 +9,7 @@
 #include <blockfold/core/box.hpp>
 #include <blockfold/core/call_options.hpp>
 #include <blockfold/core/invoke.hpp>
+#include <blockfold/core/pieces.hpp>
 #include <blockfold/core/traversal.hpp>
 
 namespace blockfold {
@@ -51,6 +52,53 @@ void for_each_cell(const std::string& label, const Execution& execution, const B
   }
 }
 
+/// One work item is a run of places, so that large and small blocks are shared out evenly.
+template <bool OnHost, int Rank, class Function>
+struct ForEachPieceKernel {
+  static constexpr int last = Rank - 1;
+  static constexpr std::int64_t run_cells = OnHost ? 4096 : 1;
+
+  Pieces<Rank> pieces;
+  std::decay_t<Function> function;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t run) const {
+    const std::int64_t end = Kokkos::min((run + 1) * run_cells, pieces.cells);
+    const Piece<Rank>* piece = pieces.find(run * run_cells);
+    for (std::int64_t place = run * run_cells; place < end; ++piece) {
+      const Box<Rank> box = piece->box;
+      auto cell = cell_at(box, place - piece->first);
+      for (const std::int64_t stop = Kokkos::min(end, piece[1].first); place < stop;) {
+        const auto length =
+            static_cast<int>(Kokkos::min<std::int64_t>(stop - place, box.end[last] - cell[last]));
+        for (const int row_end = cell[last] + length; cell[last] < row_end; ++cell[last])
+          invoke_at<OnHost, int>(function, cell, std::make_index_sequence<Rank>{});
+        place += length;
+        for (int axis = last; axis > 0; --axis) {
+          if (cell[axis] != box.end[axis]) break;
+          cell[axis] = box.begin[axis];
+          ++cell[axis - 1];
+        }
+      }
+    }
+  }
+};
+
+template <class Execution, int Rank, class Function>
+void for_each_cell(const std::string& label, const Execution& execution, const Pieces<Rank>& pieces,
+                   const Function& function) {
+  static_assert(
+      TakesIndices<Function, Rank, int>,
+      "blockfold::for_each: on a mesh the function must take a block's number, and then one integer "
+      "index for each axis");
+  if constexpr (TakesIndices<Function, Rank, int>) {
+    if (pieces.cells == 0) return;
+    using Kernel = ForEachPieceKernel<runs_on_host<Execution>, Rank, Function>;
+    const Kokkos::RangePolicy<Execution, Kokkos::IndexType<std::int64_t>> runs(
+        execution, 0, divide_up(pieces.cells, Kernel::run_cells));
+    Kokkos::parallel_for(label, runs, Kernel{pieces, function});
+  }
+}
+
 template <class T>
 concept PlainInstance = ExecutionSpace<T> || std::is_same_v<T, NoInstance>;
 
@@ -72,18 +120,24 @@ struct ForEachCall {
     for_each_cell(options.label, execution, block.box(), function);
   }
 
-  template <class Instance, class... Others>
-  static void run(const CallOptions<Instance>& /*options*/, const Others&... /*others*/) {
-    static_assert(
-        sizeof(Instance) == 0,
-        "blockfold::for_each: expected an optional execution space, a Box or a block, and a function");
+  template <PlainInstance Instance, Piecewise Mesh, class Function>
+  static void run(const CallOptions<Instance>& options, const Mesh& mesh, const Function& function) {
+    for_each_cell(options.label, instance_or<Kokkos::DefaultExecutionSpace>(options.instance),
+                  whole_blocks_of(mesh), function);
+  }
+
+  template <class Instance, bool Across, class... Others>
+  static void run(const CallOptions<Instance, Across>& /*options*/, const Others&... /*others*/) {
+    static_assert(sizeof(Instance) == 0,
+                  "blockfold::for_each: expected an optional execution space, a Box, a block or a mesh, and "
+                  "a function");
   }
 };
 
 }  // namespace detail
 
 /// `for_each([label], [instance], box_or_block, function)` calls `function(k, j, i)` once for each cell, in
-/// parallel. It does not fence.
+/// parallel. On a mesh it calls `function(block, k, j, i)`. It does not fence.
 template <class... Arguments>
 void for_each(const Arguments&... arguments) {
   detail::make_call<detail::ForEachCall>(arguments...);

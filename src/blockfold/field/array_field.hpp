@@ -15,7 +15,7 @@ namespace blockfold::detail {
 /// Cells that are stored in a View. Blocks and offset Views differ only in the index of the first element.
 template <class View, class Index>
 struct ArrayField : FieldBase<static_cast<int>(View::rank()), Index> {
-  using ArrayField::FieldBase::rank;
+  using ArrayField::FieldOn::rank;
   using value_type = typename View::non_const_value_type;
   using space = typename View::execution_space;
   static constexpr Layout layout =
@@ -30,7 +30,7 @@ struct ArrayField : FieldBase<static_cast<int>(View::rank()), Index> {
   Coordinates<rank, Index> origin;
 
   ArrayField(const View& cells, const Coordinates<rank, Index>& first) : view(cells), origin(first) {
-    set_box(*this, stored_box());
+    set_domain(*this, stored_box());
     // A View that was never allocated still reports its compile-time extents.
     if (view.data() == nullptr && !this->box().empty()) {
       fail("field", name() + " is " + to_string(this->box()) + " but has no memory");
@@ -110,7 +110,7 @@ auto as_field(const Block<T, Rank, MemorySpace>& block) {
   Coordinates<Rank> origin;
   for (int axis = 0; axis < Rank; ++axis) origin[axis] = -block.ghosts(axis);
   ArrayField<typename Block<T, Rank, MemorySpace>::view_type, int> field(block.view(), origin);
-  set_box(field, block.box());
+  set_domain(field, block.box());
   return field;
 }
 

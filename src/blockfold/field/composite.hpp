@@ -16,10 +16,14 @@ namespace blockfold::detail {
 template <class... Fields>
 inline constexpr bool any_int_index = (std::is_same_v<typename Fields::index_type, int> || ...);
 
+template <class First, class... Rest>
+using CommonDomain = std::conditional_t<
+    PiecewiseField<First>, typename First::domain_type,
+    Box<First::rank, std::conditional_t<any_int_index<First, Rest...>, int, std::int64_t>>>;
+
 /// What the fields built from other fields share. The first operand sets the order of traversal.
 template <class First, class... Rest>
-struct Composite
-    : FieldBase<First::rank, std::conditional_t<any_int_index<First, Rest...>, int, std::int64_t>> {
+struct Composite : FieldOn<CommonDomain<First, Rest...>> {
   using space = typename FirstSpace<First, Rest...>::type;
   static constexpr Layout layout = First::layout;
   template <class Execution>
@@ -30,8 +34,12 @@ struct Composite
 
   Composite([[maybe_unused]] std::string_view call, const First& first, const Rest&... rest)
       : operands{{first}, {rest}...} {
-    (check_same_box(call, first, rest), ...);
-    set_box(*this, box_cast<typename Composite::index_type>(first.box()));
+    (check_same_domain(call, first, rest), ...);
+    if constexpr (PiecewiseField<First>) {
+      set_domain(*this, first.mesh());
+    } else {
+      set_domain(*this, box_cast<typename Composite::index_type>(first.box()));
+    }
     this->first_is_fastest = first.first_is_fastest;
   }
 
@@ -39,14 +47,24 @@ struct Composite
 
  private:
   template <class Other>
-  static void check_same_box(std::string_view call, const First& first, const Other& other) {
-    if (box_cast<std::int64_t>(first.box()) == box_cast<std::int64_t>(other.box())) return;
-    fail(call, first.name() + " is " + to_string(first.box()) + " but " + other.name() + " is " +
-                   to_string(other.box()));
+  static void check_same_domain(std::string_view call, const First& first, const Other& other) {
+    if constexpr (PiecewiseField<First>) {
+      if (first.mesh() == other.mesh()) return;
+      fail(call, first.name() + " is on " + to_string(first.mesh()) + " but " + other.name() +
+                     " is on another, " + to_string(other.mesh()));
+    } else {
+      if (box_cast<std::int64_t>(first.box()) == box_cast<std::int64_t>(other.box())) return;
+      fail(call, first.name() + " is " + to_string(first.box()) + " but " + other.name() + " is " +
+                     to_string(other.box()));
+    }
   }
 };
 
 template <class First, class... Rest>
 inline constexpr bool same_rank = ((FieldOf<First>::rank == FieldOf<Rest>::rank) && ...);
+
+/// False if some are on a mesh and others on a box.
+template <class First, class... Rest>
+inline constexpr bool same_kind = ((PiecewiseField<FieldOf<First>> == PiecewiseField<FieldOf<Rest>>) && ...);
 
 }  // namespace blockfold::detail

@@ -13,9 +13,10 @@ namespace blockfold {
 namespace detail {
 
 /// Cells that a function computes from their indices.
-template <class Space, Layout Order, int Rank, class Index, class Function>
-struct FunctionField : FieldBase<Rank, Index> {
-  using value_type = std::remove_cvref_t<typename IndexCall<Function, Rank, Index>::type>;
+template <class Space, Layout Order, class Domain, class Function>
+struct FunctionField : FieldOn<Domain> {
+  using Index = typename Domain::index_type;
+  using value_type = std::remove_cvref_t<typename IndexCall<Function, index_count<Domain>, Index>::type>;
   using space = Space;
   static constexpr Layout layout = Order;
   static constexpr bool masked = false;
@@ -24,15 +25,15 @@ struct FunctionField : FieldBase<Rank, Index> {
 
   std::decay_t<Function> function;
 
-  FunctionField(const Box<Rank, Index>& cells, const Function& compute) : function(compute) {
-    set_box(*this, cells);
+  FunctionField(const Domain& cells, const Function& compute) : function(compute) {
+    set_domain(*this, cells);
   }
 
   static std::string name() { return "a lambda field"; }
 
   template <bool OnHost, class Cell>
   KOKKOS_FORCEINLINE_FUNCTION bool load(const Cell& cell, value_type& value) const {
-    value = invoke_at<OnHost, Index>(function, cell, std::make_index_sequence<Rank>{});
+    value = invoke_at<OnHost, Index>(function, cell, std::make_index_sequence<index_count<Domain>>{});
     return true;
   }
 };
@@ -47,6 +48,28 @@ struct ExecutionSpaceOrVoid<void> {
   using type = void;
 };
 
+template <class Space, Layout Order, class Domain, class Function>
+auto function_field([[maybe_unused]] const Domain& domain, [[maybe_unused]] const Function& function) {
+  using Index = typename Domain::index_type;
+  if constexpr (!TakesIndices<Function, index_count<Domain>, Index>) {
+    static_assert(Piecewise<Domain>,
+                  "blockfold::field: the function must take one integer index for each axis of the box");
+    static_assert(!Piecewise<Domain>,
+                  "blockfold::field: on a mesh the function must take a block's number, and then one integer "
+                  "index for each axis");
+    return InvalidField{};
+  } else if constexpr (!CellValue<std::remove_cvref_t<
+                           typename IndexCall<Function, index_count<Domain>, Index>::type>>) {
+    static_assert(
+        sizeof(Domain) == 0,
+        "blockfold::field: the function must return a trivially copyable, default-constructible value");
+    return InvalidField{};
+  } else {
+    return FunctionField<typename ExecutionSpaceOrVoid<Space>::type, Order, Domain, Function>(domain,
+                                                                                              function);
+  }
+}
+
 }  // namespace detail
 
 /// The field whose cell (k, j, i) in `box` is `function(k, j, i)`. It runs in `Space` if the call names no
@@ -57,37 +80,25 @@ auto field(const Box<Rank, Index>& box, const Function& function, const Layout& 
   constexpr bool left = std::is_same_v<Layout, Kokkos::LayoutLeft>;
   static_assert(left || std::is_same_v<Layout, Kokkos::LayoutRight>,
                 "blockfold::field: the layout must be Kokkos::LayoutRight or Kokkos::LayoutLeft");
-  static_assert(detail::TakesIndices<Function, Rank, Index>,
-                "blockfold::field: the function must take one integer index for each axis of the box");
-  if constexpr (detail::TakesIndices<Function, Rank, Index>) {
-    using Value = std::remove_cvref_t<typename detail::IndexCall<Function, Rank, Index>::type>;
-    static_assert(
-        detail::CellValue<Value>,
-        "blockfold::field: the function must return a trivially copyable, default-constructible value");
-    if constexpr (detail::CellValue<Value>) {
-      detail::check_box("field", box);
-      return detail::FunctionField<typename detail::ExecutionSpaceOrVoid<Space>::type,
-                                   left ? detail::Layout::left : detail::Layout::right, Rank, Index,
-                                   Function>(box, function);
-    } else {
-      return detail::InvalidField{};
-    }
-  } else {
-    return detail::InvalidField{};
-  }
+  detail::check_box("field", box);
+  return detail::function_field<Space, left ? detail::Layout::left : detail::Layout::right>(box, function);
 }
 
 /// The part of a View, a block or another field that is in `box`. Cells keep their indices.
 template <int Rank, class Index, detail::FieldLike Source>
 auto field(const Box<Rank, Index>& box, const Source& source) {
   using Part = detail::FieldOf<Source>;
-  static_assert(Part::rank == Rank, "blockfold::field: the box and the field must have the same rank");
   Part part = detail::as_field(source);
-  if constexpr (Part::rank == Rank) {
+  if constexpr (detail::PiecewiseField<Part>) {
+    static_assert(sizeof(Part) == 0,
+                  "blockfold::field: a box cannot cut a field on a mesh, so mask it with where");
+  } else if constexpr (Part::rank != Rank) {
+    static_assert(sizeof(Part) == 0, "blockfold::field: the box and the field must have the same rank");
+  } else {
     auto bounds = part.box();
     if constexpr (detail::is_array_field<Part>) bounds = part.stored_box();
     detail::check_inside("field", box, bounds, [&part] { return part.name(); });
-    set_box(part, detail::box_cast<typename Part::index_type>(box));
+    set_domain(part, detail::box_cast<typename Part::index_type>(box));
   }
   return part;
 }

@@ -5,8 +5,9 @@
 #include <type_traits>
 
 #include <blockfold/core/box.hpp>
+#include <blockfold/core/pieces.hpp>
 
-// A field is a box and a value for each cell in it. Beside what `FieldBase` gives, each kind of field has:
+// A field is a domain and a value for each cell in it. Beside what `FieldOn` gives, each kind of field has:
 //
 //   value_type
 //   space                    the execution space that it asks for, or void
@@ -25,22 +26,46 @@ struct FieldTag {};
 template <class T>
 concept Field = std::is_base_of_v<FieldTag, T>;
 
-template <int Rank, class Index>
-struct FieldBase : FieldTag {
-  static constexpr int rank = Rank;
-  using index_type = Index;
+/// The domain is a `Box`, or is `Piecewise`.
+template <class Domain>
+struct FieldOn : FieldTag {
+  using domain_type = Domain;
+  using index_type = typename Domain::index_type;
+  static constexpr int rank = index_count<Domain>;
 
   /// For `Layout::strided`, which way round the strides run.
   bool first_is_fastest = false;
 
-  KOKKOS_FUNCTION const Box<Rank, Index>& box() const { return box_; }
+  KOKKOS_FUNCTION const Domain& box() const
+    requires(!Piecewise<Domain>)
+  {
+    return domain_;
+  }
+
+  KOKKOS_FUNCTION const Domain& mesh() const
+    requires Piecewise<Domain>
+  {
+    return domain_;
+  }
 
  private:
-  /// For a box that has been checked.
-  friend void set_box(FieldBase& field, const Box<Rank, Index>& box) { field.box_ = box; }
+  KOKKOS_FUNCTION friend const Domain& domain_of(const FieldOn& field) { return field.domain_; }
 
-  Box<Rank, Index> box_;
+  /// For a domain that has been checked.
+  friend void set_domain(FieldOn& field, const Domain& domain) { field.domain_ = domain; }
+
+  Domain domain_;
 };
+
+template <int Rank, class Index>
+using FieldBase = FieldOn<Box<Rank, Index>>;
+
+template <class F>
+concept PiecewiseField = Piecewise<typename F::domain_type>;
+
+/// A piecewise field whose cells are in memory. `memory_of(field, block)` has their `origin` and `strides`.
+template <class F>
+concept StoredByBlock = requires(const F& field) { memory_of(field, 0); };
 
 /// What a field maker returns after it has reported a misuse, so that no second error follows the first.
 struct InvalidField {};

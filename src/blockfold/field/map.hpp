@@ -14,6 +14,16 @@ template <class Function, class... Fields>
 using MapResult =
     std::remove_cvref_t<std::invoke_result_t<const Function&, const typename Fields::value_type&...>>;
 
+/// The library's own functions say which call an error should name.
+template <class Function>
+constexpr const char* call_of() {
+  if constexpr (requires { static_cast<const char*>(Function::blockfold_call); }) {
+    return Function::blockfold_call;
+  } else {
+    return "map";
+  }
+}
+
 template <class Function, class... Fields>
 struct MapField : Composite<Fields...> {
   using value_type = MapResult<Function, Fields...>;
@@ -22,7 +32,7 @@ struct MapField : Composite<Fields...> {
   std::decay_t<Function> function;
 
   explicit MapField(const Function& compute, const Fields&... fields)
-      : Composite<Fields...>("map", fields...), function(compute) {}
+      : Composite<Fields...>(call_of<Function>(), fields...), function(compute) {}
 
   template <bool OnHost, class Cell>
   KOKKOS_FORCEINLINE_FUNCTION bool load(const Cell& cell, value_type& value) const {
@@ -51,6 +61,9 @@ auto map(const Function& function, const Sources&... sources) {
   if constexpr (sizeof...(Sources) == 0 || !(detail::FieldLike<Sources> && ...)) {
     static_assert((std::is_same_v<Sources, detail::InvalidField> || ...),
                   "blockfold::map: expected a function, and then one or more blocks, Views or fields");
+    return detail::InvalidField{};
+  } else if constexpr (!detail::same_kind<Sources...>) {
+    static_assert(sizeof(Function) == 0, "blockfold::map: if one field is on a mesh, they all must be");
     return detail::InvalidField{};
   } else if constexpr (!detail::same_rank<Sources...>) {
     static_assert(sizeof(Function) == 0, "blockfold::map: the fields must have the same rank");

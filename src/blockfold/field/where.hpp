@@ -52,10 +52,11 @@ auto where(const Source& source, const Condition& condition) {
                   "blockfold::where: the first argument must be a block, a View or a field");
     return detail::InvalidField{};
   } else if constexpr (detail::FieldLike<Condition>) {
-    constexpr bool valid = detail::same_rank<Source, Condition> &&
+    constexpr bool valid = detail::same_kind<Source, Condition> && detail::same_rank<Source, Condition> &&
                            std::is_constructible_v<bool, typename detail::FieldOf<Condition>::value_type>;
-    static_assert(valid,
-                  "blockfold::where: the mask must have the field's rank, and values that convert to bool");
+    static_assert(
+        valid,
+        "blockfold::where: the mask must have the field's rank or mesh, and values that convert to bool");
     if constexpr (valid) {
       return detail::MaskedField(detail::as_field(source), detail::as_field(condition));
     } else {

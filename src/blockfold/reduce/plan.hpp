@@ -70,8 +70,8 @@ constexpr bool check_reduction() {
 }
 
 template <class Execution, class F, class... Reducers>
-auto bind_all(const Reducers&... reducers) {
-  return fuse(bind_reducer<typename F::value_type, runs_on_host<Execution>>(reducers)...);
+auto bind_all(const typename F::domain_type& domain, const Reducers&... reducers) {
+  return fuse(bind_to_field<typename F::value_type, runs_on_host<Execution>>(reducers, domain)...);
 }
 
 template <class Execution, class F, class Sequence, class... Reducers>
@@ -80,8 +80,34 @@ auto run_host_engine(const std::string& label, const Execution& execution, Arena
   return host::Engine<Execution, Reducers...>{label, execution, arenas.host, reducers}.reduce(field);
 }
 
-/// Whether a reducer has no result for an empty field.
-template <class Reducer>
-concept NeedsACell = requires { requires Reducer::needs_a_cell; };
+template <class State>
+struct StoreState {
+  State* destination;
+
+  template <class Reducer, class Domain>
+  KOKKOS_FUNCTION void operator()(const Reducer& /*reducer*/, const State& state,
+                                  const Domain& /*domain*/) const {
+    *destination = state;
+  }
+};
+
+template <class Execution, class F, class Reducer>
+auto state_on_host(const std::string& label, const Execution& execution, Workspace* workspace, const F& field,
+                   const Reducer& reducer) {
+  const Lease<Execution> lease(execution, workspace);
+  return run_host_engine(label, execution, lease.arenas(), field, reducer);
+}
+
+template <class Execution, class F, class Reducer>
+auto state_on_host(const std::string& label, const Teams<Execution>& teams, Workspace* workspace,
+                   const F& field, const Reducer& reducer) {
+  using State = typename Reducer::state_type;
+  Lease<Execution> lease(teams.execution, workspace);
+  auto* const state = lease.arenas().shared.template reserve<State>(teams.execution, 1);
+  team::reduce(label, teams, lease.arenas(), field, reducer, StoreState<State>{state});
+  teams.execution.fence("blockfold::reduce");
+  lease.settle();
+  return *state;
+}
 
 }  // namespace blockfold::detail

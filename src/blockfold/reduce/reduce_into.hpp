@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <blockfold/reduce/partial.hpp>
 #include <blockfold/reduce/plan.hpp>
 
 namespace blockfold {
@@ -41,57 +42,98 @@ auto as_outputs(const std::tuple<Views...>& views) {
       [](const auto&... each) { return StoreResults<std::remove_cvref_t<Views>...>{{{each}...}}; }, views);
 }
 
-template <class Reducer, class Domain>
-using ResultOf = decltype(std::declval<const Reducer&>().finish(
-    std::declval<const typename Reducer::state_type&>(), std::declval<const Domain&>()));
-
 struct ReduceIntoCall {
   static constexpr const char* name = "reduce_into";
 
-  template <class Instance, class Outputs, class Source = void*, class... Reducers>
-  static void run(const CallOptions<Instance>& options, const Outputs& outputs, const Source& source = {},
-                  const Reducers&... reducers) {
+  template <class Instance, bool Across, class Outputs, class Source = void*, class... Reducers>
+  static void run(const CallOptions<Instance, Across>& options, const Outputs& outputs,
+                  const Source& source = {}, const Reducers&... reducers) {
+    using Cells = std::conditional_t<Across, Made<Source>, Source>;
     if constexpr (!requires { as_outputs(outputs); }) {
       static_assert(
           sizeof(Outputs) == 0,
           "blockfold::reduce_into: the output must be a writable rank-0 View, or a std::tuple of them");
-    } else if constexpr (check_reduction<Instance, Source, Reducers...>()) {
-      using Place = Placement<FieldOf<Source>, Instance>;
-      write(options, Place::choose(options.instance), as_outputs(outputs), as_field(source),
-            bind_all<typename Place::execution, FieldOf<Source>>(reducers...));
+    } else if constexpr (check_reduction<Instance, Cells, Reducers...>()) {
+      using F = FieldOf<Cells>;
+      using Execution = typename Placement<F, Instance>::execution;
+      using Domain = typename F::domain_type;
+      using Sink = decltype(as_outputs(outputs));
+      using Fusion = decltype(bind_all<Execution, F>(Domain{}, reducers...));
+      if constexpr (check_outputs<Execution, Domain>(std::type_identity<Sink>{},
+                                                     std::type_identity<Fusion>{}))
+        write<F>(options, as_outputs(outputs), source, reducers...);
     }
   }
 
  private:
-  template <class Instance, class Engine, class... Views, class F, std::size_t... I, class... Reducers>
-  static void write(const CallOptions<Instance>& options, const Engine& engine,
-                    const StoreResults<Views...>& sink, const F& field,
-                    const FusedReducers<std::index_sequence<I...>, Reducers...>& fused) {
-    using Execution = typename Placement<F, Instance>::execution;
+  template <class Execution, class Domain, class... Views, class Sequence, class... Reducers>
+  static constexpr bool check_outputs(std::type_identity<StoreResults<Views...>> /*sink*/,
+                                      std::type_identity<FusedReducers<Sequence, Reducers...>> /*fused*/) {
     if constexpr (sizeof...(Views) != sizeof...(Reducers)) {
-      static_assert(sizeof(F) == 0, "blockfold::reduce_into: there must be one View for each reducer");
+      static_assert(sizeof(Domain) == 0, "blockfold::reduce_into: there must be one View for each reducer");
     } else if constexpr ((NeedsACell<Reducers> || ...)) {
       static_assert(
-          sizeof(F) == 0,
+          sizeof(Domain) == 0,
           "blockfold::reduce_into: a predicate needs with_identity or with_initial, because this call "
           "cannot throw if there are no cells");
-    } else if constexpr (!(std::is_convertible_v<
-                               ResultOf<Reducers, std::remove_cvref_t<decltype(field.box())>>,
-                               typename Views::value_type> &&
+    } else if constexpr (!(std::is_convertible_v<ResultOf<Reducers, Domain>, typename Views::value_type> &&
                            ...)) {
-      static_assert(sizeof(F) == 0,
+      static_assert(sizeof(Domain) == 0,
                     "blockfold::reduce_into: each result must convert to its View's value type");
     } else if constexpr (!(can_access<Execution, typename Views::memory_space> && ...)) {
-      static_assert(sizeof(F) == 0, "blockfold::reduce_into: the instance cannot reach the output's memory");
+      static_assert(sizeof(Domain) == 0,
+                    "blockfold::reduce_into: the instance cannot reach the output's memory");
     } else {
-      (check_allocated(item<I>(sink.views).data(), I), ...);
-      const Lease<Execution> lease(execution_of(engine), options.workspace);
-      if constexpr (ExecutionSpace<Engine>) {
-        sink(fused, run_host_engine(options.label, engine, lease.arenas(), field, fused), field.box());
+      return true;
+    }
+    return false;
+  }
+
+  template <class F, class Instance, bool Across, class Sink, class Source, class... Reducers>
+  static void write(const CallOptions<Instance, Across>& options, const Sink& sink, const Source& source,
+                    const Reducers&... reducers) {
+    using Place = Placement<F, Instance>;
+    constexpr std::index_sequence_for<Reducers...> places;
+    const auto engine = Place::choose(options.instance);
+    if constexpr (Across || PiecewiseField<F>) {
+      if (Across || transport_of(ranks_of_call(options, source)) != nullptr) {
+        const auto checked = [&] {
+          check_all_allocated(sink, places);
+          return made(source);
+        };
+        const Ranks ranks = ranks_of_call(options, source);
+        const CallOptions<Instance, true> across{options.label, options.instance, options.workspace, &ranks};
+        return copy_results(execution_of(engine), sink, reduce_across(across, checked, reducers...), places);
+      }
+    }
+    if constexpr (!Across) {
+      check_all_allocated(sink, places);
+      const auto& field = as_field(source);
+      const auto fused = bind_all<typename Place::execution, F>(domain_of(field), reducers...);
+      const Lease<typename Place::execution> lease(execution_of(engine), options.workspace);
+      if constexpr (ExecutionSpace<typename Place::engine>) {
+        sink(fused, run_host_engine(options.label, engine, lease.arenas(), field, fused), domain_of(field));
       } else {
         team::reduce(options.label, engine, lease.arenas(), field, fused, sink);
       }
     }
+  }
+
+  /// A collective needs the state on the host, so the results go back from there.
+  template <class Execution, class... Views, class Partial, std::size_t... I>
+  static void copy_results(const Execution& execution, const StoreResults<Views...>& sink, const Partial& all,
+                           std::index_sequence<I...> /*places*/) {
+    Pack<typename Views::value_type...> results{{static_cast<typename Views::value_type>(
+        item<I>(all.reducers.parts).finish(item<I>(all.data.state), NoDomain{}))}...};
+    (Kokkos::deep_copy(execution, item<I>(sink.views),
+                       Kokkos::View<typename Views::value_type, Kokkos::HostSpace>(&item<I>(results))),
+     ...);
+    execution.fence("blockfold::reduce_into");
+  }
+
+  template <class Sink, std::size_t... I>
+  static void check_all_allocated(const Sink& sink, std::index_sequence<I...> /*places*/) {
+    (check_allocated(item<I>(sink.views).data(), I), ...);
   }
 
   static void check_allocated(const void* data, std::size_t output) {
@@ -101,8 +143,9 @@ struct ReduceIntoCall {
 
 }  // namespace detail
 
-/// `reduce_into([label], [instance], [workspace], output, field, reducers...)` is `reduce` with its result
-/// left in a rank-0 View, or for several reducers in a tuple of them (`std::tie(a, b)`). It does not fence.
+/// `reduce_into([label], [instance], [workspace], [ranks], output, field, reducers...)` is `reduce` with its
+/// result left in a rank-0 View, or for several reducers in a tuple of them (`std::tie(a, b)`). It does not
+/// fence, unless it crosses ranks.
 template <class... Arguments>
 void reduce_into(Arguments&&... arguments) {
   detail::make_call<detail::ReduceIntoCall>(arguments...);

@@ -13,11 +13,9 @@
 //   commutative                   whether cells may be taken out of index order
 //   rounds                        whether the result can depend on how the cells are bracketed
 //   identity()
-//   add(state, value, position)   `position` counts cells in index order; one state gets them in any order
-//   only if
-//                                 the reducer is commutative
+//   add(state, value, position)   `position` converts to a count of the cells before it in index order
 //   merge(state, later)
-//   finish(state, box)
+//   finish(state, domain)
 
 namespace blockfold {
 namespace detail {

@@ -27,6 +27,8 @@ struct Located {
   T value{};
   Coordinates<Rank, std::int64_t> index{};
   bool found = false;
+  /// In a call across ranks, the one that holds the cell.
+  int owner = 0;
 };
 
 namespace detail {
@@ -53,39 +55,68 @@ struct Extremum {
   }
 };
 
-template <class N, End Which>
+/// How a domain tells its cells apart, and which comes first. In a box a cell's site is its position.
+struct BoxSites {
+  using site_type = std::int64_t;
+  static constexpr site_type last_position = std::numeric_limits<site_type>::max();
+
+  /// After every cell, so that a cell with the worst value still wins its tie with the identity.
+  KOKKOS_FUNCTION static site_type nowhere() { return last_position; }
+  KOKKOS_FUNCTION static site_type site_of(std::int64_t position) { return position; }
+  KOKKOS_FUNCTION static bool precedes(site_type a, site_type b) { return a < b; }
+
+  template <class T, int Rank, class Index>
+  KOKKOS_FUNCTION static Located<T, Rank> locate(T value, site_type site, const Box<Rank, Index>& box) {
+    if (site == nowhere()) return {.value = value};
+    return {value, cell_at(box, site), true};
+  }
+
+  /// What orders a cell among those of other ranks, axis by axis.
+  template <class T, int Rank>
+  static Coordinates<Rank, std::int64_t> order(site_type /*site*/, const Located<T, Rank>& located) {
+    return located.index;
+  }
+};
+
+template <class N, End Which, class Sites = BoxSites>
 struct LocatedExtremum {
   using numbers = N;
   using Order = Ranking<typename N::value, Which>;
   struct state_type {
     typename Order::key_type key;
-    std::int64_t position;
+    typename Sites::site_type site;
   };
   static constexpr End end = Which;
   static constexpr bool commutative = true;
   static constexpr bool rounds = false;
 
-  /// After every cell, so that a cell with the worst value still wins its tie with the identity.
-  static constexpr std::int64_t nowhere = std::numeric_limits<std::int64_t>::max();
+  Sites sites;
 
-  KOKKOS_FUNCTION static state_type identity() { return {Order::worst(), nowhere}; }
+  KOKKOS_FUNCTION static state_type identity() { return {Order::worst(), Sites::nowhere()}; }
+  KOKKOS_FUNCTION static bool found(const state_type& best) {
+    return Sites::precedes(best.site, Sites::nowhere());
+  }
 
   KOKKOS_FUNCTION static void merge(state_type& best, const state_type& other) {
     if (Order::beats(best.key, other.key)) return;
-    if (Order::beats(other.key, best.key) || other.position < best.position) best = other;
+    if (Order::beats(other.key, best.key) || Sites::precedes(other.site, best.site)) best = other;
   }
 
-  KOKKOS_FUNCTION static void add(state_type& best, const typename N::element& cell, std::int64_t position) {
-    merge(best, {Order::key(N::read(cell)), position});
+  template <class Position>
+  KOKKOS_FUNCTION void add(state_type& best, const typename N::element& cell,
+                           const Position& position) const {
+    const auto key = Order::key(N::read(cell));
+    if (!Order::beats(best.key, key)) merge(best, {key, sites.site_of(position)});
   }
 
-  template <int Rank, class Index>
-  KOKKOS_FUNCTION static Located<typename N::value, Rank> finish(const state_type& best,
-                                                                 const Box<Rank, Index>& box) {
-    if (best.position == nowhere) return {.value = Order::value(best.key)};
-    return {Order::value(best.key), cell_at(box, best.position), true};
+  template <class Domain>
+  KOKKOS_FUNCTION auto finish(const state_type& best, const Domain& domain) const {
+    return sites.locate(Order::value(best.key), best.site, domain);
   }
 };
+
+template <class Bound>
+concept Locating = requires(const Bound& bound) { bound.sites; };
 
 template <class N>
 struct Builtin<Min, N> : Extremum<N, End::least> {};

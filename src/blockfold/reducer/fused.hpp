@@ -22,8 +22,8 @@ struct FusedReducers<std::index_sequence<I...>, Reducers...> {
 
   KOKKOS_FORCEINLINE_FUNCTION state_type identity() const { return {{item<I>(parts).identity()}...}; }
 
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION void add(state_type& state, const T& cell, std::int64_t position) const {
+  template <class T, class Position>
+  KOKKOS_FORCEINLINE_FUNCTION void add(state_type& state, const T& cell, const Position& position) const {
     (item<I>(parts).add(item<I>(state), cell, position), ...);
   }
 

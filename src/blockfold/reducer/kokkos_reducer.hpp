@@ -20,6 +20,9 @@ concept KokkosReducerTakes = std::is_convertible_v<const T&, typename Reducer::v
                              (std::is_arithmetic_v<T> && (HoldsValue<typename Reducer::value_type> ||
                                                           HoldsRange<typename Reducer::value_type>));
 
+template <class Bound>
+concept UsesPositions = requires { requires Bound::uses_positions; };
+
 /// One of Kokkos's reducers. A cell is converted to its `value_type` and joined; for the `MinLoc` and
 /// `MinMax` families a plain number fills the values, and the locations are its index on one axis, or else
 /// its position in index order.

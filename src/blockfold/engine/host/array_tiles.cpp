@@ -44,12 +44,17 @@ void gather(std::byte* to, const std::byte* from, std::int64_t stride, std::int6
 }  // namespace
 
 // The tables are left uninitialised, and filled as far as they are read.
-ArrayTiles::ArrayTiles(const Shape& shape, const ArrayMemory& memory, std::int64_t place)
-    : first_(memory.first), cell_bytes_(memory.cell_bytes) {
-  std::int64_t cells = 1;
+ArrayTiles::ArrayTiles(std::size_t cell_bytes, std::int64_t cells, void* buffer)
+    : cell_bytes_(static_cast<std::int64_t>(cell_bytes)),
+      buffer_(static_cast<std::byte*>(buffer)),
+      uncached_(is_uncached(cells, cell_bytes)) {}
+
+void ArrayTiles::enter(const Shape& shape, const ArrayMemory& memory, std::int64_t place, bool aligned) {
+  first_ = memory.first;
+  offset_ = rank_ = period_ = phase_ = 0;
+  prefetch_ = false;
   for (int axis = shape.rank - 1; axis >= 0; --axis) {
     const std::int64_t extent = shape.extents[axis];
-    cells *= extent;
     if (extent == 1) continue;
     if (rank_ > 0 && memory.strides[axis] == axes_[rank_ - 1].stride * axes_[rank_ - 1].extent) {
       axes_[rank_ - 1].extent *= extent;
@@ -59,8 +64,8 @@ ArrayTiles::ArrayTiles(const Shape& shape, const ArrayMemory& memory, std::int64
   }
 
   if (rank_ > 0 && axes_[0].stride == cell_bytes_) {
-    prefetch_ = axes_[0].extent >= group_cells && cells >= uncached_bytes / cell_bytes_;
-    if (axes_[0].extent % group_cells == 0) {
+    prefetch_ = axes_[0].extent >= group_cells && uncached_;
+    if (aligned && axes_[0].extent % group_cells == 0) {
       make_pattern();
       phase_ = static_cast<int>(place / group_cells % period_);
       place = place / group_cells / period_;
@@ -105,21 +110,24 @@ void ArrayTiles::advance(int axis, std::int64_t steps) {
   }
 }
 
-RawTile ArrayTiles::next(int count, void* buffer) {
-  const auto here = [this] { return offset_ + (period_ > 0 ? pattern_[phase_] : 0); };
-  const std::int64_t start = here();
+void ArrayTiles::take(int begin, int end) {
   if (period_ > 0) {
-    take_groups(count / group_cells);
+    take_groups(begin / group_cells, end / group_cells);
   } else {
-    take_rows(count, static_cast<std::byte*>(buffer));
+    take_rows(begin, end);
   }
-  return {groups_.data(), count, prefetch_ ? here() - start : 0};
 }
 
-void ArrayTiles::take_groups(int count) {
-  for (int done = 0; done < count;) {
+RawTile ArrayTiles::next(int count) {
+  const std::uintptr_t start = address();
+  take(0, count);
+  return tile(count, start);
+}
+
+void ArrayTiles::take_groups(int begin, int end) {
+  for (int done = begin; done < end;) {
     const auto run = static_cast<int>(
-        std::min<std::int64_t>(count - done, (axes_[0].extent - axes_[0].at) * period_ - phase_));
+        std::min<std::int64_t>(end - done, (axes_[0].extent - axes_[0].at) * period_ - phase_));
     const std::byte* const base = first_ + offset_;
     const std::int64_t* __restrict const offsets = pattern_.data() + phase_;
     const void** __restrict const groups = groups_.data() + done;
@@ -132,22 +140,22 @@ void ArrayTiles::take_groups(int count) {
   }
 }
 
-void ArrayTiles::take_rows(int count, std::byte* buffer) {
-  for (int group = 0; group * group_cells < count; ++group)
-    groups_[group] = buffer + cell_bytes_ * group * group_cells;
+void ArrayTiles::take_rows(int begin, int end) {
+  for (int group = begin / group_cells; group * group_cells < end; ++group)
+    groups_[group] = buffer_ + cell_bytes_ * group * group_cells;
   const Axis& row = axes_[0];
   const Axis& rows = axes_[1];
   const bool short_rows = row.stride == cell_bytes_ && row.extent < 3 * group_cells;
-  for (int done = 0; done < count;) {
-    if (short_rows && row.at == 0 && row.extent <= count - done) {
+  for (int done = begin; done < end;) {
+    if (short_rows && row.at == 0 && row.extent <= end - done) {
       const std::int64_t whole =
-          std::min<std::int64_t>((count - done) / static_cast<int>(row.extent), rows.extent - rows.at);
-      gather(buffer + done * cell_bytes_, first_ + offset_, rows.stride, whole, row.extent * cell_bytes_);
+          std::min<std::int64_t>((end - done) / static_cast<int>(row.extent), rows.extent - rows.at);
+      gather(buffer_ + done * cell_bytes_, first_ + offset_, rows.stride, whole, row.extent * cell_bytes_);
       done += static_cast<int>(whole * row.extent);
       advance(1, whole);
     } else {
-      const auto run = static_cast<int>(std::min<std::int64_t>(count - done, row.extent - row.at));
-      take_run(first_ + offset_, done, done + run, buffer);
+      const auto run = static_cast<int>(std::min<std::int64_t>(end - done, row.extent - row.at));
+      take_run(first_ + offset_, done, done + run);
       done += run;
       advance(0, run);
     }
@@ -155,16 +163,17 @@ void ArrayTiles::take_rows(int count, std::byte* buffer) {
 }
 
 /// Takes the cells of the tile from `begin` to `end`, which are in one row.
-void ArrayTiles::take_run(const std::byte* run, int begin, int end, std::byte* buffer) {
+void ArrayTiles::take_run(const std::byte* run, int begin, int end) {
   const std::int64_t stride = axes_[0].stride;
   if (stride != cell_bytes_)
-    return gather(buffer + begin * cell_bytes_, run, stride, end - begin, cell_bytes_);
+    return gather(buffer_ + begin * cell_bytes_, run, stride, end - begin, cell_bytes_);
   const int head_end = std::min(end, (begin + group_cells - 1) / group_cells * group_cells);
   const int tail_begin = std::max(head_end, end / group_cells * group_cells);
-  std::memcpy(buffer + begin * stride, run, (head_end - begin) * stride);
+  std::memcpy(buffer_ + begin * stride, run, (head_end - begin) * stride);
   for (int cell = head_end; cell < tail_begin; cell += group_cells)
     groups_[cell / group_cells] = run + (cell - begin) * stride;
-  std::memcpy(buffer + tail_begin * stride, run + (tail_begin - begin) * stride, (end - tail_begin) * stride);
+  std::memcpy(buffer_ + tail_begin * stride, run + (tail_begin - begin) * stride,
+              (end - tail_begin) * stride);
 }
 
 }  // namespace blockfold::detail::host

@@ -12,7 +12,7 @@ namespace blockfold::detail::host {
 /// Where the cells of a stored field are.
 struct ArrayMemory {
   const std::byte* first = nullptr;
-  std::int64_t cell_bytes = 0;
+
   /// In bytes, for the axes of a `Shape`.
   std::array<std::int64_t, max_rank> strides{};
 };
@@ -20,11 +20,30 @@ struct ArrayMemory {
 /// Cuts a stored field of any type and rank into tiles, and copies only the groups that are not contiguous.
 class ArrayTiles {
  public:
-  /// `place` is a multiple of the cells in a group.
-  ArrayTiles(const Shape& shape, const ArrayMemory& memory, std::int64_t place);
+  /// For a field of `cells` in all, which may be in many arrays. `buffer` has room for a tile.
+  ArrayTiles(std::size_t cell_bytes, std::int64_t cells, void* buffer);
 
-  /// The next `count` cells. `buffer` has room for them all.
-  RawTile next(int count, void* buffer);
+  /// Goes to an array, `place` cells in. It is `aligned` if its first cell and `place` both begin a group.
+  void enter(const Shape& shape, const ArrayMemory& memory, std::int64_t place, bool aligned);
+
+  /// From the end of an array, goes to another of the same shape and strides.
+  void repeat_at(const std::byte* first) { first_ = first; }
+
+  /// Makes the array's next cells those of the tile from `begin` to `end`.
+  void take(int begin, int end);
+
+  /// Where the next cell is.
+  std::uintptr_t address() const {
+    return reinterpret_cast<std::uintptr_t>(first_ + offset_ + (period_ > 0 ? pattern_[phase_] : 0));
+  }
+
+  /// What has been taken since `address()` was `start`.
+  RawTile tile(int count, std::uintptr_t start) const {
+    return {groups_.data(), count, prefetch_ ? static_cast<std::ptrdiff_t>(address() - start) : 0};
+  }
+
+  /// A whole tile from one array.
+  RawTile next(int count);
 
  private:
   struct Axis {
@@ -37,16 +56,18 @@ class ArrayTiles {
 
   void make_pattern();
   void advance(int axis, std::int64_t steps);
-  void take_groups(int count);
-  void take_rows(int count, std::byte* buffer);
-  void take_run(const std::byte* run, int begin, int end, std::byte* buffer);
+  void take_groups(int begin, int end);
+  void take_rows(int begin, int end);
+  void take_run(const std::byte* run, int begin, int end);
 
   /// Fastest first, with contiguous axes joined. There are two at least.
   std::array<Axis, max_rank> axes_;
   int rank_ = 0;
-  const std::byte* first_;
+  const std::byte* first_ = nullptr;
   std::int64_t offset_ = 0;
   std::int64_t cell_bytes_;
+  std::byte* buffer_;
+  bool uncached_;
   bool prefetch_ = false;
 
   // If rows are whole groups, the addresses of the groups repeat: `period_` groups make one step along the

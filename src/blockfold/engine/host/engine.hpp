@@ -62,7 +62,7 @@ struct StoredField : FieldBase<F::rank, typename F::index_type> {
   template <class Execution>
   StoredField(const std::string& label, const Execution& execution, const F& field)
       : entries(std::make_unique_for_overwrite<Entry[]>(field.box().size())) {
-    set_box(*this, field.box());
+    set_domain(*this, field.box());
     for_each_cell(label, execution, field.box(), Store{&field, entries.get()});
   }
 
@@ -93,7 +93,7 @@ class Engine {
   template <class F>
   State reduce(const F& field) const {
     State state = reducers.identity();
-    if (field.box().empty()) return state;
+    if (domain_of(field).size() == 0) return state;
     with_traversal<Fused<Reducers...>::commutative || conflict>(
         field, [&]<Traversal Order>(TraversalTag<Order>) {
           if constexpr (Order == Traversal::last_fastest || !conflict) {
@@ -110,7 +110,8 @@ class Engine {
  private:
   template <Traversal Order, class F, std::size_t... I>
   void pass(const F& field, State& state, std::index_sequence<I...> /*parts*/) const {
-    Pass<Order, F, Fused<Reducers...>, I...>(field, reducers).run(label, execution, arena, state);
+    Pass<Order, F, Fused<Reducers...>, I...>(field, reducers, execution.concurrency())
+        .run(label, execution, arena, state);
   }
 
   /// A sum's bits must not depend on what it is fused with, so each side of a conflict gets the order it

@@ -6,24 +6,25 @@
 
 #include <blockfold/engine/host/pairwise.hpp>
 #include <blockfold/engine/host/scalar_fold.hpp>
-#include <blockfold/engine/host/shape.hpp>
+
 #include <blockfold/engine/host/tile.hpp>
 #include <blockfold/engine/simd/folds.hpp>
 
-// A `Folder` holds one reducer's progress through one thread's run of tiles.
+// A `Folder` holds one reducer's progress through one thread's run of tiles. The thread calls `add` for each
+// tile and then `close`; the caller's thread then appends the runs in order, and stores the state.
 
 namespace blockfold::detail::host {
 
 /// One tile, with all that the folders may know of it.
-template <class T>
+template <class T, class Walk>
 struct Step {
   const Tile<T>& tile;
   const simd::Summary& summary;
-  const Shape& shape;
+  const Walk& walk;
 };
 
-template <class Reducer, class T>
-typename Reducer::state_type fold_tile(const Reducer& reducer, const Step<T>& step) {
+template <class Reducer, class Step>
+typename Reducer::state_type fold_tile(const Reducer& reducer, const Step& step) {
   if (step.tile.size == 0) return reducer.identity();
   if constexpr (simd::HasFold<Reducer>) {
     return simd::Fold<Reducer>::state(step.tile, step.summary);
@@ -38,14 +39,14 @@ typename Reducer::state_type fold_tile(const Reducer& reducer, const Step<T>& st
 
 /// For a reducer that rounds, tiles merge in a fixed tree.
 template <class Reducer>
-class Folder {
+class TreeFolder {
  public:
   static constexpr unsigned wanted = simd::Fold<Reducer>::wanted;
 
-  Folder(const Reducer& /*reducer*/, std::int64_t first_tile) : tree_(first_tile) {}
+  TreeFolder(const Reducer& /*reducer*/, std::int64_t first_tile) : tree_(first_tile) {}
 
-  template <class T>
-  void add(const Reducer& reducer, const Step<T>& step) {
+  template <class Step>
+  void add(const Reducer& reducer, const Step& step) {
     add_state(reducer, fold_tile(reducer, step));
   }
 
@@ -53,11 +54,18 @@ class Folder {
     tree_.push(reducer, tile);
   }
 
-  void append(const Reducer& reducer, const Folder& later) { tree_.append(reducer, later.tree_); }
-  const auto& total(const Reducer& reducer) { return tree_.collapse(reducer); }
+  static void close() {}
+  void append(const Reducer& reducer, const TreeFolder& later) { tree_.append(reducer, later.tree_); }
+  void store(const Reducer& reducer, typename Reducer::state_type& total) { total = tree_.collapse(reducer); }
 
  private:
   Pairwise<typename Reducer::state_type> tree_;
+};
+
+template <class Reducer>
+class Folder : public TreeFolder<Reducer> {
+ public:
+  using TreeFolder<Reducer>::TreeFolder;
 };
 
 /// For the others, one running state will do.
@@ -67,12 +75,10 @@ struct RunningFolder {
 
   RunningFolder(const Reducer& reducer, std::int64_t /*first_tile*/) : state(reducer.identity()) {}
 
+  static void close() {}
   void append(const Reducer& reducer, const RunningFolder& later) { reducer.merge(state, later.state); }
-  const auto& total(const Reducer& /*reducer*/) const { return state; }
+  void store(const Reducer& /*reducer*/, typename Reducer::state_type& total) const { total = state; }
 };
-
-template <class Reducer>
-concept Locating = requires { Reducer::nowhere; };
 
 template <class Reducer>
   requires(!Reducer::rounds && !Locating<Reducer>)
@@ -82,8 +88,8 @@ class Folder<Reducer> : public RunningFolder<Reducer> {
 
   using RunningFolder<Reducer>::RunningFolder;
 
-  template <class T>
-  void add(const Reducer& reducer, const Step<T>& step) {
+  template <class Step>
+  void add(const Reducer& reducer, const Step& step) {
     reducer.merge(this->state, fold_tile(reducer, step));
   }
 };
@@ -101,28 +107,28 @@ class Folder<Reducer> : public RunningFolder<Reducer> {
 
   using RunningFolder<Reducer>::RunningFolder;
 
-  void add(const Reducer& /*reducer*/, const Step<T>& step) {
+  template <class Walk>
+  void add(const Reducer& reducer, const Step<T, Walk>& step) {
     const auto key = fold_tile(Plain{}, step);
     const auto& best = this->state;
     if (Order::beats(best.key, key)) return;
-    // In index order, a later tile cannot win a tie.
-    if (!step.shape.reversed && best.position != Reducer::nowhere && !Order::beats(key, best.key)) return;
-    if (step.tile.size > 0) search(step, key);
+    if (step.walk.in_order() && Reducer::found(best) && !Order::beats(key, best.key)) return;
+    if (step.tile.size > 0) search(reducer, step, key);
   }
 
  private:
-  void search(const Step<T>& step, typename Order::key_type key) {
+  template <class Walk>
+  void search(const Reducer& reducer, const Step<T, Walk>& step, typename Order::key_type key) {
     const Tile<T>& tile = step.tile;
     // If the caller flushes subnormals to zero, the extreme may be a zero that no cell holds.
     int index = locate(step, key, 0);
     if (index == tile.size) index = 0;
     for (; index < tile.size; index = locate(step, key, index)) {
       const std::int64_t place = tile.place(index);
-      Reducer::merge(this->state, {key, step.shape.position(place)});
-      if (!step.shape.reversed) return;
-      // Out of index order, the first match in any later row may come earlier.
-      const std::int64_t row_end = place - place % step.shape.row_cells() + step.shape.row_cells();
-      const std::int64_t offset = std::min<std::int64_t>(row_end - tile.first, tile_cells<T>);
+      Reducer::merge(this->state, {key, reducer.sites.site_of(step.walk.position(place))});
+      if (step.walk.in_order()) return;
+      // The first match in any later stretch may come earlier.
+      const auto offset = std::min<std::int64_t>(step.walk.stretch_end(place) - tile.first, max_tile_cells);
       index = static_cast<int>(tile.offsets == nullptr
                                    ? std::min<std::int64_t>(offset, tile.size)
                                    : std::lower_bound(tile.offsets, tile.offsets + tile.size, offset) -
@@ -130,7 +136,8 @@ class Folder<Reducer> : public RunningFolder<Reducer> {
     }
   }
 
-  static int locate(const Step<T>& step, [[maybe_unused]] typename Order::key_type key, int from) {
+  template <class Walk>
+  static int locate(const Step<T, Walk>& step, [[maybe_unused]] typename Order::key_type key, int from) {
     if constexpr (simd::HasFold<Plain>) {
       return simd::kernels<T>().locate(step.tile, simd::Fold<Plain>::extreme(step.summary), from);
     } else {

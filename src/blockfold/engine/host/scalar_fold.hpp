@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include <blockfold/engine/host/tile.hpp>
+#include <blockfold/reducer/kokkos_reducer.hpp>
 
 // Folds a tile by a reducer's own `add` and `merge`, arranged so that many of them are independent.
 
@@ -12,8 +13,7 @@ namespace blockfold::detail::host {
 
 /// A wide state is not worth keeping in several copies.
 template <class Reducer>
-concept FoldsByGroups =
-    sizeof(typename Reducer::state_type) <= 32 && !requires { requires Reducer::uses_positions; };
+concept FoldsByGroups = sizeof(typename Reducer::state_type) <= 32 && !UsesPositions<Reducer>;
 
 template <class Reducer, class T>
 auto seed(const Reducer& reducer, const T& cell, std::int64_t position) {

@@ -11,8 +11,10 @@ inline constexpr int group_cells = 16;
 inline constexpr int max_tile_cells = 1024;
 inline constexpr int max_groups = max_tile_cells / group_cells;
 
-/// A field of this size is probably not in the cache.
-inline constexpr std::int64_t uncached_bytes = std::int64_t{4} << 20;
+/// Whether a field is probably not in the cache.
+constexpr bool is_uncached(std::int64_t cells, std::size_t cell_bytes) {
+  return cells >= static_cast<std::int64_t>((std::size_t{4} << 20U) / cell_bytes);
+}
 
 /// The cells in a full tile of `T`, which stays in the L1 cache.
 template <class T>

@@ -6,24 +6,17 @@
 #include <cstdint>
 
 #include <blockfold/core/traversal.hpp>
-#include <blockfold/engine/host/array_tiles.hpp>
+
 #include <blockfold/engine/host/compiler_hints.hpp>
-#include <blockfold/engine/host/shape.hpp>
+
 #include <blockfold/engine/host/tile.hpp>
-#include <blockfold/field/array_field.hpp>
+#include <blockfold/engine/host/walk.hpp>
+#include <blockfold/field/field_base.hpp>
 
 // The only part of the host engine that depends on a field's type: `Tiles<F, Order>` gives one tile after
 // another, from a place in the traversal onwards.
 
 namespace blockfold::detail::host {
-
-template <Traversal Order, int Rank, class Index>
-Shape shape_of(const Box<Rank, Index>& box) {
-  Shape shape{.rank = Rank, .reversed = Order == Traversal::first_fastest};
-  const auto arranged = arrange<Order>(box);
-  for (int axis = 0; axis < Rank; ++axis) shape.extents[axis] = arranged.extent(axis);
-  return shape;
-}
 
 /// Evaluates a field into a buffer, in plain loops that the caller's compiler can vectorise.
 template <class F, Traversal Order>
@@ -32,16 +25,22 @@ class Tiles {
   using Index = typename F::index_type;
   using Cell = Coordinates<F::rank, Index>;
   using Domain = Box<F::rank, Index>;
+  /// The piece that is being evaluated, or the only box.
+  using Boxes = std::conditional_t<PiecewiseField<F>, const Piece<F::rank>*, Domain>;
   static constexpr int column = F::rank - 1;
   static constexpr int row = std::max(F::rank - 2, 0);
 
  public:
-  Tiles(const F& field, const Shape& /*shape*/, std::int64_t place, T* buffer)
-      : field_(&field),
-        box_(arrange<Order>(field.box())),
-        at_(cell_at(box_, place)),
-        place_(place),
-        buffer_(buffer) {
+  template <class Walk>
+  Tiles(const F& field, [[maybe_unused]] const Walk& walk, std::int64_t place, T* buffer)
+      : field_(&field), place_(place), buffer_(buffer) {
+    if constexpr (PiecewiseField<F>) {
+      boxes_ = walk.pieces.find(place);
+      place -= boxes_->first;
+    } else {
+      boxes_ = arrange<Order>(field.box());
+    }
+    at_ = cell_at(current(boxes_), place);
     for (int group = 0; group * group_cells < tile_cells<T>; ++group)
       groups_[group] = buffer + group * group_cells;
   }
@@ -49,7 +48,7 @@ class Tiles {
   Tile<T> next(int count) {
     int kept = 0;
     for (int done = 0; done < count;) {
-      const Patch patch = patch_at(box_, at_, count - done);
+      const Patch patch = patch_at(current(boxes_), at_, count - done);
       if constexpr (F::masked) {
         kept += sift(*field_, at_, patch, done, buffer_ + kept, offsets_.data() + kept);
       } else {
@@ -57,18 +56,16 @@ class Tiles {
         kept += patch.length * patch.rows;
       }
       done += patch.length * patch.rows;
-      advance(box_, at_, patch);
+      advance(boxes_, at_, patch);
     }
     return finish_tile(count, kept);
   }
-
-  bool rows_are_whole_groups() const { return box_.extent(column) % group_cells == 0; }
 
   /// The same for a field with no mask and rows of whole groups, but gives each group to `fold.add` as soon
   /// as it is evaluated. The tile has only the values that `fold` copies to it.
   template <class Fold>
   Tile<T> next(int count, const Fold& fold) {
-    fill_and_fold(*field_, box_, at_, count, buffer_, fold);
+    fill_and_fold(*field_, boxes_, at_, count, buffer_, fold);
     return finish_tile(count, count);
   }
 
@@ -79,6 +76,9 @@ class Tiles {
     int rows;
   };
 
+  static const Domain& current(const Domain& box) { return box; }
+  static const Box<F::rank>& current(const Piece<F::rank>* piece) { return piece->box; }
+
   [[gnu::always_inline]] static Patch patch_at(const Domain& box, const Cell& at, int cells) {
     const auto room = [&](int axis) { return static_cast<std::int64_t>(box.end[axis]) - at[axis]; };
     const auto length = static_cast<int>(std::min<std::int64_t>(room(column), cells));
@@ -86,13 +86,17 @@ class Tiles {
     return {length, static_cast<int>(room(row) * length <= cells ? room(row) : cells / length)};
   }
 
-  [[gnu::always_inline]] static void advance(const Domain& box, Cell& at, Patch patch) {
+  [[gnu::always_inline]] static void advance(Boxes& boxes, Cell& at, Patch patch) {
+    const Domain& box = current(boxes);
     at[column] += patch.length;
     BLOCKFOLD_UNROLL(8)
     for (int axis = column; axis > 0; --axis) {
       if (at[axis] != box.end[axis]) return;
       at[axis] = box.begin[axis];
       at[axis - 1] += axis == column ? patch.rows : 1;
+    }
+    if constexpr (PiecewiseField<F>) {
+      if (at[0] == box.end[0]) at = (++boxes)->box.begin;
     }
   }
 
@@ -133,13 +137,13 @@ class Tiles {
   }
 
   template <class Fold>
-  [[gnu::noinline]] BLOCKFOLD_KEEP_LOOPS static void fill_and_fold(const F& __restrict field,
-                                                                   const Domain& box, Cell& next, int count,
-                                                                   T* __restrict out, const Fold& fresh) {
+  [[gnu::noinline]] BLOCKFOLD_KEEP_LOOPS static void fill_and_fold(const F& __restrict field, Boxes& boxes,
+                                                                   Cell& next, int count, T* __restrict out,
+                                                                   const Fold& fresh) {
     Fold fold = fresh;
     Cell at = next;
     while (count > 0) {
-      const Patch patch = patch_at(box, at, count);
+      const Patch patch = patch_at(current(boxes), at, count);
       Cell cell = at;
       int rows = patch.rows;
       // Loops that are known to run once at least let the compiler hoist the function's own index arithmetic.
@@ -155,7 +159,7 @@ class Tiles {
         if constexpr (F::rank > 1) ++cell[row];
       } while (--rows > 0);
       count -= patch.length * patch.rows;
-      advance(box, at, patch);
+      advance(boxes, at, patch);
     }
     fold.finish();
     next = at;
@@ -176,44 +180,12 @@ class Tiles {
   }
 
   const F* field_;
-  Domain box_;
+  Boxes boxes_;
   Cell at_;
   std::int64_t place_;
   T* buffer_;
   std::array<const void*, max_groups> groups_;
   std::array<std::uint16_t, F::masked ? tile_cells<T> : 1> offsets_;
-};
-
-/// A stored field is read where it lies.
-template <class View, class Index, Traversal Order>
-class Tiles<ArrayField<View, Index>, Order> {
-  using F = ArrayField<View, Index>;
-  using T = typename F::value_type;
-
- public:
-  Tiles(const F& field, const Shape& shape, std::int64_t place, T* buffer)
-      : tiles_(shape, memory_of(field), place), place_(place), buffer_(buffer) {}
-
-  Tile<T> next(int count) {
-    place_ += count;
-    return {tiles_.next(count, buffer_), place_ - count};
-  }
-
- private:
-  static ArrayMemory memory_of(const F& field) {
-    ArrayMemory memory{.first = reinterpret_cast<const std::byte*>(field.view.data()),
-                       .cell_bytes = sizeof(T)};
-    for (int axis = 0; axis < F::rank; ++axis) {
-      const auto stride = static_cast<std::int64_t>(field.view.stride(axis) * sizeof(T));
-      memory.strides[Order == Traversal::last_fastest ? axis : F::rank - 1 - axis] = stride;
-      memory.first += stride * (static_cast<std::int64_t>(field.box().begin[axis]) - field.origin[axis]);
-    }
-    return memory;
-  }
-
-  ArrayTiles tiles_;
-  std::int64_t place_;
-  T* buffer_;
 };
 
 }  // namespace blockfold::detail::host

@@ -9,8 +9,8 @@
 #include <limits>
 #include <utility>
 
-// Arrays of vectors need a vector size that is known at compile time, and SSSE3 adds nothing to plain code.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | HWY_SSSE3)
+#include <blockfold/engine/simd/targets.hpp>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "blockfold/engine/simd/kernels.cpp"
 #include <hwy/foreach_target.h>  // Includes this file again for each instruction set.

@@ -54,13 +54,13 @@ void launch(const std::string& label, const Teams<Execution>& on, Arenas& arenas
   Kokkos::parallel_for(label, policy(teams, team_size), kernel);
 }
 
-/// The team engine. It queues one kernel, which ends by calling `sink(reducer, state, box)`.
+/// The team engine. It queues one kernel, which ends by calling `sink(reducer, state, domain)`.
 template <class Execution, class F, class Reducer, class Sink>
 void reduce(const std::string& label, const Teams<Execution>& on, Arenas& arenas, const F& field,
             const Reducer& reducer, const Sink& sink) {
   with_traversal<Reducer::commutative>(field, [&]<Traversal Order>(TraversalTag<Order>) {
     launch(label, on, arenas,
-           Kernel<Execution, Order, F, Reducer, Sink>{field, reducer, sink, field.box().size()});
+           Kernel<Execution, Order, F, Reducer, Sink>{field, reducer, sink, domain_of(field).size()});
   });
 }
 

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <blockfold/core/ranks.hpp>
+
+namespace apps {
+
+/// The processes of one run of a program.
+struct World {
+  blockfold::Ranks ranks;
+  /// How many of them are on this machine.
+  int ranks_here = 1;
+
+  bool is_first() const { return ranks.rank() == 0; }
+
+  /// Unless the user has set a number of threads, the ranks on a machine share its cores.
+  Kokkos::InitializationSettings kokkos_settings() const;
+};
+
+/// `run_program` on every rank, with MPI running if the build has it. If all the ranks throw, only the first
+/// says so. If some do not, the run is aborted.
+int run_parallel_program(const char* name, int (*body)(const World&, int, char**), int argc, char** argv);
+
+}  // namespace apps

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include <blockfold/core/coordinates.hpp>
+#include <blockfold/core/invoke.hpp>
+
+// The conditions that `fill_ghosts` takes, and what each gives one ghost.
+
+namespace blockfold {
+
+/// One of the two walls across an axis.
+struct Side {
+  int axis = 0;
+  bool upper = false;
+};
+
+template <class T>
+struct Constant {
+  T value;
+};
+
+template <class T>
+Constant(T) -> Constant<T>;
+
+/// The nearest interior value.
+struct ZeroGradient {};
+
+/// The values at the other end of the axis.
+struct Periodic {};
+
+/// The mirror image of the interior, or with `odd` its negative.
+struct Reflecting {
+  bool odd = false;
+};
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_constant = false;
+
+template <class T>
+inline constexpr bool is_constant<Constant<T>> = true;
+
+template <class T>
+concept Negatable = !std::is_same_v<T, bool> && requires(const T& value) { static_cast<T>(-value); };
+
+template <class Condition, class T, int Indices>
+concept BoundaryCondition =
+    std::is_same_v<Condition, ZeroGradient> || std::is_same_v<Condition, Periodic> ||
+    std::is_same_v<Condition, Reflecting> ||
+    (is_constant<Condition> && requires(const Condition& constant) { static_cast<T>(constant.value); }) ||
+    std::is_convertible_v<typename IndexCall<Condition, Indices, int>::type, T>;
+
+/// The domain along one of an array's indices.
+struct Walls {
+  /// Which index that is.
+  int index;
+  /// The index of the domain's first value, and how many cells it has.
+  std::int64_t begin;
+  std::int64_t cells;
+  /// 1 if there are values on the walls themselves, and so one more than there are cells.
+  int staggered;
+};
+
+KOKKOS_INLINE_FUNCTION std::int64_t modulo(std::int64_t number, std::int64_t period) {
+  // Division is slow, and needed only if the ghosts are wider than the domain.
+  if (number < -period || number >= 2 * period) number %= period;
+  return number < 0 ? number + period : number >= period ? number - period : number;
+}
+
+template <bool OnHost, class Array, int Indices, class Condition>
+KOKKOS_FORCEINLINE_FUNCTION void fill_ghost(const Array& array, const Coordinates<Indices>& ghost,
+                                            const Walls& walls, [[maybe_unused]] const Condition& condition) {
+  using T = typename Array::value_type;
+  [[maybe_unused]] const std::int64_t along = ghost[walls.index] - walls.begin;
+  [[maybe_unused]] Coordinates<Indices> source = ghost;
+  if constexpr (is_constant<Condition>) {
+    array(ghost) = static_cast<T>(condition.value);
+  } else if constexpr (std::is_same_v<Condition, ZeroGradient>) {
+    source[walls.index] = static_cast<int>(walls.begin + (along < 0 ? 0 : walls.cells - 1 + walls.staggered));
+    array(ghost) = array(source);
+  } else if constexpr (std::is_same_v<Condition, Periodic>) {
+    source[walls.index] = static_cast<int>(walls.begin + modulo(along, walls.cells));
+    array(ghost) = array(source);
+  } else if constexpr (std::is_same_v<Condition, Reflecting>) {
+    // The domain and its mirror image repeat.
+    const std::int64_t folded = modulo(along, 2 * walls.cells);
+    const bool mirrored = folded >= walls.cells + walls.staggered;
+    source[walls.index] =
+        static_cast<int>(walls.begin + (mirrored ? 2 * walls.cells - 1 + walls.staggered - folded : folded));
+    array(ghost) = array(source);
+    if constexpr (Negatable<T>) {
+      if (mirrored && condition.odd) array(ghost) = static_cast<T>(-array(ghost));
+    }
+  } else {
+    array(ghost) =
+        static_cast<T>(invoke_at<OnHost, int>(condition, ghost, std::make_index_sequence<Indices>{}));
+  }
+}
+
+}  // namespace detail
+}  // namespace blockfold

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <blockfold/core/trouble.hpp>
+
+namespace blockfold {
+namespace detail {
+
+/// All that the library needs of MPI, so that only the MPI component includes it.
+class Transport {
+ public:
+  /// Sets `later` to its merger with `earlier`, which came from lower ranks. Neither need be aligned.
+  struct Merger {
+    void (*merge)(const void* context, const void* earlier, void* later) noexcept;
+    const void* context;
+  };
+
+  struct Message {
+    int peer;
+    std::span<std::byte> bytes;
+  };
+
+  Transport() = default;
+  Transport(const Transport&) = delete;
+  Transport(Transport&&) = delete;
+  Transport& operator=(const Transport&) = delete;
+  Transport& operator=(Transport&&) = delete;
+  virtual ~Transport() = default;
+
+  virtual int rank() const = 0;
+  virtual int size() const = 0;
+
+  /// One collective, which leaves the same bytes on every rank.
+  virtual void merge_all(std::span<std::byte> state, const Merger& merger) const = 0;
+
+  /// Every rank's numbers in turn. `counts` gets how many each gave.
+  virtual std::vector<std::int64_t> gather_all(std::span<const std::int64_t> numbers,
+                                               std::vector<int>& counts) const = 0;
+
+  /// Collective. No message can be mistaken for one of the caller's.
+  virtual void exchange(std::span<const Message> sends, std::span<const Message> receives) const = 0;
+};
+
+}  // namespace detail
+
+/// The processes that share a call or a mesh: by default this one alone, or those of
+/// `mpi_ranks(communicator)`.
+class Ranks {
+ public:
+  Ranks() = default;
+  explicit Ranks(std::shared_ptr<const detail::Transport> transport) : transport_(std::move(transport)) {}
+
+  int rank() const { return transport_ ? transport_->rank() : 0; }
+  int size() const { return transport_ ? transport_->size() : 1; }
+
+  /// Runs `work()`, and then one collective. If it threw on any rank, every rank throws an `Error` with the
+  /// message of the lowest.
+  template <class Work>
+  void together(const Work& work) const {
+    if (size() == 1) return static_cast<void>(work());
+    detail::Trouble trouble;
+    trouble.attempt(rank(), work);
+    share(trouble);
+    trouble.throw_if_any();
+  }
+
+ private:
+  /// Null for this process alone.
+  friend const detail::Transport* transport_of(const Ranks& ranks) { return ranks.transport_.get(); }
+
+  void share(detail::Trouble& trouble) const;
+
+  std::shared_ptr<const detail::Transport> transport_;
+};
+
+}  // namespace blockfold

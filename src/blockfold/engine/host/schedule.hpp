@@ -1,0 +1,75 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <exception>
+#include <string>
+
+#include <blockfold/core/traversal.hpp>
+
+namespace blockfold::detail::host {
+
+/// Splits tiles into runs: one for each thread or, given enough tiles, several streams that the thread reads
+/// side by side.
+class Schedule {
+ public:
+  Schedule(std::int64_t tiles, int threads, int most_streams)
+      : tiles_(tiles),
+        streams_(tiles >= least_stream_tiles(most_streams) * most_streams * threads ? most_streams : 1),
+        runs_(static_cast<int>(std::min<std::int64_t>(streams_ * threads, tiles))) {}
+
+  int streams() const { return streams_; }
+  int runs() const { return runs_; }
+  int workers() const { return runs_ / streams_; }
+
+  std::int64_t first_tile(int run) const {
+    return share_begin(tiles_, runs_, run) + run % streams_ * stagger;
+  }
+
+  /// How many full tiles every stream has at least.
+  std::int64_t common_tiles() const { return tiles_ / runs_ - streams_ * stagger; }
+
+ private:
+  /// Streams that were a large power of two apart would compete for the same cache sets and memory banks.
+  static constexpr int stagger = 3;
+
+  /// So that half of a stream's tiles are common ones.
+  static constexpr int least_stream_tiles(int streams) { return 2 * streams * stagger; }
+
+  std::int64_t tiles_;
+  int streams_;
+  int runs_;
+};
+
+/// A task with its type erased, so that Kokkos's launch is compiled once and not for every call. An exception
+/// cannot leave an OpenMP region, so the first is kept for the caller.
+struct Job {
+  struct Failure {
+    std::atomic_flag claimed;
+    std::exception_ptr exception;
+  };
+
+  void (*run)(const void* task, int worker);
+  const void* task;
+  Failure* failure = nullptr;
+
+  void operator()(int worker) const {
+    try {
+      run(task, worker);
+    } catch (...) {
+      if (!failure->claimed.test_and_set()) failure->exception = std::current_exception();
+    }
+  }
+};
+
+template <class Execution>
+void launch(const std::string& label, const Execution& execution, int workers, Job job) {
+  Job::Failure failure;
+  job.failure = &failure;
+  Kokkos::parallel_for(label, Kokkos::RangePolicy<Execution>(execution, 0, workers).set_chunk_size(1), job);
+  if (failure.exception) std::rethrow_exception(failure.exception);
+}
+
+}  // namespace blockfold::detail::host

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include <blockfold/engine/host/array_tiles.hpp>
+#include <blockfold/engine/host/tiles.hpp>
+#include <blockfold/field/array_field.hpp>
+
+// A stored field is read where it lies.
+
+namespace blockfold::detail::host {
+
+template <class View, class Index, Traversal Order>
+class Tiles<ArrayField<View, Index>, Order> {
+  using F = ArrayField<View, Index>;
+  using T = typename F::value_type;
+
+ public:
+  Tiles(const F& field, const BoxWalk& walk, std::int64_t place, T* buffer)
+      : tiles_(sizeof(T), field.box().size(), buffer), place_(place) {
+    ArrayMemory memory{.first = reinterpret_cast<const std::byte*>(field.view.data())};
+    for (int axis = 0; axis < F::rank; ++axis) {
+      const auto stride = static_cast<std::int64_t>(field.view.stride(axis) * sizeof(T));
+      memory.strides[Order == Traversal::last_fastest ? axis : F::rank - 1 - axis] = stride;
+      memory.first += stride * (static_cast<std::int64_t>(field.box().begin[axis]) - field.origin[axis]);
+    }
+    tiles_.enter(walk, memory, place, true);
+  }
+
+  Tile<T> next(int count) {
+    place_ += count;
+    return {tiles_.next(count), place_ - count};
+  }
+
+ private:
+  ArrayTiles tiles_;
+  std::int64_t place_;
+};
+
+/// A tile runs on from one block into the next, so small and uneven blocks make full tiles too.
+template <StoredByBlock F, Traversal Order>
+class Tiles<F, Order> {
+  using T = typename F::value_type;
+  static constexpr int rank = F::rank - 1;
+
+ public:
+  Tiles(const F& field, const PieceWalk<F::rank>& walk, std::int64_t place, T* buffer)
+      : field_(&field),
+        tiles_(sizeof(T), walk.pieces.cells, buffer),
+        piece_(walk.pieces.find(place)),
+        place_(place),
+        end_(walk.pieces.cells) {
+    const std::int64_t offset = place - piece_->first;
+    block_ = piece_->box.begin[0] + static_cast<int>(offset / block_cells());
+    enter(offset % block_cells());
+  }
+
+  Tile<T> next(int count) {
+    const std::uintptr_t start = tiles_.address();
+    for (int done = 0; done < count;) {
+      const auto run = static_cast<int>(std::min<std::int64_t>(count - done, block_end_ - place_));
+      tiles_.take(done, done + run);
+      done += run;
+      place_ += run;
+      if (place_ == block_end_ && place_ < end_) next_block();
+    }
+    return {tiles_.tile(count, start), place_ - count};
+  }
+
+ private:
+  std::int64_t block_cells() const { return (piece_[1].first - piece_->first) / piece_->box.extent(0); }
+
+  const std::byte* first_cell() const {
+    const auto& memory = memory_of(*field_, block_);
+    const T* first = memory.origin;
+    for (int axis = 0; axis < rank; ++axis) first += memory.strides[axis] * piece_->box.begin[axis + 1];
+    return reinterpret_cast<const std::byte*>(first);
+  }
+
+  void enter(std::int64_t offset) {
+    Shape shape{.rank = rank};
+    ArrayMemory memory{.first = first_cell()};
+    for (int axis = 0; axis < rank; ++axis) {
+      shape.extents[axis] = piece_->box.extent(axis + 1);
+      memory.strides[axis] = memory_of(*field_, block_).strides[axis] * static_cast<std::int64_t>(sizeof(T));
+    }
+    tiles_.enter(shape, memory, offset, (place_ - offset) % group_cells == 0);
+    block_cells_ = block_cells();
+    block_end_ = place_ - offset + block_cells_;
+  }
+
+  void next_block() {
+    if (++block_ == piece_->box.end[0]) {
+      block_ = (++piece_)->box.begin[0];
+    } else if (std::ranges::equal(memory_of(*field_, block_).strides,
+                                  memory_of(*field_, block_ - 1).strides)) {
+      block_end_ += block_cells_;
+      return tiles_.repeat_at(first_cell());
+    }
+    enter(0);
+  }
+
+  const F* field_;
+  ArrayTiles tiles_;
+  const Piece<F::rank>* piece_;
+  int block_ = 0;
+  std::int64_t block_cells_ = 0;
+  std::int64_t block_end_ = 0;
+  std::int64_t place_;
+  std::int64_t end_;
+};
+
+}  // namespace blockfold::detail::host

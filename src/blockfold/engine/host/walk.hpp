@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+
+#include <blockfold/core/pieces.hpp>
+#include <blockfold/core/traversal.hpp>
+#include <blockfold/engine/host/shape.hpp>
+#include <blockfold/engine/host/tile.hpp>
+
+// A walk is the order in which a pass takes a domain's cells, which are numbered by their place in it. It
+// has:
+//
+//   position(place)          what a reducer is told of the cell
+//   in_order()               whether an earlier place always wins a tie
+//   stretch_end(place)       if not, the place up to which it does
+//   rows_are_whole_groups()
+
+namespace blockfold::detail::host {
+
+struct BoxWalk : Shape {
+  /// Whether it is the reverse of index order.
+  bool reversed = false;
+
+  bool in_order() const { return !reversed; }
+  bool rows_are_whole_groups() const { return row_cells() % group_cells == 0; }
+  std::int64_t stretch_end(std::int64_t place) const { return place - place % row_cells() + row_cells(); }
+
+  std::int64_t position(std::int64_t place) const {
+    if (!reversed) return place;
+    std::int64_t result = 0;
+    for (int axis = rank - 1; axis > 0; --axis) {
+      result = result * extents[axis] + place % extents[axis];
+      place /= extents[axis];
+    }
+    return result * extents[0] + place;
+  }
+
+ private:
+  std::int64_t row_cells() const { return extents[rank - 1]; }
+};
+
+/// Block by block.
+template <int Rank>
+struct PieceWalk {
+  Pieces<Rank> pieces;
+
+  static bool in_order() { return false; }
+  bool rows_are_whole_groups() const { return pieces.row_multiple % group_cells == 0; }
+  PieceCell<Rank> position(std::int64_t place) const { return pieces.at(place); }
+
+  std::int64_t stretch_end(std::int64_t place) const {
+    const Piece<Rank>* const piece = pieces.find(place);
+    const std::int64_t block_cells = (piece[1].first - piece->first) / piece->box.extent(0);
+    return place - (place - piece->first) % block_cells + block_cells;
+  }
+};
+
+template <Traversal Order, int Rank, class Index>
+BoxWalk walk_of(const Box<Rank, Index>& box) {
+  BoxWalk walk{{.rank = Rank}, Order == Traversal::first_fastest};
+  const auto arranged = arrange<Order>(box);
+  for (int axis = 0; axis < Rank; ++axis) walk.extents[axis] = arranged.extent(axis);
+  return walk;
+}
+
+template <Traversal Order, Piecewise Domain>
+PieceWalk<index_count<Domain>> walk_of(const Domain& domain) {
+  return {pieces_of(domain)};
+}
+
+}  // namespace blockfold::detail::host

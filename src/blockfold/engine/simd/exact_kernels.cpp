@@ -1,0 +1,214 @@
+#include <blockfold/engine/simd/exact_kernels.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+#include <blockfold/engine/simd/targets.hpp>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "blockfold/engine/simd/exact_kernels.cpp"
+#include <hwy/foreach_target.h>  // Includes this file again for each instruction set.
+
+#include <hwy/highway.h>
+
+// Adding 1.5 × 2^(u + 52) to a value below 2^(u + 51) rounds it to a multiple of 2^u, and leaves that
+// multiple in the low bits of the sum, where integer additions total it. Subtracting gives the remainder
+// exactly. After a few such rounds the remainders span so few bits that plain additions of them cannot round.
+
+HWY_BEFORE_NAMESPACE();
+namespace blockfold::detail::simd::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using host::group_cells;
+using host::Tile;
+
+constexpr int lanes = 8;
+constexpr int round_bits = 51;
+/// A lane takes 128 remainders of a tile, which costs 7 of its 53 bits.
+constexpr int remainder_bits = 46;
+constexpr int most_rounds = 3;
+static_assert(host::max_tile_cells <= 128 * lanes);
+
+using Doubles = hn::CappedTag<double, lanes>;
+using Words = hn::RebindToUnsigned<Doubles>;
+// The exponents are in the upper halves of the words, and before AVX-512 only halves have a minimum.
+#if HWY_TARGET == HWY_SCALAR
+using Halves = Words;
+#else
+using Halves = hn::Repartition<std::uint32_t, Doubles>;
+#endif
+constexpr Doubles doubles;
+constexpr Words words;
+constexpr Halves halves;
+constexpr std::ptrdiff_t width = hn::MaxLanes(doubles);
+
+HWY_INLINE hn::Vec<Doubles> load(const double* cells) { return hn::LoadU(doubles, cells); }
+
+HWY_INLINE hn::Vec<Doubles> load(const float* cells) {
+  return hn::PromoteTo(doubles, hn::LoadU(hn::Rebind<float, Doubles>(), cells));
+}
+
+HWY_INLINE double power_of_two(int exponent) {
+  return std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52U);
+}
+
+/// What one pass over a tile's whole groups finds. The sums mean nothing unless the window held the values.
+struct Peeled {
+  /// Every value is a multiple of 2^`bottom`, and below 2^`top`.
+  int top;
+  int bottom;
+  bool all_zero;
+  /// Whether there may be a value that is neither normal nor zero.
+  bool irregular;
+  std::uint64_t multiples[most_rounds];
+  alignas(64) double remainders[lanes];
+
+  bool within(const Window& window) const {
+    return !irregular && top <= window.top &&
+           bottom >= window.top - window.rounds * round_bits - remainder_bits;
+  }
+
+  /// The cheapest window that holds the values, with what it has to spare shared between its ends.
+  Window window() const {
+    const int rounds = std::max((top - bottom - remainder_bits + round_bits - 1) / round_bits, 1);
+    const int bits = rounds * round_bits + remainder_bits;
+    // Nothing may overflow or be subnormal, since the caller may be flushing subnormals to zero.
+    const Window chosen{std::clamp(top + (bits - (top - bottom)) / 3, std::min(bits - 1022, 1020), 1020),
+                        rounds};
+    return rounds <= most_rounds && within(chosen) ? chosen : Window{};
+  }
+};
+
+template <int Rounds, class T>
+void peel(const Tile<T>& tile, int top, Peeled& found) {
+  hn::Vec<Doubles> shifters[most_rounds];
+  hn::Vec<Words> multiples[most_rounds];
+  for (int round = 0; round < Rounds; ++round) {
+    shifters[round] = hn::Set(doubles, 1.5 * power_of_two(top - (round + 1) * round_bits + 52));
+    multiples[round] = hn::Zero(words);
+  }
+  hn::Vec<Doubles> remainders[lanes / width];
+  for (auto& part : remainders) part = hn::Zero(doubles);
+  const auto all_ones = hn::Set(words, ~std::uint64_t{0});
+  auto largest = hn::Zero(halves);
+  auto smallest = hn::BitCast(halves, all_ones);
+
+  const int groups = tile.size / group_cells;
+  for (int group = 0; group < groups; ++group) {
+    tile.prefetch(group);
+    for (int part = 0; part < group_cells / width; ++part) {
+      auto values = load(tile.group(group) + part * width);
+      // Doubling the bits drops the sign, and subtracting one then keeps a zero from being the smallest.
+      const auto sizes = hn::Add(hn::BitCast(words, values), hn::BitCast(words, values));
+      largest = hn::Max(largest, hn::BitCast(halves, sizes));
+      smallest = hn::Min(smallest, hn::BitCast(halves, hn::Add(sizes, all_ones)));
+      for (int round = 0; round < Rounds; ++round) {
+        const auto shifted = hn::Add(values, shifters[round]);
+        multiples[round] = hn::Add(multiples[round], hn::BitCast(words, shifted));
+        values = hn::Sub(values, hn::Sub(shifted, shifters[round]));
+      }
+      if constexpr (Rounds > 0)
+        remainders[part % (lanes / width)] = hn::Add(remainders[part % (lanes / width)], values);
+    }
+  }
+
+  for (int round = 0; round < Rounds; ++round) {
+    found.multiples[round] =
+        hn::GetLane(hn::SumOfLanes(words, multiples[round])) -
+        std::bit_cast<std::uint64_t>(hn::GetLane(shifters[round])) * groups * group_cells;
+  }
+  for (int part = 0; part < lanes / width; ++part)
+    hn::Store(remainders[part], doubles, found.remainders + part * width);
+  alignas(64) std::uint64_t high[width];
+  alignas(64) std::uint64_t low[width];
+  hn::Store(hn::BitCast(words, largest), words, high);
+  hn::Store(hn::BitCast(words, smallest), words, low);
+  const auto highest = static_cast<int>(*std::max_element(high, high + width) >> 53U);
+  const auto lowest = static_cast<int>(*std::min_element(low, low + width) >> 53U);
+  found.top = highest - 1022;
+  found.bottom = lowest - 1022 - std::numeric_limits<T>::digits;
+  found.all_zero = lowest > highest;
+  found.irregular = lowest == 0 || highest == 0x7ff;
+}
+
+template <class T>
+void peel(const Tile<T>& tile, const Window& window, Peeled& found) {
+  constexpr void (*by_rounds[])(const Tile<T>&, int, Peeled&) = {peel<0, T>, peel<1, T>, peel<2, T>,
+                                                                 peel<3, T>};
+  by_rounds[window.rounds](tile, window.top, found);
+}
+
+void deliver(const Peeled& found, const Window& window, const ExactSink& sink) {
+  const auto add = [&](std::uint64_t bits, int exponent) {
+    const bool negative = bits >> 63U != 0;
+    sink.add_scaled(sink.total, negative ? 0 - bits : bits, exponent, negative);
+  };
+  for (int round = 0; round < window.rounds; ++round)
+    add(found.multiples[round], window.top - (round + 1) * round_bits);
+  const int unit = window.top - window.rounds * round_bits - remainder_bits;
+  std::int64_t rest = 0;
+  for (const double lane : found.remainders) rest += static_cast<std::int64_t>(lane * power_of_two(-unit));
+  add(static_cast<std::uint64_t>(rest), unit);
+}
+
+template <class T>
+void add_tile(const Tile<T>& tile, Window& guess, ExponentTable& table, const ExactSink& sink) {
+  const int whole = tile.size / group_cells * group_cells;
+  for (int index = whole; index < tile.size; ++index) sink.add_value(sink.total, tile[index]);
+
+  Peeled found;
+  peel(tile, guess, found);
+  if (found.all_zero) return;
+  const Window best = found.window();
+  if (guess.rounds > 0 && found.within(guess)) {
+    deliver(found, guess, sink);
+  } else if (best.rounds > 0) {
+    peel(tile, best, found);
+    deliver(found, best, sink);
+  } else {
+    table.add(tile, sink);
+    for (int index = 0; found.irregular && index < whole; ++index) {
+      const double value = tile[index];
+      if (!std::isnormal(value) && value != 0) sink.add_value(sink.total, value);
+    }
+  }
+  guess = best;
+}
+
+void add_floats(const host::RawTile& tile, Window& guess, ExponentTable& table, const ExactSink& sink) {
+  add_tile(Tile<float>{tile}, guess, table, sink);
+}
+
+void add_doubles(const host::RawTile& tile, Window& guess, ExponentTable& table, const ExactSink& sink) {
+  add_tile(Tile<double>{tile}, guess, table, sink);
+}
+
+}  // namespace
+}  // namespace blockfold::detail::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace blockfold::detail::simd {
+
+HWY_EXPORT(add_floats);
+HWY_EXPORT(add_doubles);
+
+template <>
+void add_exactly<float>(const host::RawTile& tile, Window& window, ExponentTable& table,
+                        const ExactSink& total) {
+  HWY_DYNAMIC_DISPATCH(add_floats)(tile, window, table, total);
+}
+
+template <>
+void add_exactly<double>(const host::RawTile& tile, Window& window, ExponentTable& table,
+                         const ExactSink& total) {
+  HWY_DYNAMIC_DISPATCH(add_doubles)(tile, window, table, total);
+}
+
+}  // namespace blockfold::detail::simd
+#endif

@@ -1,0 +1,113 @@
+#include <blockfold/mesh/axis.hpp>
+
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include <blockfold/core/error.hpp>
+
+namespace blockfold {
+namespace {
+
+using detail::describe_number;
+using detail::fail;
+using Spacing = std::function<double(std::int64_t, std::int64_t)>;
+
+/// So that an index, and twice it, is exact as a double.
+constexpr std::int64_t most_cells = std::int64_t{1} << 52;
+
+double share(std::int64_t index, std::int64_t cells) {
+  return static_cast<double>(index) / static_cast<double>(cells);
+}
+
+}  // namespace
+
+Axis::Axis(std::int64_t cells, double lower, double upper)
+    : cells_(cells), lower_(lower), upper_(upper), refinement_(cells == 1 ? 1 : 2) {
+  if (cells < 1 || cells > most_cells)
+    fail("Axis", "it needs from 1 to 2^52 cells, not " + std::to_string(cells));
+  if (!(lower < upper) || !std::isfinite(upper - lower)) {
+    fail("Axis", "its ends must be finite and increase, but they are " + describe_number(lower) + " and " +
+                     describe_number(upper));
+  }
+}
+
+Axis Axis::geometric(std::int64_t cells, double lower, double upper, double ratio) {
+  Axis axis(cells, lower, upper);
+  const double growth = static_cast<double>(cells) * std::log(ratio);
+  if (!(std::fabs(growth) < 700)) {
+    fail("Axis::geometric", "the ratio must be above 0 and keep the widths in range, but it is " +
+                                describe_number(ratio) + " over " + std::to_string(cells) + " cells");
+  }
+  if (growth == 0) return axis;
+  axis.spacing_ = std::make_shared<Spacing>([=](std::int64_t index, std::int64_t all) {
+    return lower + (upper - lower) * (std::expm1(growth * share(index, all)) / std::expm1(growth));
+  });
+  return axis;
+}
+
+Axis Axis::listed(std::vector<double> faces) {
+  if (faces.size() < 2)
+    fail("Axis::listed", "it needs two faces at least, not " + std::to_string(faces.size()));
+  for (std::size_t index = 1; index < faces.size(); ++index) {
+    if (faces[index - 1] < faces[index]) continue;
+    fail("Axis::listed", "the faces must increase, but face " + std::to_string(index) + " is " +
+                             describe_number(faces[index]) + ", after " + describe_number(faces[index - 1]));
+  }
+  Axis axis(std::ssize(faces) - 1, faces.front(), faces.back());
+  axis.spacing_ = std::make_shared<Spacing>([list = std::move(faces)](std::int64_t index, std::int64_t all) {
+    const std::int64_t parts = all / (std::ssize(list) - 1);
+    const std::int64_t cell = index / parts;
+    return list[cell] + (list[cell + 1] - list[cell]) * share(index % parts, parts);
+  });
+  return axis;
+}
+
+Axis Axis::mapped(std::int64_t cells, std::function<double(double)> coordinate) {
+  if (!coordinate) fail("Axis::mapped", "the function is empty");
+  Axis axis(cells, coordinate(0), coordinate(1));
+  axis.spacing_ = std::make_shared<Spacing>(
+      [map = std::move(coordinate)](std::int64_t index, std::int64_t all) { return map(share(index, all)); });
+  return axis;
+}
+
+Axis Axis::periodic(bool joined) const {
+  Axis axis = *this;
+  axis.periodic_ = joined;
+  return axis;
+}
+
+Axis Axis::refined_by(int factor) const {
+  if (factor < 1) fail("Axis::refined_by", "the factor must be at least 1, not " + std::to_string(factor));
+  Axis axis = *this;
+  axis.refinement_ = factor;
+  return axis;
+}
+
+std::int64_t Axis::cells(int level) const {
+  if (level < 0) fail("Axis", "there is no level " + std::to_string(level));
+  std::int64_t count = cells_;
+  for (int finer = 0; finer < level && refinement_ > 1; ++finer) {
+    if (count > most_cells / refinement_)
+      fail("Axis", "level " + std::to_string(level) + " would have more than 2^52 cells");
+    count *= refinement_;
+  }
+  return count;
+}
+
+double Axis::face(std::int64_t index, int level) const {
+  const std::int64_t all = cells(level);
+  if (index < 0 || index > all) {
+    fail("Axis::face", "level " + std::to_string(level) + " has the faces 0 to " + std::to_string(all) +
+                           ", not " + std::to_string(index));
+  }
+  if (index == 0 || index == all) return index == 0 ? lower_ : upper_;
+  return spacing_ ? (*spacing_)(index, all) : lower_ + (upper_ - lower_) * share(index, all);
+}
+
+double Axis::width(std::int64_t index, int level) const {
+  const double difference = face(index + 1, level) - face(index, level);
+  return spacing_ ? difference : (upper_ - lower_) / static_cast<double>(cells(level));
+}
+
+}  // namespace blockfold

@@ -1,0 +1,82 @@
+#include <blockfold/mesh/layout/ghost_copies.hpp>
+
+#include <algorithm>
+
+namespace blockfold::detail::layout {
+namespace {
+
+std::vector<GhostCopy> copies_into(const Layout& layout, int block, const Point& staggered,
+                                   const Point& ghosts) {
+  const auto& [box, level] = layout.blocks()[block];
+  const Region stored = box.grown(ghosts, ghosts).grown({}, staggered);
+  std::vector<Layout::Neighbour> neighbours;
+  layout.neighbours(block, {ghosts[0] + staggered[0], ghosts[1] + staggered[1], ghosts[2] + staggered[2]},
+                    neighbours);
+  std::erase_if(neighbours, [&, own_level = level](const Layout::Neighbour& other) {
+    return layout.blocks()[other.block].level != own_level ||
+           (other.block == block && other.shift == Point{});
+  });
+  const auto image = [&](const Layout::Neighbour& other) {
+    return layout.blocks()[other.block].box.shifted(other.shift);
+  };
+  // A face that two neighbours share comes from the one that a reduction counts it in.
+  const bool centred = staggered == Point{};
+  if (!centred) {
+    std::ranges::sort(neighbours,
+                      [&](const auto& a, const auto& b) { return image(a).begin > image(b).begin; });
+  }
+
+  std::vector<GhostCopy> copies;
+  copies.reserve(neighbours.size());
+  std::vector<Region> taken{box.grown({}, staggered)};
+  for (const Layout::Neighbour& other : neighbours) {
+    const Region source = image(other).grown({}, staggered);
+    const Region common = source.clipped(stored);
+    const Point shift = box.shifted(source.begin, -1).begin;
+    if (centred) {
+      copies.push_back({block, other.block, common.shifted(box.begin, -1), shift});
+      continue;
+    }
+    for (const Region& part : subtract(common, taken))
+      copies.push_back({block, other.block, part.shifted(box.begin, -1), shift});
+    taken.push_back(common);
+  }
+  return copies;
+}
+
+}  // namespace
+
+RemoteCopies plan_ghost_copies(const Layout& layout, const Point& staggered, const Point& ghosts,
+                               const std::function<void(const GhostCopy&)>& local) {
+  RemoteCopies remote;
+  std::vector<int> others;
+  const Point reach{ghosts[0] + staggered[0], ghosts[1] + staggered[1], ghosts[2] + staggered[2]};
+  const bool alone = layout.count() == std::ssize(layout.blocks());
+  std::vector<Layout::Neighbour> neighbours;
+  for (int block = layout.first(); block < layout.first() + layout.count(); ++block) {
+    for (const GhostCopy& copy : copies_into(layout, block, staggered, ghosts)) {
+      if (layout.is_own(copy.from)) {
+        local(copy);
+      } else {
+        remote.receives.push_back(copy);
+      }
+    }
+    if (!alone) layout.neighbours(block, reach, neighbours);
+    for (const Layout::Neighbour& other : neighbours) {
+      if (!layout.is_own(other.block)) others.push_back(other.block);
+    }
+  }
+  std::ranges::stable_sort(remote.receives, {},
+                           [&](const GhostCopy& copy) { return layout.owner(copy.from); });
+
+  std::ranges::sort(others);
+  others.erase(std::unique(others.begin(), others.end()), others.end());
+  for (const int block : others) {
+    for (const GhostCopy& copy : copies_into(layout, block, staggered, ghosts)) {
+      if (layout.is_own(copy.from)) remote.sends.push_back(copy);
+    }
+  }
+  return remote;
+}
+
+}  // namespace blockfold::detail::layout

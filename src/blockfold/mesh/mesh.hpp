@@ -1,0 +1,157 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <blockfold/core/ranks.hpp>
+#include <blockfold/mesh/grid.hpp>
+#include <blockfold/mesh/mesh_data.hpp>
+#include <blockfold/mesh/sites.hpp>
+
+namespace blockfold {
+
+/// Many blocks, each with its place and level in a grid. It holds no cell values, and never changes. Like a
+/// View it is a shared handle that a kernel can capture.
+///
+/// A cell is (block, k, j, i): the block's number among this process's, and indices from 0 within the block.
+template <int Rank>
+class Mesh {
+  static_assert(Rank >= 1 && Rank <= 3, "blockfold::Mesh: the rank must be from 1 to 3");
+
+  using Layout = detail::layout::Layout;
+
+ public:
+  static constexpr int rank = Rank;
+  using index_type = int;
+
+  /// A mesh with no blocks.
+  Mesh() = default;
+
+  /// From this process's blocks. With `ranks` it is collective, and if one rank throws they all do.
+  Mesh(const Grid<Rank>& grid, const std::vector<MeshBlock<Rank>>& blocks, const Ranks& ranks = {}) {
+    const auto layout = Layout::gather(detail::to_domain(grid), detail::to_blocks(blocks),
+                                       detail::to_faces(blocks, 0, static_cast<int>(blocks.size())), ranks);
+    ranks.together([&] { build(layout, {}); });
+  }
+
+  /// From the blocks of all processes, with no communication.
+  Mesh(const Grid<Rank>& grid, const std::vector<MeshBlock<Rank>>& all_blocks, const OwnBlocks& own) {
+    const auto total = static_cast<int>(all_blocks.size());
+    if (own.first < 0 || own.count < 0 || own.count > total - own.first) {
+      detail::fail("Mesh", "it cannot own " + std::to_string(own.count) + " blocks from block " +
+                               std::to_string(own.first) + " on, because there are " + std::to_string(total));
+    }
+    build(std::make_shared<Layout>(detail::to_domain(grid), detail::to_blocks(all_blocks),
+                                   std::vector{0, own.first, own.first + own.count, total}, 1,
+                                   detail::to_faces(all_blocks, own.first, own.count), Ranks()),
+          {});
+  }
+
+  /// Cuts level 0 into blocks of `sizes`, or less at the upper ends, and shares them among the ranks.
+  /// Collective.
+  static Mesh split(const Grid<Rank>& grid, const Coordinates<Rank>& sizes, const Ranks& ranks = {}) {
+    Mesh mesh;
+    ranks.together(
+        [&] { mesh.build(Layout::split(detail::to_domain(grid), detail::to_point(sizes, 1), ranks), {}); });
+    return mesh;
+  }
+
+  /// The same blocks with values on the faces of each axis that is marked 1, so with one more along it. Each
+  /// of these three builds a mesh, so keep the result.
+  Mesh staggered(const Coordinates<Rank>& axes) const {
+    for (int axis = 0; axis < Rank; ++axis) {
+      if (axes[axis] != 0 && axes[axis] != 1)
+        detail::fail("Mesh::staggered", "each axis takes 0 or 1, but they are " + to_string(axes));
+    }
+    Mesh mesh;
+    if (data_) mesh.build(data_->layout, detail::to_point(axes));
+    return mesh;
+  }
+
+  Mesh faces(int axis) const {
+    check_axis("Mesh::faces", axis);
+    Coordinates<Rank> axes;
+    axes[axis] = 1;
+    return staggered(axes);
+  }
+
+  Mesh nodes() const { return staggered(detail::from_point<Rank>({1, 1, 1})); }
+
+  /// How many blocks this process has, and the number of its first among those of all.
+  KOKKOS_FUNCTION int blocks() const { return tables_.count; }
+  KOKKOS_FUNCTION int first_block() const { return tables_.first; }
+  int total_blocks() const { return data_ ? static_cast<int>(data_->layout->blocks().size()) : 0; }
+
+  /// How many of this process's values a reduction takes.
+  KOKKOS_FUNCTION std::int64_t size() const { return tables_.counted.cells; }
+
+  /// A block's interior, in the global indices of its level.
+  KOKKOS_FUNCTION const Box<Rank, std::int64_t>& box(int block) const { return tables_.blocks[block].box; }
+  KOKKOS_FUNCTION int extent(int block, int axis) const { return static_cast<int>(box(block).extent(axis)); }
+  KOKKOS_FUNCTION int level(int block) const { return tables_.blocks[block].level; }
+  KOKKOS_FUNCTION bool is_staggered(int axis) const { return tables_.staggered[axis] != 0; }
+
+  /// The coordinate of an interior cell's middle, or on a staggered axis of a face.
+  KOKKOS_FUNCTION double position(int block, int axis, int index) const {
+    return tables_.positions[tables_.blocks[block].offsets[axis] + index];
+  }
+
+  Grid<Rank> grid() const {
+    Grid<Rank> grid;
+    if (!data_) return grid;
+    for (int axis = 0; axis < Rank; ++axis)
+      grid.axes[axis] = data_->layout->domain().along[detail::layout::axes - Rank + axis];
+    grid.geometry = data_->layout->domain().geometry;
+    return grid;
+  }
+
+  Ranks ranks() const { return data_ ? data_->layout->ranks() : Ranks(); }
+
+  /// True for copies of one mesh, and for meshes that were staggered alike from one.
+  friend bool operator==(const Mesh& a, const Mesh& b) {
+    if (!a.data_ || !b.data_) return !a.data_ && !b.data_;
+    return a.data_->layout == b.data_->layout && a.data_->staggered == b.data_->staggered;
+  }
+
+ private:
+  KOKKOS_FUNCTION friend const detail::MeshTables<Rank>& tables_of(const Mesh& mesh) { return mesh.tables_; }
+  KOKKOS_FUNCTION friend const detail::Pieces<Rank + 1>& pieces_of(const Mesh& mesh) {
+    return mesh.tables_.counted;
+  }
+  friend const detail::Pieces<Rank + 1>& whole_blocks_of(const Mesh& mesh) { return mesh.tables_.whole; }
+  friend const detail::HostHandle<detail::MeshData>& data_of(const Mesh& mesh) { return mesh.data_; }
+
+  friend detail::MeshSites<Rank> sites_of(const Mesh& mesh) {
+    return {mesh.tables_.blocks, mesh.tables_.levels, mesh.tables_.staggered};
+  }
+
+  static void check_axis(const char* call, int axis) {
+    if (axis < 0 || axis >= Rank)
+      detail::fail(call, "a mesh of rank " + std::to_string(Rank) + " has no axis " + std::to_string(axis));
+  }
+
+  void build(std::shared_ptr<const Layout> layout, const detail::layout::Point& staggered) {
+    data_ = detail::HostHandle<detail::MeshData>::make();
+    data_->layout = std::move(layout);
+    data_->staggered = staggered;
+    tables_ = detail::make_tables<Rank>(*data_);
+  }
+
+  detail::MeshTables<Rank> tables_;
+  detail::HostHandle<detail::MeshData> data_;
+};
+
+/// "a mesh of 8 blocks", and then "staggered (0, 0, 1)" if it is.
+template <int Rank>
+std::string to_string(const Mesh<Rank>& mesh) {
+  const Coordinates<Rank> staggered = tables_of(mesh).staggered;
+  return "a mesh of " + std::to_string(mesh.total_blocks()) +
+         (mesh.total_blocks() == 1 ? " block" : " blocks") +
+         (staggered == Coordinates<Rank>() ? "" : " staggered " + to_string(staggered));
+}
+
+}  // namespace blockfold

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <string>
+
+#include <blockfold/core/floating.hpp>
+#include <blockfold/field/field.hpp>
+#include <blockfold/field/weighted.hpp>
+#include <blockfold/mesh/mesh.hpp>
+
+// The computed fields of a mesh.
+
+namespace blockfold {
+namespace detail {
+
+template <int Rank>
+struct VolumeField : FieldOn<Mesh<Rank>> {
+  using value_type = double;
+  using space = void;
+  static constexpr Layout layout = Layout::right;
+  static constexpr bool masked = false;
+  template <class Execution>
+  static constexpr bool readable_from = true;
+
+  static std::string name() { return "the volumes"; }
+
+  template <bool OnHost, class Cell>
+  KOKKOS_FORCEINLINE_FUNCTION bool load(const Cell& cell, double& volume) const {
+    const MeshTables<Rank>& tables = tables_of(this->mesh());
+    const auto& offsets = tables.blocks[cell[0]].offsets;
+    volume = tables.factors[offsets[0] + cell[1]];
+    if constexpr (Rank > 1) volume = as_rounded(volume * tables.factors[offsets[1] + cell[2]]);
+    if constexpr (Rank > 2) volume = as_rounded(volume * tables.factors[offsets[2] + cell[3]]);
+    return true;
+  }
+};
+
+}  // namespace detail
+
+/// The field whose cell is `function(block, k, j, i)`. It runs in `Space` if the call names no instance.
+template <class Space = void, int Rank, class Function>
+auto field(const Mesh<Rank>& mesh, const Function& function) {
+  return detail::function_field<Space, detail::Layout::right>(mesh, function);
+}
+
+/// The field of the cells' volumes. A face or a node has that of the half-cells around it.
+template <int Rank>
+auto volumes(const Mesh<Rank>& mesh) {
+  if (data_of(mesh) && !data_of(mesh)->has_volumes) {
+    detail::fail("volumes",
+                 to_string(mesh) +
+                     " has no volumes, because it has several levels or blocks with their own faces; "
+                     "pass a field of your own to weighted");
+  }
+  detail::VolumeField<Rank> result;
+  set_domain(result, mesh);
+  return result;
+}
+
+/// A field on a mesh, weighted by volume. Its `Sum` is the integral.
+template <class Source>
+auto by_volume(const Source& source) {
+  if constexpr (requires { volumes(source.mesh()); }) {
+    return weighted(source, volumes(source.mesh()));
+  } else {
+    static_assert(std::is_same_v<Source, detail::InvalidField>,
+                  "blockfold::by_volume: expected a field on a mesh");
+    return detail::InvalidField{};
+  }
+}
+
+}  // namespace blockfold

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <string>
+#include <type_traits>
+
+#include <blockfold/reduce/finish.hpp>
+#include <blockfold/reduce/partial.hpp>
+
+namespace blockfold {
+
+/// A reduction that has not been finished. It is trivially copyable, and holds no pointer, so its bytes may
+/// be sent to another process of the same program. A default-constructed one is only room to receive into.
+template <class Reducers>
+class State {
+ public:
+  State() = default;
+  explicit State(const detail::Partial<Reducers>& partial) : partial_(partial) {}
+
+  /// Adds the cells of another state, which come after this one's. The first error of either is kept.
+  void merge(const State& later) {
+    const auto data = later.partial_.data;
+    partial_.merge(partial_.data, data);
+  }
+
+  /// What `reduce` would return for all the cells. Throws if the reduction of any of them failed.
+  auto finish() const {
+    partial_.data.trouble.throw_if_any();
+    detail::check_not_empty(partial_.reducers, partial_.data.state,
+                            [] { return std::string("the state has no cell that is not masked"); });
+    return detail::finish_all(Kokkos::DefaultHostExecutionSpace(), partial_.reducers, partial_.data.state,
+                              detail::NoDomain{});
+  }
+
+ private:
+  detail::Partial<Reducers> partial_{};
+};
+
+namespace detail {
+
+struct ReduceStateCall {
+  static constexpr const char* name = "reduce_state";
+
+  template <class Instance, bool Across, class Source, class... Reducers>
+  static auto run(const CallOptions<Instance, Across>& options, const Source& source,
+                  const Reducers&... reducers) {
+    if constexpr (check_reduction<Instance, Made<Source>, Reducers...>()) {
+      const auto partial = reduce_here(options, ranks_of_call(options, source), true, source, reducers...);
+      using Fusion = decltype(partial.reducers);
+      static_assert(std::is_trivially_copyable_v<Fusion> && std::is_default_constructible_v<Fusion> &&
+                        all_stateless<true>(static_cast<const Fusion*>(nullptr)),
+                    "blockfold::reduce_state: the reducers must be plain data, so neither Kokkos's own nor a "
+                    "predicate that has state");
+      return State<Fusion>(partial);
+    } else {
+      return 0;
+    }
+  }
+};
+
+}  // namespace detail
+
+/// `reduce_state([label], [instance], [workspace], [ranks], field, reducers...)` is `reduce` of this
+/// process's cells, stopped short of the result. It never communicates: `ranks` only says who owns a located
+/// cell.
+template <class... Arguments>
+auto reduce_state(Arguments&&... arguments) {
+  return detail::make_call<detail::ReduceStateCall>(arguments...);
+}
+
+}  // namespace blockfold

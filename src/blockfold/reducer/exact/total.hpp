@@ -1,0 +1,27 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include <blockfold/reducer/exact/long_accumulator.hpp>
+#include <blockfold/reducer/terms.hpp>
+
+namespace blockfold::detail {
+
+/// The part that every exact reducer is made of: the sum of some terms, with no rounding.
+template <class Terms>
+struct ExactTotal {
+  using state_type = LongAccumulator<Terms::degree>;
+  static constexpr bool commutative = true;
+  static constexpr bool rounds = false;
+
+  KOKKOS_FUNCTION static state_type identity() { return {}; }
+  KOKKOS_FUNCTION static void merge(state_type& total, const state_type& other) { total.add(other); }
+
+  template <class T>
+  KOKKOS_FUNCTION static void add(state_type& total, const T& cell, std::int64_t /*position*/) {
+    Terms::template add<false>(total, cell);
+  }
+};
+
+}  // namespace blockfold::detail

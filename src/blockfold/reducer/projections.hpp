@@ -1,0 +1,49 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <blockfold/core/floating.hpp>
+
+// What a `Projected` reducer may take from a cell. `N` is the `Numbers` of its value.
+
+namespace blockfold::detail {
+
+template <class N>
+struct AsDouble {
+  KOKKOS_FORCEINLINE_FUNCTION static double of(const typename N::element& cell) {
+    return N::template read<double>(cell);
+  }
+};
+
+template <class N>
+struct MagnitudeOf {
+  KOKKOS_FORCEINLINE_FUNCTION static double of(const typename N::element& cell) {
+    return magnitude(N::template read<double>(cell));
+  }
+};
+
+struct ValueOf {
+  template <class Cell>
+  KOKKOS_FORCEINLINE_FUNCTION static auto of(const Cell& cell) {
+    return cell.value;
+  }
+};
+
+struct WeightOf {
+  template <class Cell>
+  KOKKOS_FORCEINLINE_FUNCTION static auto of(const Cell& cell) {
+    return cell.weight;
+  }
+};
+
+/// The weight times the value, or times its magnitude.
+template <class N, bool Magnitudes = false>
+struct ProductOf {
+  template <class Cell>
+  KOKKOS_FORCEINLINE_FUNCTION static auto of(const Cell& cell) {
+    const auto value = N::template read<typename N::real>(cell.value);
+    return (Magnitudes ? magnitude(value) : value) * cell.weight;
+  }
+};
+
+}  // namespace blockfold::detail

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include <blockfold/core/floating.hpp>
+#include <blockfold/reducer/builtin.hpp>
+#include <blockfold/reducer/exact/unbounded.hpp>
+
+// What a cell adds to a total. Each kind has:
+//
+//   degree                    how many doubles are multiplied in a term
+//   count                     how many doubles `term` gives for a cell
+//   in_range(cell)            whether those can be computed without overflow or underflow
+//   term(cell, n)             one of them
+//   add<Shared>(total, cell)  adds the very same amount to a `LongAccumulator`, for any cell
+
+namespace blockfold::detail {
+
+/// Whether a value is zero or has a magnitude from 2^-`Limit` to 2^`Limit`. There is no branch, so that it
+/// vectorises.
+template <int Limit>
+KOKKOS_FORCEINLINE_FUNCTION bool is_moderate(double value) {
+  const auto size = static_cast<std::uint64_t>(bits_of(value) & Encoding<double>::magnitude);
+  constexpr std::uint64_t lower = std::uint64_t{1023 - Limit} << 52U;
+  return static_cast<bool>(static_cast<int>(size - lower <= std::uint64_t{2 * Limit} << 52U) |
+                           static_cast<int>(size == 0));
+}
+
+/// A `float` or `double` itself.
+struct Values {
+  static constexpr int degree = 1;
+  static constexpr int count = 1;
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool in_range(double cell) { return is_moderate<900>(cell); }
+  KOKKOS_FORCEINLINE_FUNCTION static double term(double cell, int /*n*/) { return cell; }
+
+  template <bool Shared, class Total>
+  KOKKOS_FUNCTION static void add(Total& total, double cell) {
+    total.template add<Shared>(cell);
+  }
+};
+
+/// Its square, rounded to 53 bits, which for a `float` is no rounding.
+struct RoundedSquares {
+  static constexpr int degree = 2;
+  static constexpr int count = 1;
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool in_range(double cell) { return is_moderate<400>(cell); }
+  KOKKOS_FORCEINLINE_FUNCTION static double term(double cell, int /*n*/) { return cell * cell; }
+
+  template <bool Shared, class Total>
+  KOKKOS_FUNCTION static void add(Total& total, double cell) {
+    if (!is_finite(cell)) return total.template add<Shared>(magnitude(cell));
+    total.template add<Shared>(Unbounded::of(cell).times(Unbounded::of(cell)));
+  }
+};
+
+/// Its square with no rounding, from the products of its two halves.
+struct WholeSquares : RoundedSquares {
+  static constexpr int count = 3;
+
+  KOKKOS_FORCEINLINE_FUNCTION static double term(double cell, int n) {
+    // Rounding the upper half to nearest leaves 26 bits and a sign for the lower.
+    constexpr std::uint64_t unit = std::uint64_t{1} << 27U;
+    const auto high =
+        Kokkos::bit_cast<double>((Kokkos::bit_cast<std::uint64_t>(cell) + unit / 2) & ~(unit - 1));
+    const double low = as_rounded(cell - high);
+    return n == 0 ? high * high : n == 1 ? 2 * high * low : low * low;
+  }
+
+  template <bool Shared, class Total>
+  KOKKOS_FUNCTION static void add(Total& total, double cell) {
+    if (!is_finite(cell)) return total.template add<Shared>(magnitude(cell));
+    const Unbounded number = Unbounded::of(cell);
+    const std::uint64_t high = number.mantissa >> 32U;
+    const std::uint64_t low = number.mantissa & 0xffffffffU;
+    total.template add<Shared>(Unbounded{high * high, 2 * number.exponent + 64});
+    total.template add<Shared>(Unbounded{high * low, 2 * number.exponent + 33});
+    total.template add<Shared>(Unbounded{low * low, 2 * number.exponent});
+  }
+};
+
+/// The square of a `Weighted` cell's value, times its weight. Each of the two products is rounded to 53 bits.
+template <class N>
+struct WeightedSquares {
+  static constexpr int degree = 3;
+  static constexpr int count = 1;
+
+  template <class Cell>
+  KOKKOS_FORCEINLINE_FUNCTION static bool in_range(const Cell& cell) {
+    return static_cast<bool>(static_cast<int>(is_moderate<290>(value(cell))) &
+                             static_cast<int>(is_moderate<290>(weight(cell))));
+  }
+
+  template <class Cell>
+  KOKKOS_FORCEINLINE_FUNCTION static double term(const Cell& cell, int /*n*/) {
+    return as_rounded(value(cell) * value(cell)) * weight(cell);
+  }
+
+  template <bool Shared, class Total, class Cell>
+  KOKKOS_FUNCTION static void add(Total& total, const Cell& cell) {
+    if (!is_finite(value(cell)) || !is_finite(weight(cell)))
+      return total.template add<Shared>(magnitude(value(cell)) * weight(cell));
+    const Unbounded number = Unbounded::of(value(cell));
+    total.template add<Shared>(number.times(number).times(Unbounded::of(weight(cell))));
+  }
+
+ private:
+  template <class Cell>
+  KOKKOS_FORCEINLINE_FUNCTION static double value(const Cell& cell) {
+    return N::template read<double>(cell.value);
+  }
+
+  template <class Cell>
+  KOKKOS_FORCEINLINE_FUNCTION static double weight(const Cell& cell) {
+    return static_cast<double>(cell.weight);
+  }
+};
+
+}  // namespace blockfold::detail
