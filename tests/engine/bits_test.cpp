@@ -55,6 +55,23 @@ TEST(Bits, OfASumAreTheSameWhenALargeFieldIsReadInStreams) {
             bf::reduce(Host(), bf::map([](double x) { return x; }, view), bf::Sum{}));
 }
 
+TEST(Bits, OfHeavyFoldsAndPredicatesAreTheSameInStreams) {
+  std::mt19937_64 random(6);
+  const auto values = view_of(make_values<double>(24 * 23'000, Data::spread, random));
+  // Only short rows are read in streams.
+  const Kokkos::View<double**, Kokkos::LayoutRight, Shared> rows(values.data(), 23'000, 24);
+  const auto results = [](const Host& host, const auto& cells) {
+    const auto [l1, l2, low, peak] =
+        bf::reduce(host, cells, bf::NormL1{}, bf::NormL2{}, bf::ArgMin{}, bf::ArgMax{});
+    const auto position = [&](const auto& at) {
+      return cells.rank() == 1 ? at.index[0] : 24 * at.index[0] + at.index[cells.rank() - 1];
+    };
+    return std::make_tuple(l1, l2, position(low), position(peak), bf::reduce(host, cells, std::plus<>()),
+                           bf::reduce(host, cells, [](double /*a*/, double b) { return b; }));
+  };
+  for_each_host_instance([&](const Host& host) { EXPECT_EQ(results(host, rows), results(Host(), values)); });
+}
+
 TEST(Bits, OfTheOtherReducersDependOnNeitherThreadsNorFusion) {
   std::mt19937_64 random(3);
   const auto view = view_of(make_values<double>(23'456, Data::spread, random));

@@ -1,6 +1,7 @@
 #include <climits>
 
 #include "support/check.hpp"
+#include "support/exact_oracle.hpp"
 
 // Also built with -O3 -march=native, where the folds run inside the loop that evaluates the function.
 
@@ -59,6 +60,45 @@ TEST(Function, PlainExtremaAndSums) {
       });
     }
   }
+}
+
+template <class T>
+void check_exact_sum(std::initializer_list<std::pair<int, int>> ranges) {
+  std::mt19937_64 random(7);
+  std::vector<T> values;
+  for (const auto& [lowest, highest] : ranges) {
+    for (const T value : spread_values<T>(1024, lowest, highest, random)) values.push_back(value);
+  }
+  // Their negatives follow one row on, so that every bit matters and no tile cancels itself.
+  const std::vector<T> first = values;
+  values.insert(values.end(), 48, std::numeric_limits<T>::min());
+  for (const T value : first) values.push_back(-value);
+  const auto field = bf::field<Host>(bf::Box<2>{.end = {values.size() / 16, 16}},
+                                     [&](int j, int i) { return values[16 * j + i]; });
+  for (const T last : {values.back(), std::numeric_limits<T>::infinity()}) {
+    values.back() = last;
+    const T right = exact_oracle(values).sum;
+    for_each_host_instance(
+        [&](const Host& host) { EXPECT_EQ(bf::reduce(host, field, exact(bf::Sum{})), right); });
+  }
+}
+
+TEST(Function, AnExactSumFollowsTheScaleFromTileToTile) {
+  check_exact_sum<double>({{0, 3},
+                           {0, 3},
+                           {0, 14},
+                           {-9, 35},
+                           {-9, 35},
+                           {-80, 0},
+                           {-80, 0},
+                           {-1, 1},
+                           {-500, 500},
+                           {-2, -2},
+                           {-1074, -1000},
+                           {1000, 1023},
+                           {1000, 1015},
+                           {1000, 1015}});
+  check_exact_sum<float>({{0, 3}, {0, 3}, {-70, 0}, {-70, 0}, {-149, 127}, {120, 127}, {120, 127}});
 }
 
 TEST(Function, AtTheLimitsOfInt) {

@@ -28,12 +28,20 @@ class Folder<ExactTotal<Terms>> : public RunningFolder<ExactTotal<Terms>> {
     const Tile<T>& tile = step.tile;
     if constexpr (BLOCKFOLD_HAS_HIGHWAY == 1) {
       if constexpr (std::is_same_v<Terms, Values> && Ieee<T>) {
-        return simd::add_exactly<T>(tile, windows_[0], table_, sink());
+        return add_values(tile, nullptr);
       } else if (std::is_same_v<T, float> || all_in_range<Terms>(tile)) {
         return add_terms(tile, std::make_integer_sequence<int, Terms::count>{});
       }
     }
     for (int index = 0; index < tile.size; ++index) Reducer::add(this->state, tile[index], 0);
+  }
+
+  /// Where a first round must start, for `add_values` to use it.
+  int top() const { return windows_[0].top; }
+
+  template <class T>
+  void add_values(const Tile<T>& tile, const simd::FirstRound* first) {
+    simd::ExactKernel<T>::add(tile, first, windows_[0], table_, sink());
   }
 
   void close() {
@@ -44,8 +52,8 @@ class Folder<ExactTotal<Terms>> : public RunningFolder<ExactTotal<Terms>> {
   template <class T, int... N>
   void add_terms(const Tile<T>& tile, std::integer_sequence<int, N...> /*terms*/) {
     DerivedTile<double, T> room;
-    (simd::add_exactly<double>(room.of(tile, [](const T& cell) { return Terms::term(cell, N); }), windows_[N],
-                               table_, sink()),
+    (simd::ExactKernel<double>::add(room.of(tile, [](const T& cell) { return Terms::term(cell, N); }),
+                                    nullptr, windows_[N], table_, sink()),
      ...);
   }
 

@@ -1,29 +1,21 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <new>
 #include <string>
+#include <type_traits>
 #include <utility>
 
-#include <blockfold/engine/host/compound_folder.hpp>
-#include <blockfold/engine/host/exact_folder.hpp>
+#include <blockfold/engine/host/group_fold.hpp>
 #include <blockfold/engine/host/schedule.hpp>
 #include <blockfold/engine/host/stored_tiles.hpp>
 #include <blockfold/engine/host/tiles.hpp>
-#include <blockfold/engine/simd/inline_summary.hpp>
 #include <blockfold/engine/workspace.hpp>
-#include <blockfold/reducer/predicate.hpp>
 
 namespace blockfold::detail::host {
-
-template <class Reducer>
-inline constexpr bool is_chained_predicate = false;
-
-template <class Runs, class Begin>
-inline constexpr bool is_chained_predicate<PredicateReducer<Runs, Begin>> =
-    !Runs::commutative && FoldsByGroups<Runs>;
 
 /// One pass over a field that is not empty, for the reducers at the places `I` of a fused reducer. It chooses
 /// how the tiles of each run are loaded and folded.
@@ -34,13 +26,12 @@ class Pass {
   using AllFolders = Folders<Reducers, std::index_sequence<I...>>;
 
   static constexpr unsigned wanted = AllFolders::wanted;
-  static constexpr bool reads_tile = !(simd::NeedsOnlySummary<PartOf<Reducers, I>> && ...);
   static constexpr bool stored = is_array_field<F> || StoredByBlock<F>;
-  /// Whether a fold can run inside the loop that evaluates the field.
-  static constexpr bool folds_inline = !stored && !F::masked;
-  static constexpr int most_streams = stored && wanted != 0 && simd::is_light(wanted) ? simd::streams : 1;
-  static constexpr bool lone_predicate =
-      sizeof...(I) == 1 && (is_chained_predicate<PartOf<Reducers, I>> && ...);
+
+  using GroupFold = typename decltype(group_fold_for<T, stored, Reducers, I...>())::type;
+  static constexpr bool by_groups = !std::is_void_v<GroupFold> && !F::masked;
+  /// A function may read many arrays or a stencil, which streams would slow by up to three times.
+  static constexpr int most_streams = stored && (by_groups || wanted != 0) ? simd::streams : 1;
 
   struct Run {
     AllFolders folders;
@@ -54,8 +45,7 @@ class Pass {
         walk_(walk_of<Order>(domain_of(field))),
         cells_(domain_of(field).size()),
         threads_(threads),
-        schedule_(divide_up(cells_, tile_cells<T>), threads,
-                  is_uncached(cells_, sizeof(T)) ? most_streams : 1) {}
+        schedule_(divide_up(cells_, tile_cells<T>), threads, streams_pay() ? most_streams : 1) {}
 
   template <class Execution>
   void run(const std::string& label, const Execution& execution, Arena<Kokkos::HostSpace>& arena,
@@ -69,6 +59,14 @@ class Pass {
   }
 
  private:
+  /// A fold that is not light keeps its streams' states in memory. On Zen 3 that gains 15 to 30% on short
+  /// rows, and loses up to 15% on rows of 512.
+  bool streams_pay() const {
+    constexpr bool light = wanted != 0 && simd::is_light(wanted);
+    constexpr int short_row = 64;
+    return is_uncached(cells_, sizeof(T)) && (light || walk_.row_multiple() <= short_row);
+  }
+
   void work(int worker) const {
     if constexpr (most_streams > 1) {
       if (schedule_.streams() > 1)
@@ -82,13 +80,28 @@ class Pass {
   void work_in_streams(int first_run, std::index_sequence<Stream...> /*streams*/) const {
     Tiles<F, Order> sources[] = {start(first_run + static_cast<int>(Stream))...};
     const std::int64_t steps = schedule_.common_tiles();
-    simd::Summary summaries[most_streams];
     for (std::int64_t step = 0; step < steps; ++step) {
       const Tile<T> tiles[] = {sources[Stream].next(tile_cells<T>)...};
-      const RawTile raw[] = {tiles[Stream]...};
-      simd::kernels<T>().summarise_streams(raw, wanted, summaries);
-      for (int stream = 0; stream < most_streams; ++stream)
-        fold(first_run + stream, tiles[stream], summaries[stream]);
+      if constexpr (by_groups) {
+        typename GroupFold::Outcome outcomes[most_streams];
+        std::array folds{
+            GroupFold::begin(*reducers_, runs_[first_run + Stream].folders, outcomes[Stream])...};
+        for (int group = 0; group < tile_cells<T> / group_cells; ++group) {
+          (tiles[Stream].prefetch(group), ...);
+          for (int stream = 0; stream < most_streams; ++stream) folds[stream].add(tiles[stream].group(group));
+        }
+        for (int stream = 0; stream < most_streams; ++stream) {
+          folds[stream].finish();
+          GroupFold::end(*reducers_, runs_[first_run + stream].folders, tiles[stream], walk_,
+                         outcomes[stream]);
+        }
+      } else {
+        const RawTile raw[] = {tiles[Stream]...};
+        simd::Summary summaries[most_streams];
+        simd::kernels<T>().summarise_streams(raw, wanted, summaries);
+        for (int stream = 0; stream < most_streams; ++stream)
+          fold(first_run + stream, tiles[stream], summaries[stream]);
+      }
     }
     for (int stream = 0; stream < most_streams; ++stream) {
       fold_rest(first_run + stream, sources[stream], schedule_.first_tile(first_run + stream) + steps);
@@ -107,44 +120,26 @@ class Pass {
 
   /// Folds the tiles of a run from `index` on, one at a time.
   void fold_rest(int run, Tiles<F, Order>& tiles, std::int64_t index) const {
-    simd::Summary summary;
+    AllFolders& folders = runs_[run].folders;
     for (const std::int64_t end = schedule_.first_tile(run + 1); index < end; ++index) {
       const auto count =
           static_cast<int>(std::min<std::int64_t>(tile_cells<T>, cells_ - index * tile_cells<T>));
-      if constexpr (folds_inline && lone_predicate) {
-        if (walk_.rows_are_whole_groups()) {
-          (fold_while_loading(tiles, count, item<I>(reducers_->parts), item<I>(runs_[run].folders)), ...);
+      if constexpr (by_groups && !stored) {
+        if (walk_.row_multiple() % group_cells == 0) {
+          typename GroupFold::Outcome outcome;
+          const Tile<T> tile = tiles.next(count, GroupFold::begin(*reducers_, folders, outcome));
+          GroupFold::end(*reducers_, folders, tile, walk_, outcome);
           continue;
         }
       }
-      fold(run, load_and_summarise(tiles, count, summary), summary);
-    }
-    runs_[run].folders.close();
-  }
-
-  Tile<T> load_and_summarise(Tiles<F, Order>& tiles, int count,
-                             [[maybe_unused]] simd::Summary& summary) const {
-    if constexpr (folds_inline && wanted != 0 && BLOCKFOLD_INLINE_SUMMARY == 1) {
-      if (walk_.rows_are_whole_groups()) {
-        using Inline = simd::InlineSummary<T, wanted, reads_tile>;
-        const Tile<T> tile = tiles.next(count, Inline(summary));
-        if constexpr (Inline::unfinished != 0) simd::kernels<T>().conclude(tile, Inline::unfinished, summary);
-        return tile;
+      const Tile<T> tile = tiles.next(count);
+      simd::Summary summary;
+      if constexpr (wanted != 0) {
+        if (tile.size > 0) simd::kernels<T>().summarise(&tile, wanted, &summary);
       }
+      fold(run, tile, summary);
     }
-    const Tile<T> tile = tiles.next(count);
-    if constexpr (wanted != 0) {
-      if (tile.size > 0) simd::kernels<T>().summarise(&tile, wanted, &summary);
-    }
-    return tile;
-  }
-
-  template <class Reducer>
-  static void fold_while_loading(Tiles<F, Order>& tiles, int count, const Reducer& reducer,
-                                 Folder<Reducer>& folder) {
-    typename Reducer::state_type state{.value = {}, .present = true};
-    tiles.next(count, Chains<decltype(reducer.runs), T>(reducer.runs, state.value));
-    folder.add_state(reducer, state);
+    folders.close();
   }
 
   const F* field_;

@@ -48,9 +48,12 @@ struct Tile : RawTile {
     // In integers, because the address may be past the end of the array.
     const std::uintptr_t address =
         reinterpret_cast<std::uintptr_t>(groups[index]) + static_cast<std::uintptr_t>(ahead);
-    for (std::size_t line = 0; line < group_cells * sizeof(T); line += 64) {
-      __builtin_prefetch(reinterpret_cast<const void*>(address + line));  // NOLINT(performance-no-int-to-ptr)
-    }
+    // NOLINTBEGIN(performance-no-int-to-ptr)
+    for (std::size_t line = 0; line < group_cells * sizeof(T); line += 64)
+      __builtin_prefetch(reinterpret_cast<const void*>(address + line));
+    // After ghosts a group is seldom aligned, and ends in one more line.
+    __builtin_prefetch(reinterpret_cast<const void*>(address + group_cells * sizeof(T) - 1));
+    // NOLINTEND(performance-no-int-to-ptr)
 #endif
   }
 };

@@ -5,7 +5,6 @@
 #include <blockfold/core/pieces.hpp>
 #include <blockfold/core/traversal.hpp>
 #include <blockfold/engine/host/shape.hpp>
-#include <blockfold/engine/host/tile.hpp>
 
 // A walk is the order in which a pass takes a domain's cells, which are numbered by their place in it. It
 // has:
@@ -13,7 +12,7 @@
 //   position(place)          what a reducer is told of the cell
 //   in_order()               whether an earlier place always wins a tie
 //   stretch_end(place)       if not, the place up to which it does
-//   rows_are_whole_groups()
+//   row_multiple()           what the length of every row is a multiple of
 
 namespace blockfold::detail::host {
 
@@ -22,8 +21,10 @@ struct BoxWalk : Shape {
   bool reversed = false;
 
   bool in_order() const { return !reversed; }
-  bool rows_are_whole_groups() const { return row_cells() % group_cells == 0; }
-  std::int64_t stretch_end(std::int64_t place) const { return place - place % row_cells() + row_cells(); }
+  std::int64_t row_multiple() const { return extents[rank - 1]; }
+  std::int64_t stretch_end(std::int64_t place) const {
+    return place - place % row_multiple() + row_multiple();
+  }
 
   std::int64_t position(std::int64_t place) const {
     if (!reversed) return place;
@@ -34,9 +35,6 @@ struct BoxWalk : Shape {
     }
     return result * extents[0] + place;
   }
-
- private:
-  std::int64_t row_cells() const { return extents[rank - 1]; }
 };
 
 /// Block by block.
@@ -45,7 +43,7 @@ struct PieceWalk {
   Pieces<Rank> pieces;
 
   static bool in_order() { return false; }
-  bool rows_are_whole_groups() const { return pieces.row_multiple % group_cells == 0; }
+  std::int64_t row_multiple() const { return pieces.row_multiple; }
   PieceCell<Rank> position(std::int64_t place) const { return pieces.at(place); }
 
   std::int64_t stretch_end(std::int64_t place) const {

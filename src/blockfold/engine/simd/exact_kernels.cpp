@@ -28,7 +28,7 @@ using host::group_cells;
 using host::Tile;
 
 constexpr int lanes = 8;
-constexpr int round_bits = 51;
+
 /// A lane takes 128 remainders of a tile, which costs 7 of its 53 bits.
 constexpr int remainder_bits = 46;
 constexpr int most_rounds = 3;
@@ -65,8 +65,19 @@ struct Peeled {
   bool all_zero;
   /// Whether there may be a value that is neither normal nor zero.
   bool irregular;
-  std::uint64_t multiples[most_rounds];
+  /// For each round, the sum of the shifted values' bits.
+  std::uint64_t bits[most_rounds];
   alignas(64) double remainders[lanes];
+
+  template <class T, std::size_t Count>
+  void set_range(const std::uint64_t (&largest)[Count], const std::uint64_t (&smallest)[Count]) {
+    const auto highest = static_cast<int>(std::ranges::max(largest) >> 53U);
+    const auto lowest = static_cast<int>(std::ranges::min(smallest) >> 53U);
+    top = highest - 1022;
+    bottom = lowest - 1022 - std::numeric_limits<T>::digits;
+    all_zero = lowest > highest;
+    irregular = lowest == 0 || highest == 0x7ff;
+  }
 
   bool within(const Window& window) const {
     return !irregular && top <= window.top &&
@@ -76,9 +87,9 @@ struct Peeled {
   /// The cheapest window that holds the values, with what it has to spare shared between its ends.
   Window window() const {
     const int rounds = std::max((top - bottom - remainder_bits + round_bits - 1) / round_bits, 1);
-    const int bits = rounds * round_bits + remainder_bits;
+    const int span = rounds * round_bits + remainder_bits;
     // Nothing may overflow or be subnormal, since the caller may be flushing subnormals to zero.
-    const Window chosen{std::clamp(top + (bits - (top - bottom)) / 3, std::min(bits - 1022, 1020), 1020),
+    const Window chosen{std::clamp(top + (span - (top - bottom)) / 3, std::min(span - 1022, 1020), 1020),
                         rounds};
     return rounds <= most_rounds && within(chosen) ? chosen : Window{};
   }
@@ -89,7 +100,7 @@ void peel(const Tile<T>& tile, int top, Peeled& found) {
   hn::Vec<Doubles> shifters[most_rounds];
   hn::Vec<Words> multiples[most_rounds];
   for (int round = 0; round < Rounds; ++round) {
-    shifters[round] = hn::Set(doubles, 1.5 * power_of_two(top - (round + 1) * round_bits + 52));
+    shifters[round] = hn::Set(doubles, shifter(top, round));
     multiples[round] = hn::Zero(words);
   }
   hn::Vec<Doubles> remainders[lanes / width];
@@ -117,23 +128,15 @@ void peel(const Tile<T>& tile, int top, Peeled& found) {
     }
   }
 
-  for (int round = 0; round < Rounds; ++round) {
-    found.multiples[round] =
-        hn::GetLane(hn::SumOfLanes(words, multiples[round])) -
-        std::bit_cast<std::uint64_t>(hn::GetLane(shifters[round])) * groups * group_cells;
-  }
+  for (int round = 0; round < Rounds; ++round)
+    found.bits[round] = hn::GetLane(hn::SumOfLanes(words, multiples[round]));
   for (int part = 0; part < lanes / width; ++part)
     hn::Store(remainders[part], doubles, found.remainders + part * width);
   alignas(64) std::uint64_t high[width];
   alignas(64) std::uint64_t low[width];
   hn::Store(hn::BitCast(words, largest), words, high);
   hn::Store(hn::BitCast(words, smallest), words, low);
-  const auto highest = static_cast<int>(*std::max_element(high, high + width) >> 53U);
-  const auto lowest = static_cast<int>(*std::min_element(low, low + width) >> 53U);
-  found.top = highest - 1022;
-  found.bottom = lowest - 1022 - std::numeric_limits<T>::digits;
-  found.all_zero = lowest > highest;
-  found.irregular = lowest == 0 || highest == 0x7ff;
+  found.set_range<T>(high, low);
 }
 
 template <class T>
@@ -143,13 +146,14 @@ void peel(const Tile<T>& tile, const Window& window, Peeled& found) {
   by_rounds[window.rounds](tile, window.top, found);
 }
 
-void deliver(const Peeled& found, const Window& window, const ExactSink& sink) {
+void deliver(const Peeled& found, int count, const Window& window, const ExactSink& sink) {
   const auto add = [&](std::uint64_t bits, int exponent) {
     const bool negative = bits >> 63U != 0;
     sink.add_scaled(sink.total, negative ? 0 - bits : bits, exponent, negative);
   };
   for (int round = 0; round < window.rounds; ++round)
-    add(found.multiples[round], window.top - (round + 1) * round_bits);
+    add(found.bits[round] - std::bit_cast<std::uint64_t>(shifter(window.top, round)) * count,
+        window.top - (round + 1) * round_bits);
   const int unit = window.top - window.rounds * round_bits - remainder_bits;
   std::int64_t rest = 0;
   for (const double lane : found.remainders) rest += static_cast<std::int64_t>(lane * power_of_two(-unit));
@@ -157,19 +161,27 @@ void deliver(const Peeled& found, const Window& window, const ExactSink& sink) {
 }
 
 template <class T>
-void add_tile(const Tile<T>& tile, Window& guess, ExponentTable& table, const ExactSink& sink) {
+void add_tile(const Tile<T>& tile, const FirstRound* first, Window& guess, ExponentTable& table,
+              const ExactSink& sink) {
   const int whole = tile.size / group_cells * group_cells;
   for (int index = whole; index < tile.size; ++index) sink.add_value(sink.total, tile[index]);
 
   Peeled found;
-  peel(tile, guess, found);
+  if (first != nullptr) {
+    guess.rounds = std::min(guess.rounds, 1);
+    found.bits[0] = first->bits;
+    std::ranges::copy(first->remainders, found.remainders);
+    found.set_range<T>(first->largest, first->smallest);
+  } else {
+    peel(tile, guess, found);
+  }
   if (found.all_zero) return;
   const Window best = found.window();
   if (guess.rounds > 0 && found.within(guess)) {
-    deliver(found, guess, sink);
+    deliver(found, whole, guess, sink);
   } else if (best.rounds > 0) {
     peel(tile, best, found);
-    deliver(found, best, sink);
+    deliver(found, whole, best, sink);
   } else {
     table.add(tile, sink);
     for (int index = 0; found.irregular && index < whole; ++index) {
@@ -180,12 +192,14 @@ void add_tile(const Tile<T>& tile, Window& guess, ExponentTable& table, const Ex
   guess = best;
 }
 
-void add_floats(const host::RawTile& tile, Window& guess, ExponentTable& table, const ExactSink& sink) {
-  add_tile(Tile<float>{tile}, guess, table, sink);
+void add_floats(const host::RawTile& tile, const FirstRound* first, Window& guess, ExponentTable& table,
+                const ExactSink& sink) {
+  add_tile(Tile<float>{tile}, first, guess, table, sink);
 }
 
-void add_doubles(const host::RawTile& tile, Window& guess, ExponentTable& table, const ExactSink& sink) {
-  add_tile(Tile<double>{tile}, guess, table, sink);
+void add_doubles(const host::RawTile& tile, const FirstRound* first, Window& guess, ExponentTable& table,
+                 const ExactSink& sink) {
+  add_tile(Tile<double>{tile}, first, guess, table, sink);
 }
 
 }  // namespace
@@ -198,17 +212,18 @@ namespace blockfold::detail::simd {
 HWY_EXPORT(add_floats);
 HWY_EXPORT(add_doubles);
 
-template <>
-void add_exactly<float>(const host::RawTile& tile, Window& window, ExponentTable& table,
-                        const ExactSink& total) {
-  HWY_DYNAMIC_DISPATCH(add_floats)(tile, window, table, total);
+template <class T>
+void ExactKernel<T>::add(const host::RawTile& tile, const FirstRound* first, Window& window,
+                         ExponentTable& table, const ExactSink& total) {
+  if constexpr (sizeof(T) == sizeof(float)) {
+    HWY_DYNAMIC_DISPATCH(add_floats)(tile, first, window, table, total);
+  } else {
+    HWY_DYNAMIC_DISPATCH(add_doubles)(tile, first, window, table, total);
+  }
 }
 
-template <>
-void add_exactly<double>(const host::RawTile& tile, Window& window, ExponentTable& table,
-                         const ExactSink& total) {
-  HWY_DYNAMIC_DISPATCH(add_doubles)(tile, window, table, total);
-}
+template struct ExactKernel<float>;
+template struct ExactKernel<double>;
 
 }  // namespace blockfold::detail::simd
 #endif

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <bit>
+#include <cstdint>
+
 #include <blockfold/engine/host/tile.hpp>
 #include <blockfold/engine/simd/exponent_table.hpp>
 
@@ -12,17 +15,31 @@ struct Window {
   int rounds = 0;
 };
 
-/// Adds a tile's values to `total` with no rounding; some may stay in `table` until that is drained. `window`
-/// is a guess, which saves a pass if it is right, and is updated for the next tile.
+inline constexpr int round_bits = 51;
+
+/// What a round adds to each value, and then subtracts.
+inline double shifter(int top, int round) {
+  const int exponent = top - (round + 1) * round_bits + 52;
+  return std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52U | std::uint64_t{1} << 51U);
+}
+
+/// One round over a tile that the caller has made itself, from the top of the window.
+struct FirstRound {
+  /// The sum of the shifted values' bits.
+  std::uint64_t bits;
+  double remainders[8];
+  /// In their upper halves, the extremes of twice the values' bits, and of one less than that.
+  std::uint64_t largest[4];
+  std::uint64_t smallest[4];
+};
+
 template <class T>
-void add_exactly(const host::RawTile& tile, Window& window, ExponentTable& table, const ExactSink& total);
-
-template <>
-void add_exactly<float>(const host::RawTile& tile, Window& window, ExponentTable& table,
-                        const ExactSink& total);
-
-template <>
-void add_exactly<double>(const host::RawTile& tile, Window& window, ExponentTable& table,
-                         const ExactSink& total);
+struct ExactKernel {
+  /// Adds a tile's values to `total` with no rounding; some may stay in `table` until that is drained.
+  /// `window` is a guess, which saves a pass if it is right, and is updated for the next tile. `first` may be
+  /// null.
+  static void add(const host::RawTile& tile, const FirstRound* first, Window& window, ExponentTable& table,
+                  const ExactSink& total);
+};
 
 }  // namespace blockfold::detail::simd

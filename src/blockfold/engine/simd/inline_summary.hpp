@@ -1,29 +1,19 @@
 #pragma once
 
-#include <blockfold/engine/simd/kernels.hpp>
-
-// Only where the caller's flags allow AVX2, and are known to keep floating-point arithmetic as it is written.
-#if defined(__AVX2__) && defined(__FMA__) && defined(__OPTIMIZE__) && __FINITE_MATH_ONLY__ == 0 && \
-    !defined(__ASSOCIATIVE_MATH__) && !defined(__CUDACC__) && !defined(__HIPCC__) &&               \
-    !defined(__NVCOMPILER) && !defined(__INTEL_LLVM_COMPILER)
-#define BLOCKFOLD_INLINE_SUMMARY 1
-#include <immintrin.h>
-
 #include <algorithm>
 #include <cmath>
-#else
-#define BLOCKFOLD_INLINE_SUMMARY 0
-#endif
+
+#include <blockfold/engine/simd/inline_cells.hpp>
+#include <blockfold/engine/simd/kernels.hpp>
 
 namespace blockfold::detail::simd {
 
-/// The loop of `Kernels::summarise`, for compiling into the loop that evaluates a user's function. A separate
-/// pass over the tile would leave the memory system idle, which costs such a field up to 1.6 times. It copies
+/// The loop of `Kernels::summarise`, for compiling into the loop that evaluates a user's function. It copies
 /// the cells to the tile if `Keep`.
 template <class T, unsigned Wanted, bool Keep>
 class InlineSummary;
 
-#if BLOCKFOLD_INLINE_SUMMARY
+#if BLOCKFOLD_INLINE_FOLDS
 // NOLINTBEGIN(portability-simd-intrinsics): Highway is private to the library.
 template <class T, unsigned Wanted, bool Keep>
 class InlineSummary {
@@ -37,16 +27,18 @@ class InlineSummary {
   /// What is left for `Kernels::conclude`.
   static constexpr unsigned unfinished = settles ? Wanted & ~want_extremes : Wanted;
 
-  explicit InlineSummary(Summary& summary) : summary_(&summary) { summary.totals = {}; }
+  explicit InlineSummary(Summary& summary) : summary_(&summary) {
+    if constexpr (unfinished != 0) summary.totals = {};
+  }
 
   [[gnu::always_inline]] void add(const T* cells, T* tile) {
 #ifdef __clang__
 #pragma clang fp reassociate(off)
 #endif
-    const __m256d a = take(cells, tile);
-    const __m256d b = take(cells + 4, tile + 4);
-    const __m256d c = take(cells + 8, tile + 8);
-    const __m256d d = take(cells + 12, tile + 12);
+    const __m256d a = take_four<Keep>(cells, tile);
+    const __m256d b = take_four<Keep>(cells + 4, tile + 4);
+    const __m256d c = take_four<Keep>(cells + 8, tile + 8);
+    const __m256d d = take_four<Keep>(cells + 12, tile + 12);
     if constexpr (with_sums) {
       front_sums_ += a + c;
       back_sums_ += b + d;
@@ -89,29 +81,12 @@ class InlineSummary {
   }
 
  private:
-  /// Unlike the intrinsics' types these alias only `T`, so a store does not make the compiler reload the
-  /// field.
+  /// Unlike the intrinsics' types this aliases only `double`, so a store does not make the compiler reload
+  /// the field.
   using Doubles [[gnu::vector_size(32)]] = double;
-  using Cells [[gnu::vector_size(4 * sizeof(T))]] = T;
 
   [[gnu::always_inline]] static void store(double* to, Doubles values) {
     *reinterpret_cast<Doubles*>(to) = values;
-  }
-
-  /// Four cells as doubles.
-  [[gnu::always_inline]] static __m256d take(const T* cells, [[maybe_unused]] T* tile) {
-    const Cells four = *reinterpret_cast<const Cells*>(cells);
-    if constexpr (Keep) *reinterpret_cast<Cells*>(tile) = four;
-    __m256d values;
-    if constexpr (sizeof(T) == sizeof(double)) {
-      values = four;
-    } else {
-      values = _mm256_cvtps_pd(four);
-    }
-    // Hides where the values came from, or a multiplication in the user's function might be fused with the
-    // sum.
-    asm("" : "+x"(values));
-    return values;
   }
 
   [[gnu::always_inline]] static __m256d abs(__m256d values) {

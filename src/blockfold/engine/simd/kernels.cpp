@@ -38,6 +38,16 @@ HWY_INLINE Vector load(const float* cells) {
   return hn::PromoteTo(doubles, hn::LoadU(hn::Rebind<float, Doubles>(), cells));
 }
 
+/// GCC would load a value again for each use, and a load that straddles two cache lines costs double.
+template <class T>
+HWY_INLINE Vector load_once(const T* cells) {
+  Vector values = load(cells);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2 && defined(__GNUC__)
+  asm("" : "+v"(values.raw));
+#endif
+  return values;
+}
+
 /// Eight running sums.
 struct Sums {
   Vector parts[vectors];
@@ -55,6 +65,13 @@ struct Sums {
 
   HWY_INLINE void add(const Sums& other) {
     for (int part = 0; part < vectors; ++part) add(part, other.parts[part]);
+  }
+
+  /// Moves the sums to totals in memory, which leaves the registers to the inner loop.
+  HWY_INLINE void flush(bool first, double* totals) {
+    for (int part = 0; !first && part < vectors; ++part) add(part, hn::Load(doubles, totals + part * width));
+    store(totals);
+    clear();
   }
 
   HWY_INLINE void store(double* totals) const {
@@ -202,10 +219,7 @@ class Summariser {
   static constexpr bool with_greatest = (Wanted & want_greatest) != 0;
 
  public:
-  HWY_INLINE Summariser()
-      : magnitudes_(hn::Zero(doubles)),
-        least_(hn::Set(doubles, infinity)),
-        greatest_(hn::Set(doubles, -infinity)) {}
+  HWY_INLINE Summariser() : least_(hn::Set(doubles, infinity)), greatest_(hn::Set(doubles, -infinity)) {}
 
   HWY_INLINE void add_group(const T* cells) {
     // What can be is first combined within the group, because AVX2 has too few registers for more totals.
@@ -213,52 +227,36 @@ class Summariser {
     Vector low = hn::Zero(doubles);
     Vector high = hn::Zero(doubles);
     for (int part = 0; part < vectors; ++part) {
-      const Vector front = load(cells + part * width);
-      const Vector back = load(cells + part * width + lanes);
+      const Vector front = load_once(cells + part * width);
+      const Vector back = load_once(cells + part * width + lanes);
       sums_.add(part, hn::Add(front, back));
-      if constexpr (with_squares) front_squares_.add_squares(part, front);
-      if constexpr (with_squares) back_squares_.add_squares(part, back);
+      if constexpr (with_squares) squares_.add_squares(part, front);
+      if constexpr (with_squares) squares_.add_squares(part, back);
       const Vector size = hn::Add(hn::Abs(front), hn::Abs(back));
       sizes = part == 0 ? size : hn::Add(sizes, size);
       low = part == 0 ? hn::Min(front, back) : hn::Min(low, hn::Min(front, back));
       high = part == 0 ? hn::Max(front, back) : hn::Max(high, hn::Max(front, back));
     }
-    if constexpr (with_magnitudes) magnitudes_ = hn::Add(magnitudes_, sizes);
+    if constexpr (with_magnitudes) magnitudes_.add(0, sizes);
     if constexpr (with_least) least_ = hn::Min(least_, low);
     if constexpr (with_greatest) greatest_ = hn::Max(greatest_, high);
   }
 
   HWY_INLINE void end_section(int section, Summary& summary) {
-    all_sums_.add(sums_);
-    if constexpr (with_magnitudes) all_magnitudes_.add(0, magnitudes_);
-    if constexpr (with_squares) {
-      front_squares_.add(back_squares_);
-      all_squares_.add(front_squares_);
-    }
+    LaneTotals& totals = summary.totals;
+    sums_.flush(section == 0, totals.sums);
+    if constexpr (with_magnitudes) magnitudes_.flush(section == 0, totals.magnitudes);
+    if constexpr (with_squares) squares_.flush(section == 0, totals.squares);
     if constexpr (with_least) record<true>(least_, summary.least.trail[section]);
     if constexpr (with_greatest) record<false>(greatest_, summary.greatest.trail[section]);
-    sums_.clear();
-    front_squares_.clear();
-    back_squares_.clear();
-    magnitudes_ = hn::Zero(doubles);
-  }
-
-  HWY_INLINE void store(LaneTotals& totals) const {
-    all_sums_.store(totals.sums);
-    if constexpr (with_magnitudes) all_magnitudes_.store(totals.magnitudes);
-    if constexpr (with_squares) all_squares_.store(totals.squares);
   }
 
  private:
   Sums sums_;
-  Sums front_squares_;
-  Sums back_squares_;
-  Vector magnitudes_;
+  Sums squares_;
+  Sums magnitudes_;
   Vector least_;
   Vector greatest_;
-  Sums all_sums_;
-  Sums all_magnitudes_;
-  Sums all_squares_;
 };
 
 /// Summarises tiles of equal size, taking a group from each in turn.
@@ -277,7 +275,7 @@ void summarise_streams(const host::RawTile* raw, Summary* summaries) {
     }
     (summarisers[Stream].end_section(section, summaries[Stream]), ...);
   }
-  (summarisers[Stream].store(summaries[Stream].totals), ...);
+  if (groups == 0) ((summaries[Stream].totals = {}), ...);
   for (std::size_t stream = 0; stream < sizeof...(Stream); ++stream)
     conclude_tile(Tile<T>{raw[stream]}, Wanted, summaries[stream]);
 }
@@ -285,9 +283,7 @@ void summarise_streams(const host::RawTile* raw, Summary* summaries) {
 template <class T, std::size_t... Stream, unsigned... Wanted>
 constexpr auto variants(std::index_sequence<Stream...> /*streams*/,
                         std::integer_sequence<unsigned, Wanted...> /*all*/) {
-  // Streams are compiled only for the light folds.
-  return std::array{
-      &summarise_streams<T, (sizeof...(Stream) == 1 || is_light(Wanted) ? Wanted : 0), Stream...>...};
+  return std::array{&summarise_streams<T, Wanted, Stream...>...};
 }
 
 template <class T, std::size_t Streams>

@@ -61,8 +61,7 @@ struct Kernels {
   /// One pass for all that is `wanted`. Each part has the same bits whatever else is.
   void (*summarise)(const host::RawTile* tile, unsigned wanted, Summary* summary);
 
-  /// The same for `streams` full tiles at once, if what is wanted is light. Each gets the bits that it has
-  /// alone.
+  /// The same for `streams` full tiles at once. Each gets the bits that it has alone.
   void (*summarise_streams)(const host::RawTile* tiles, unsigned wanted, Summary* summaries);
 
   /// The end of `summarise`, for a summary whose totals and trails are filled in.
