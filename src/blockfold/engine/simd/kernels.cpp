@@ -283,7 +283,10 @@ void summarise_streams(const host::RawTile* raw, Summary* summaries) {
 template <class T, std::size_t... Stream, unsigned... Wanted>
 constexpr auto variants(std::index_sequence<Stream...> /*streams*/,
                         std::integer_sequence<unsigned, Wanted...> /*all*/) {
-  return std::array{&summarise_streams<T, Wanted, Stream...>...};
+  // Streams wait for memory, so to save compile time every heavy one computes the whole summary.
+  return std::array{
+      &summarise_streams<T, (sizeof...(Stream) == 1 || is_light(Wanted) ? Wanted : want_sum - 1),
+                         Stream...>...};
 }
 
 template <class T, std::size_t Streams>

@@ -61,8 +61,8 @@ struct LongAccumulator {
   }
 
   /// Brings each digit within ±2^31. Unlike digits from zero up, that leaves the leading ones of a negative
-  /// number zero.
-  KOKKOS_FUNCTION void carry() {
+  /// number zero. It is out of line because it is rare, and because nvcc would put every digit in a register.
+  __attribute__((noinline)) KOKKOS_FUNCTION void carry() {
     for (int digit = 0; digit + 1 < size; ++digit) {
       const std::int64_t excess = (digits[digit] + base / 2) >> 32;
       digits[digit] -= excess * base;
