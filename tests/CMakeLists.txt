@@ -55,6 +55,9 @@ blockfold_add_tests(library_tests library
     reducer/widths_test.cpp
   OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
+option(BLOCKFOLD_UNITY_TESTS "Compile the library's tests in a few large units, which is faster from cold" OFF)
+set_target_properties(library_tests PROPERTIES UNITY_BUILD ${BLOCKFOLD_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 5)
+
 blockfold_add_tests(native_tests flags SOURCES field/function_test.cpp reducer/long_test.cpp reducer/weighted_test.cpp)
 blockfold_tune_for_this_machine(native_tests)
 blockfold_add_tests(fast_math_tests flags SOURCES reduce/fast_math_test.cpp OPTIONS -ffast-math)

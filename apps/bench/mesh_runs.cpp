@@ -26,7 +26,7 @@ void add_mesh(Runs& runs, Job job, const Cells& cells) {
   const bf::Grid<3> column{{bf::Axis(std::int64_t{cells.extent(0)} * side), bf::Axis(side), bf::Axis(side)}};
   const auto mesh = bf::Mesh<3>::split(column, {side, side, side});
   std::vector<bf::HostBlock<double, 3>> blocks;
-  for (int m = 0; m < mesh.blocks(); ++m) {
+  for (int m = 0; m < mesh.block_count(); ++m) {
     const auto& block =
         blocks.emplace_back("block", bf::Coordinates<3>{side, side, side}, bf::Ghosts{cells.ghosts(3)})
             .view();
@@ -45,8 +45,8 @@ void add_mesh_building(Runs& runs, const std::string& column, const Cells& cells
   };
   const auto split = [=] { return bf::Mesh<3>::split(grid, {side, side, side}); };
   const bf::Mesh<3> mesh = split();
-  std::vector<bf::MeshBlock<3>> list(mesh.blocks());
-  for (int block = 0; block < mesh.blocks(); ++block) list[block].box = mesh.box(block);
+  std::vector<bf::MeshBlock<3>> list(mesh.block_count());
+  for (int block = 0; block < mesh.block_count(); ++block) list[block].box = mesh.box(block);
   runs.push_back({"split " + column, "", [=] { return sum_on(split()); }, false});
   runs.push_back({"listed " + column, "", [=] { return sum_on(bf::Mesh<3>(grid, list)); }, false});
 }

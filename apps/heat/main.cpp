@@ -24,8 +24,8 @@ class Report {
         std::is_same_v<Space, Kokkos::DefaultHostExecutionSpace> && !settings.team_engine;
     std::printf(
         "# %d x %d x %d cells, blocks %d, time step %.4e; ranks %d, %s, concurrency %d, %s\n",
-        settings.cells[0], settings.cells[1], settings.cells[2], mesh.total_blocks(), settings.time_step(),
-        mesh.ranks().size(), Space::name(), Space().concurrency(),
+        settings.cells[0], settings.cells[1], settings.cells[2], mesh.total_block_count(),
+        settings.time_step(), mesh.ranks().size(), Space::name(), Space().concurrency(),
         (host_engine ? std::string("SIMD folds: ") + blockfold::instruction_set() : "team engine").c_str());
     std::printf("%6s %11s %11s %11s %4s %4s %4s %11s %11s %11s %11s\n", "step", "time", "min", "max", "i",
                 "j", "k", "mean", "L1_error", "L2_error", "Linf_error");

@@ -62,8 +62,7 @@ struct Analytic {
 
 void assign(const Field& u, const Analytic& values) {
   bf::for_each(
-      "heat::start", u.mesh(),
-      KOKKOS_LAMBDA(int b, int k, int j, int i) { u(b, k, j, i) = values(b, k, j, i); });
+      "heat::start", u, KOKKOS_LAMBDA(int b, int k, int j, int i) { u(b, k, j, i) = values(b, k, j, i); });
 }
 
 void diffuse(const Field& next, const Field& u, const std::array<int, 3>& cells, double diffusion_time) {
@@ -71,7 +70,7 @@ void diffuse(const Field& next, const Field& u, const std::array<int, 3>& cells,
   const double wy = diffusion_time * cells[1] * cells[1];
   const double wz = diffusion_time * cells[2] * cells[2];
   bf::for_each(
-      "heat::diffuse", u.mesh(), KOKKOS_LAMBDA(int b, int k, int j, int i) {
+      "heat::diffuse", u, KOKKOS_LAMBDA(int b, int k, int j, int i) {
         const double twice = 2 * u(b, k, j, i);
         next(b, k, j, i) = u(b, k, j, i) + wx * (u(b, k, j, i - 1) - twice + u(b, k, j, i + 1)) +
                            wy * (u(b, k, j - 1, i) - twice + u(b, k, j + 1, i)) +

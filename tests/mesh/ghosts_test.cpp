@@ -91,7 +91,7 @@ TEST(FillGhosts, OnAMeshTheSplitMakesNoDifference) {
 }
 
 TEST(FillGhosts, FacesReflectAboutTheOneOnTheWall) {
-  const auto mesh = bf::Mesh<1>::split({{bf::Axis(3)}}, {3}).faces(0);
+  const auto mesh = bf::Mesh<1>::split({{bf::Axis(3)}}, {3}).on_faces(0);
   const bf::MeshArray<int, 1, Kokkos::HostSpace> array("array", mesh, bf::Ghosts{2});
   for (int i = 0; i < 4; ++i) array(0, i) = i + 1;
   const auto values = [&] { return std::vector(&array(0, -2), &array(0, 5) + 1); };

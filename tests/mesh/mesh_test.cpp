@@ -57,9 +57,9 @@ TEST(Volumes, RefiningOrStaggeringKeepsTheTotal) {
       grid, Blocks{{{.end = {4, 6, 8}}}, {{{0, 2, 4}, {6, 8, 10}}, 1}, {{{4, 6, 10}, {8, 8, 14}}, 2}});
   EXPECT_NEAR(volume_of(refined), 4 * pi / 3, 1e-14);
   const auto split = bf::Mesh<3>::split(grid, {2, 4, 3});
-  EXPECT_NEAR(volume_of(split.nodes()), 4 * pi / 3, 1e-14);
-  EXPECT_NEAR(volume_of(split.faces(2)), 4 * pi / 3, 1e-14);
-  EXPECT_THAT(error_of([&] { bf::volumes(refined.faces(0)); }),
+  EXPECT_NEAR(volume_of(split.on_nodes()), 4 * pi / 3, 1e-14);
+  EXPECT_NEAR(volume_of(split.on_faces(2)), 4 * pi / 3, 1e-14);
+  EXPECT_THAT(error_of([&] { bf::volumes(refined.on_faces(0)); }),
               HasSubstr("staggered (1, 0, 0) has no volumes"));
 }
 
@@ -67,7 +67,7 @@ TEST(Volumes, ABlockMayHaveItsOwnFaces) {
   const bf::Mesh<1> mesh({{bf::Axis(4)}}, {{{{0}, {2}}}, {{{2}, {4}}, 0, {{{3, 4, 8}}}}});
   const auto [total, largest] = bf::reduce(bf::volumes(mesh), bf::Sum{}, bf::ArgMax{});
   EXPECT_EQ(std::tuple(total, largest.index[0], largest.position[0]), std::tuple(5.5, 3, 6.0));
-  EXPECT_EQ(mesh.nodes().position(1, 0, 2), 8);
+  EXPECT_EQ(mesh.on_nodes().position(1, 0, 2), 8);
 }
 
 struct Height {
@@ -95,15 +95,38 @@ TEST(Volumes, IntegralsHaveTheSameBitsOnAnySplit) {
   });
 }
 
+TEST(Mesh, GhostsHavePositionsAndWidths) {
+  const auto axis = bf::Axis::listed({0, 1, 3, 7});
+  const auto along = [](const bf::Mesh<1>& mesh, int block) {
+    std::vector<double> positions;
+    for (int i = -5; i < 5; ++i) positions.push_back(mesh.position(block, 0, i));
+    return positions;
+  };
+  const auto walled = bf::Mesh<1>::split({{axis}}, {1});
+  EXPECT_THAT(along(walled, 1), testing::ElementsAre(-9, -5, -2, -0.5, 0.5, 2, 5, 9, 12, 13.5));
+  EXPECT_THAT(along(walled.on_nodes(), 1), testing::ElementsAre(-11, -7, -3, -1, 0, 1, 3, 7, 11, 13));
+  const auto joined = bf::Mesh<1>::split({{axis.periodic()}}, {1});
+  EXPECT_THAT(along(joined, 1), testing::ElementsAre(-9, -6.5, -5, -2, 0.5, 2, 5, 7.5, 9, 12));
+  EXPECT_EQ(std::tuple(walled.width(0, 0, -1), joined.width(0, 0, -1), walled.width(2, 0, 0)),
+            std::tuple(1.0, 4.0, 4.0));
+#if BLOCKFOLD_CHECK_BOUNDS
+  EXPECT_THAT(error_of([&] { walled.position(0, 0, 9); }),
+              HasSubstr("index 9 is more than eight cells outside block 0"));
+  EXPECT_THAT(error_of([&] { walled.width(0, 1, 0); }), HasSubstr("has no axis 1"));
+  EXPECT_THAT(error_of([&] { walled.level(3); }), HasSubstr("there is no block 3"));
+#endif
+}
+
 TEST(Mesh, ForEachVisitsEveryCellOnce) {
   std::mt19937_64 random(2);
   Blocks blocks = cut_up({.end = {20, 21, 22}}, 0, 30, random);
   blocks.push_back({{.end = {4, 4, 4}}, 1});
   const bf::Mesh<3> mesh(unit_grid({20, 21, 22}), blocks);
   const Array<int> visits("visits", mesh, bf::Ghosts{1});
+  visits.fill(4);
   bf::for_each(Host(), mesh, [&](int block, int k, int j, int i) { ++visits(block, k, j, i); });
   for (const Spot& spot : spots_of(mesh, {1, 1, 1}))
-    ASSERT_EQ(visits(spot.local), is_interior(mesh, spot) ? 1 : 0);
+    ASSERT_EQ(visits(spot.local), is_interior(mesh, spot) ? 5 : 0);
 }
 
 TEST(MeshArray, TransfersCopyTheGhostsToo) {
@@ -126,6 +149,9 @@ TEST(Mesh, RefusesBlocksThatWouldGiveWrongNumbers) {
   EXPECT_EQ(error({left, {{{0, 3}, {4, 8}}}}),
             "blockfold::Mesh: block 0, 4×4 on level 0, overlaps block 1, [0, 4)×[3, 8) on level 0");
   EXPECT_THAT(error({left, left}), HasSubstr("overlaps"));
+  const bf::Mesh<2> beside({{bf::Axis(4), bf::Axis(8)}}, {left, {{{0, 8}, {3, 10}}, 1}});
+  EXPECT_THAT(error_of([&] { beside.on_faces(1); }),
+              HasSubstr("covers only part of a face or an edge of block 0"));
   EXPECT_THAT(error({left, {{.end = {2, 3}}, 1}}),
               HasSubstr("block 1, 2×3 on level 1, covers only part of a cell of block 0"));
   EXPECT_THAT(error({{{.end = {9, 4}}, 1}}), HasSubstr("reaches outside that level, which is 8×16"));
@@ -144,6 +170,10 @@ TEST(Mesh, RefusesABadGrid) {
   };
   EXPECT_THAT(spherical(bf::Axis(2), bf::Axis(2, -1, 1)), HasSubstr("a radius cannot be negative"));
   EXPECT_THAT(spherical(bf::Axis(2, 0, 180), bf::Axis(2)), HasSubstr("the polar angle is from 0 to π"));
+  EXPECT_THAT(error_of([] {
+                bf::Mesh<2>::split({{bf::Axis(4, 0, 360), bf::Axis(2)}, bf::Geometry::cylindrical}, {4, 2});
+              }),
+              HasSubstr("the azimuth is in radians"));
   EXPECT_THAT(error_of([] { bf::Axis(0); }), HasSubstr("from 1 to 2^52 cells, not 0"));
   EXPECT_THAT(error_of([] { bf::Axis(2, 1, 0.5); }), HasSubstr("they are 1 and 0.5"));
   EXPECT_THAT(error_of([] { bf::Axis::listed({0, 2, 2}); }), HasSubstr("face 2 is 2, after 2"));
@@ -152,7 +182,7 @@ TEST(Mesh, RefusesABadGrid) {
               HasSubstr("not (2, 0, 2)"));
   EXPECT_THAT(error_of([] { bf::Mesh<3>::split(unit_grid({4000, 4000, 4000}), {1, 1, 1}); }),
               HasSubstr("6.4e+10 blocks"));
-  EXPECT_THAT(error_of([] { bf::Mesh<3>().faces(3); }), HasSubstr("has no axis 3"));
+  EXPECT_THAT(error_of([] { bf::Mesh<3>().on_faces(3); }), HasSubstr("has no axis 3"));
   EXPECT_THAT(error_of([] { bf::Mesh<3>({}, {}, bf::OwnBlocks{0, 1}); }), HasSubstr("because there are 0"));
 }
 
@@ -169,10 +199,13 @@ TEST(Mesh, RefusesArraysThatDoNotFit) {
               HasSubstr("the list has 3 arrays, but the mesh has 2"));
   EXPECT_THAT(error_of([&] { bf::wrap(mesh, List(2)); }), HasSubstr("but block 0 with ghosts (0) is 4"));
   EXPECT_THAT(error_of([&] { bf::wrap(mesh, List(2), bf::Ghosts{-1}); }), HasSubstr("not (-1)"));
-  EXPECT_EQ(error_of([&] { bf::products(Array<int, 1>("a", mesh), Array<int, 1>("b", mesh.nodes())); }),
-            "blockfold::products: \"a\" is on a mesh of 2 blocks but \"b\" is on another, a mesh of 2 blocks "
-            "staggered (1)");
-  EXPECT_EQ(mesh.nodes(), mesh.faces(0));
+  EXPECT_EQ(error_of([&] { bf::products(Array<int, 1>("a", mesh), Array<int, 1>("b", mesh.on_nodes())); }),
+            "blockfold::products: \"a\" is on a mesh of 2 blocks but \"b\" is on a mesh of 2 blocks "
+            "staggered (1); both must be on one Mesh or its copies, staggered alike");
+  const bf::HostBlock<double, 1> block("block", {4});
+  EXPECT_THAT(error_of([&] { bf::wrap(mesh, std::vector{block, block.sub({{1}, {3}})}); }),
+              HasSubstr("block 1 must be whole, but is the part [1, 3)"));
+  EXPECT_EQ(mesh.on_nodes(), mesh.on_faces(0));
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ Index3 middle_of(const Spot& spot) {
 std::vector<Spot> uncovered(const bf::Mesh<3>& mesh) {
   std::vector<Spot> spots = spots_of(mesh);
   std::erase_if(spots, [&](const Spot& spot) {
-    for (int block = 0; block < mesh.blocks(); ++block) {
+    for (int block = 0; block < mesh.block_count(); ++block) {
       const int finer = mesh.level(block) - spot.level;
       if (finer > 0 && mesh.box(block).contains(
                            {spot.global[0] << finer, spot.global[1] << finer, spot.global[2] << finer}))
@@ -120,18 +120,19 @@ TEST(MeshReduce, CoarseCellsUnderFinerBlocksAreLeftOut) {
 
 TEST(MeshReduce, ACodesOwnViews) {
   const auto mesh = bf::Mesh<3>::split(unit_grid({6, 10, 40}), {3, 5, 16});
-  const Kokkos::View<double*****, Kokkos::LayoutRight, Shared> right("u", mesh.blocks() + 2, 3, 3, 9, 20);
+  const Kokkos::View<double*****, Kokkos::LayoutRight, Shared> right("u", mesh.block_count() + 2, 3, 3, 9,
+                                                                     20);
   const auto variable = bf::wrap(mesh, right, 2, bf::Ghosts{0, 2, 2});
   EXPECT_EQ(&variable(4, 1, -2, 3), &right(4, 2, 1, 0, 5));
   check_mesh(variable, variable);
 
-  const Kokkos::View<double****, Kokkos::LayoutLeft, Shared> left("u", mesh.blocks(), 5, 7, 18);
+  const Kokkos::View<double****, Kokkos::LayoutLeft, Shared> left("u", mesh.block_count(), 5, 7, 18);
   const auto strided = bf::wrap(mesh, left, bf::Ghosts{1});
   EXPECT_EQ(&strided(4, 1, -1, 3), &left(4, 2, 0, 4));
   check_mesh(strided, strided);
 
   std::vector<bf::Block<double, 3, Shared>> blocks;
-  for (int block = 0; block < mesh.blocks(); ++block)
+  for (int block = 0; block < mesh.block_count(); ++block)
     blocks.emplace_back("rho", bf::Coordinates<3>{3, 5, mesh.extent(block, 2)}, bf::Ghosts{2});
   const auto separate = bf::wrap(mesh, blocks);
   EXPECT_EQ(&separate(5, 1, -1, 3), &blocks[5](1, -1, 3));
@@ -152,7 +153,7 @@ TEST(MeshReduce, ViewsOfOneShapeWithDifferentStrides) {
 TEST(MeshReduce, LargeEnoughForStreams) {
   const auto mesh = bf::Mesh<3>::split(unit_grid({64, 96, 96}), {16, 16, 16});
   const Array<double> array("array", mesh, bf::Ghosts{1});
-  bf::for_each(Host(), mesh,
+  bf::for_each(Host(), array,
                [&](int block, int k, int j, int i) { array(block, k, j, i) = block + (k ^ j ^ i); });
   for_each_host_instance([&](const Host& host) {
     const auto [sum, peak] = bf::reduce(host, array, bf::Sum{}, bf::ArgMax{});
@@ -190,7 +191,7 @@ TEST(MeshReduce, NoBlocks) {
 }
 
 TEST(MeshReduce, SharedNodesCountOnce) {
-  const auto nodes = bf::Mesh<1>::split({{bf::Axis(8)}}, {4}).nodes();
+  const auto nodes = bf::Mesh<1>::split({{bf::Axis(8)}}, {4}).on_nodes();
   const auto ones = bf::field(nodes, [](int /*block*/, int /*i*/) { return 1; });
   for_each_host_engine([&](const auto& engine) { EXPECT_EQ(bf::reduce(engine, ones, bf::Sum{}), 9); });
 }
@@ -199,8 +200,12 @@ TEST(MeshReduce, EachFaceEdgeAndNodeIsTakenOnceFromTheFinestBlock) {
   std::mt19937_64 random(3);
   for (int trial = 0; trial < 28; ++trial) {
     Blocks blocks = cut_up({.end = {4, 5, 6}}, 0, 1 + trial, random);
-    if (trial % 2 == 1)
-      blocks.insert(blocks.end(), {{{{0, 2, 4}, {4, 6, 12}}, 1}, {{{4, 4, 6}, {6, 10, 10}}, 1}});
+    if (trial % 2 == 1) {
+      // These also meet in the middle of coarse cells.
+      blocks.push_back({{{4, 4, 6}, {6, 10, 10}}, 1});
+      for (const auto& fine : cut_up({{0, 2, 4}, {4, 6, 12}}, 1, 1 + trial / 4, random))
+        blocks.push_back(fine);
+    }
     const int axes = 1 + trial % 7;
     const auto mesh = bf::Mesh<3>(unit_grid({4, 5, 6}, {trial % 3 == 0, false, trial % 4 > 1}), blocks)
                           .staggered({axes & 1, axes >> 1 & 1, axes >> 2 & 1});
@@ -229,16 +234,31 @@ TEST(MeshReduce, EachFaceEdgeAndNodeIsTakenOnceFromTheFinestBlock) {
   }
 }
 
+TEST(MeshReduce, APeriodicFaceIsTakenAtTheLowerEndOnAnySplit) {
+  std::mt19937_64 random(4);
+  for (int count = 1; count < 20; ++count) {
+    const auto nodes =
+        bf::Mesh<3>(unit_grid({4, 5, 6}, {true, true, true}), cut_up({.end = {4, 5, 6}}, 0, count, random))
+            .on_nodes();
+    const auto indices = bf::field<Host>(nodes, [&](int block, int k, int j, int i) {
+      const auto& first = nodes.box(block).begin;
+      return code_of({first[0] + k, first[1] + j, first[2] + i});
+    });
+    EXPECT_EQ(bf::reduce(indices, bf::Sum{}), 120 * (1 + 15'000 + 200 + 2.5));
+  }
+}
+
 TEST(MeshReduce, StatesOfSharesMergeToTheWhole) {
   const Blocks blocks{{{{0, 0, 4}, {4, 4, 8}}}, {{{0, 0, 0}, {4, 4, 4}}}, {{{0, 0, 0}, {2, 2, 2}}, 1}};
   const auto share = [&](int first, int count) {
-    const bf::Mesh<3> mesh(unit_grid({4, 4, 8}), blocks, bf::OwnBlocks{first, count});
+    const bf::Mesh<3> mesh(unit_grid({4, 4, 8}), blocks, bf::OwnBlocks{first, count, 7 * first});
     return bf::reduce_state(Array<double>("zeros", mesh), bf::Count{}, bf::ArgMax{});
   };
   auto state = share(0, 2);
   state.merge(share(2, 0));
   state.merge(share(2, 1));
   const auto [count, peak] = state.finish();
+  EXPECT_EQ(peak.owner, 14);
   EXPECT_EQ(std::tuple(count, peak.block, peak.level, peak.position[2]),
             std::tuple(128 - 1 + 8, 2, 1, 1.0 / 32));
 }

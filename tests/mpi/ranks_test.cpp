@@ -124,6 +124,17 @@ TEST(Ranks, AnErrorOnOneRankIsThrownOnAll) {
   EXPECT_THAT(error_of([] { bf::mpi_ranks(MPI_COMM_NULL); }), HasSubstr("MPI_COMM_NULL"));
 }
 
+TEST(Ranks, WhatOneRankKnowsOfAMeshStopsThemAll) {
+  const bf::Ranks ranks = bf::mpi_ranks(MPI_COMM_WORLD);
+  EXPECT_THAT(error_of([&] { bf::Mesh<1>::split({{bf::Axis(16)}}, {ranks.rank() == 2 ? 2 : 4}, ranks); }),
+              HasSubstr("ranks 0 and 2 were given different grids or block sizes"));
+  std::vector<bf::MeshBlock<1>> own{{{{ranks.rank()}, {ranks.rank() + 1}}}};
+  if (ranks.rank() == 3) own[0].faces[0] = {2, 3};
+  const bf::Mesh<1> mesh({{bf::Axis(4)}}, own, ranks);
+  EXPECT_THAT(error_of([&] { bf::volumes(mesh.on_nodes()); }), HasSubstr("has no volumes"));
+  EXPECT_EQ(bf::reduce(bf::Ranks(), bf::volumes(mesh), bf::ArgMax{}).owner, ranks.rank());
+}
+
 TEST(Ranks, ACodeMaySendStatesItself) {
   const bf::Ranks ranks = bf::mpi_ranks(MPI_COMM_WORLD);
   const auto mine = bf::reduce_state(ranks, view_of<double>({1e16 * (ranks.rank() - 1.5), 1}),
@@ -152,19 +163,21 @@ TEST(Ranks, AMeshGivesTheSameBitsHoweverItIsShared) {
   const auto grid = unit_grid({6, 8, 10}, {false, true, false});
   Blocks blocks = cut_up({.end = {6, 8, 10}}, 0, 12, random);
   blocks.insert(blocks.begin() + 2, {{{2, 0, 4}, {8, 10, 12}}, 1});
-  const auto results = [](const auto& engine, const bf::Mesh<3>& mesh) {
+  const auto results = [](const auto& engine, const bf::Mesh<3>& mesh, const bf::Mesh<3>& nodes) {
     const auto [sum, peak, hash] = bf::reduce(engine, by_volume(bf::field(mesh, Wave{mesh})),
                                               exact(bf::Sum{}), bf::ArgMax{}, bf::unweighted(OrderedHash{}));
     EXPECT_EQ(peak.owner == mesh.ranks().rank(),
-              peak.block - mesh.first_block() == peak.local[0] && mesh.blocks() > 0);
-    const auto nodes = mesh.nodes();
+              peak.block - mesh.first_block() == peak.local[0] && mesh.block_count() > 0);
+
     return std::tuple(sum, hash, peak.block, peak.position[1], to_string(peak.index),
                       bf::reduce(engine, bf::field(nodes, Wave{nodes}), bf::Count{}));
   };
-  const auto alone = results(Host(), {grid, blocks});
+  const bf::Mesh<3> whole(grid, blocks);
+  const auto alone = results(Host(), whole, whole.on_nodes());
   on_each_split([&](MPI_Comm communicator, const bf::Ranks& ranks, const auto& engine) {
     const bf::Mesh<3> mesh(grid, share_of(blocks, ranks), ranks);
-    EXPECT_THAT(traffic(communicator, [&] { EXPECT_EQ(results(engine, mesh), alone); }),
+    const auto nodes = mesh.on_nodes();
+    EXPECT_THAT(traffic(communicator, [&] { EXPECT_EQ(results(engine, mesh, nodes), alone); }),
                 ElementsAre("Allreduce", "Allreduce"));
     EXPECT_EQ(bf::reduce(engine, bf::Ranks(), bf::volumes(mesh), bf::Count{}), mesh.size());
   });
@@ -184,9 +197,8 @@ TEST(Ranks, GhostsCrossRanksOnACommunicatorOfTheirOwn) {
     const bf::Mesh<3> mesh(unit_grid({3, 7, 9}, {true, false, true}),
                            share_of(cut_up({.end = {3, 7, 9}}, 0, 20, random), ranks), ranks);
     check_exchange(Array<double>("cells", mesh, bf::Ghosts{2}));
-    const auto calls = traffic(communicator, [&] {
-      check_exchange(Array<double>("edges", mesh.staggered({1, 0, 1}), bf::Ghosts{1, 2, 0}));
-    });
+    const Array<double> edges("edges", mesh.staggered({1, 0, 1}), bf::Ghosts{1, 2, 0});
+    const auto calls = traffic(communicator, [&] { check_exchange(edges); });
     EXPECT_THAT(calls, testing::Each("Isend elsewhere"));
     EXPECT_LT(calls.size(), ranks.size());
   });

@@ -27,6 +27,15 @@ TEST(State, ASecondAccumulationAddsToTheFirst) {
   });
 }
 
+TEST(State, ADefaultOneIsAStartForAccumulating) {
+  const auto state = bf::reduce_state(view_of<double>({-3, -1, -2}), bf::Max{}, bf::Variance{.sample = true});
+  std::remove_const_t<decltype(state)> total;
+  EXPECT_THAT(error_of([&] { total.finish(); }), testing::HasSubstr("nothing has been merged"));
+  total.merge(state);
+  total.merge({});
+  EXPECT_EQ(total.finish(), std::make_tuple(-1.0, 1.0));
+}
+
 TEST(State, IsPlainData) {
   const auto sent =
       bf::reduce_state(view_of<double>({1, 2, 6}), exact(bf::Mean{}), bf::Variance{.sample = true});

@@ -56,6 +56,26 @@ TEST(Weighted, NormsOverflowOnlyIfTheTrueNormDoes) {
   }
 }
 
+TEST(Weighted, AnRmsMayBeInRangeWhenItsNormIsNot) {
+  for (const double scale : {1e200, 1e-200}) {
+    const auto field =
+        bf::weighted(view_of<double>({scale, -scale}), view_of(std::vector(2, std::pow(scale, 1.5))));
+    for_each_engine([&](const auto& engine) {
+      const auto [sum, mean, l1, l2, rms] =
+          bf::reduce(engine, field, bf::Sum{}, bf::Mean{}, bf::NormL1{}, bf::NormL2{}, bf::Rms{});
+      EXPECT_TRUE(within_ulps(rms, scale, 2));
+      EXPECT_EQ(l2, scale > 1 ? HUGE_VAL : 0);
+    });
+  }
+}
+
+TEST(Weighted, ALightOutlierDoesNotSpoilTheVariance) {
+  const auto field =
+      bf::weighted(view_of<double>({1e30, 1e9 + 1, 1e9 + 2, 1e9 + 3}), view_of<double>({1e-100, 1, 1, 1}));
+  for_each_engine(
+      [&](const auto& engine) { EXPECT_NEAR(bf::reduce(engine, field, bf::Variance{}), 2.0 / 3, 1e-14); });
+}
+
 TEST(Weighted, ADotProductRoundsEachProductOnce) {
   std::mt19937_64 random(3);
   const auto a = spread_values<double>(3200, -3, 3, random);

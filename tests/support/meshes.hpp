@@ -51,7 +51,7 @@ struct Spot {
 /// Every value of this process's blocks, and `ghosts` more on each side, by block and then by index.
 inline std::vector<Spot> spots_of(const bf::Mesh<3>& mesh, const std::array<int, 3>& ghosts = {}) {
   std::vector<Spot> spots;
-  for (int block = 0; block < mesh.blocks(); ++block) {
+  for (int block = 0; block < mesh.block_count(); ++block) {
     const auto& first = mesh.box(block).begin;
     for (int k = -ghosts[0]; k < mesh.extent(block, 0) + ghosts[0]; ++k) {
       for (int j = -ghosts[1]; j < mesh.extent(block, 1) + ghosts[1]; ++j) {

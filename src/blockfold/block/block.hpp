@@ -10,18 +10,10 @@
 #include <utility>
 
 #include <blockfold/block/ghosts.hpp>
+#include <blockfold/core/bounds.hpp>
 #include <blockfold/core/box.hpp>
 #include <blockfold/core/error.hpp>
 #include <blockfold/core/for_each.hpp>
-
-/// Whether a block checks every index. On by default in debug builds.
-#ifndef BLOCKFOLD_CHECK_BOUNDS
-#ifdef NDEBUG
-#define BLOCKFOLD_CHECK_BOUNDS 0
-#else
-#define BLOCKFOLD_CHECK_BOUNDS 1
-#endif
-#endif
 
 namespace blockfold {
 namespace detail {

@@ -120,6 +120,15 @@ struct ForEachCall {
     for_each_cell(options.label, execution, block.box(), function);
   }
 
+  template <PlainInstance Instance, class Array, class Function>
+    requires requires(const Array& array) { array.mesh(), array.ghosts(0); }
+  static void run(const CallOptions<Instance>& options, const Array& array, const Function& function) {
+    const auto execution = instance_or<typename Array::execution_space>(options.instance);
+    static_assert(can_access<std::remove_const_t<decltype(execution)>, typename Array::memory_space>,
+                  "blockfold::for_each: the instance cannot reach the array's memory");
+    for_each_cell(options.label, execution, whole_blocks_of(array.mesh()), function);
+  }
+
   template <PlainInstance Instance, Piecewise Mesh, class Function>
   static void run(const CallOptions<Instance>& options, const Mesh& mesh, const Function& function) {
     for_each_cell(options.label, instance_or<Kokkos::DefaultExecutionSpace>(options.instance),
@@ -137,7 +146,7 @@ struct ForEachCall {
 }  // namespace detail
 
 /// `for_each([label], [instance], box_or_block, function)` calls `function(k, j, i)` once for each cell, in
-/// parallel. On a mesh it calls `function(block, k, j, i)`. It does not fence.
+/// parallel. On a mesh or a `MeshArray` it calls `function(block, k, j, i)`. It does not fence.
 template <class... Arguments>
 void for_each(const Arguments&... arguments) {
   detail::make_call<detail::ForEachCall>(arguments...);

@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <memory>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -42,7 +43,7 @@ class Storage {
       return {host.data(), host.data()};
     } else {
       using Memory = typename Execution::memory_space;
-      const Execution execution;
+      const Execution execution = instance_ != nullptr ? *instance_ : Execution();
       const auto& device =
           keep(Kokkos::View<T*, Memory>(uninitialised<Memory>(execution, "blockfold::table"), host.size()));
       Kokkos::deep_copy(execution, device,
@@ -52,7 +53,18 @@ class Storage {
     }
   }
 
+  /// `make(storage)`, with any tables copied on the caller's instance in place of the default one.
+  template <class Execution, class Make>
+  auto on([[maybe_unused]] const Execution& execution, const Make& make) {
+    Storage part;
+    if constexpr (std::is_same_v<Execution, Kokkos::DefaultExecutionSpace>) part.instance_ = &execution;
+    auto made = make(part);
+    keep(std::move(part.owners_));
+    return made;
+  }
+
  private:
+  const Kokkos::DefaultExecutionSpace* instance_ = nullptr;
   std::vector<std::shared_ptr<const void>> owners_;
 };
 

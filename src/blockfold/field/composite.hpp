@@ -50,8 +50,8 @@ struct Composite : FieldOn<CommonDomain<First, Rest...>> {
   static void check_same_domain(std::string_view call, const First& first, const Other& other) {
     if constexpr (PiecewiseField<First>) {
       if (first.mesh() == other.mesh()) return;
-      fail(call, first.name() + " is on " + to_string(first.mesh()) + " but " + other.name() +
-                     " is on another, " + to_string(other.mesh()));
+      fail(call, first.name() + " is on " + to_string(first.mesh()) + " but " + other.name() + " is on " +
+                     to_string(other.mesh()) + "; both must be on one Mesh or its copies, staggered alike");
     } else {
       if (box_cast<std::int64_t>(first.box()) == box_cast<std::int64_t>(other.box())) return;
       fail(call, first.name() + " is " + to_string(first.box()) + " but " + other.name() + " is " +

@@ -63,7 +63,8 @@ struct ExchangeGhostsCall {
     static_assert(can_access<Execution, MemorySpace>,
                   "blockfold::exchange_ghosts: the instance cannot reach the array's memory");
     if (!data_of(array.mesh())) return;
-    const ExchangePlan<Rank>& plan = exchange_plan<Rank>(*data_of(array.mesh()), ghosts_of<Rank>(array));
+    const ExchangePlan<Rank>& plan =
+        exchange_plan<Rank>(execution, *data_of(array.mesh()), ghosts_of<Rank>(array));
     const auto copy_locally = [&] {
       for_each_cell(options.label, execution, plan.local.pieces,
                     CopyGhost<CopyEnd::both, Rank, Array>{array, plan.local.entries});

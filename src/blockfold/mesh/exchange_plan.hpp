@@ -91,10 +91,11 @@ MessageList<Rank> plan_messages(const layout::Layout& layout, const std::vector<
   return list;
 }
 
-template <int Rank>
-const ExchangePlan<Rank>& exchange_plan(MeshData& data, const layout::Point& ghosts) {
+template <int Rank, class Execution>
+const ExchangePlan<Rank>& exchange_plan(const Execution& execution, MeshData& data,
+                                        const layout::Point& ghosts) {
   constexpr int kind = 2 * layout::axes;  // After those of the sides.
-  return data.cached(ghosts, kind, [&](Storage& storage) {
+  return data.cached(execution, ghosts, kind, [&](Storage& storage) {
     const layout::Layout& layout = *data.layout;
     CopyListBuilder<Rank> local(layout.first());
     const layout::RemoteCopies remote = plan_ghost_copies(

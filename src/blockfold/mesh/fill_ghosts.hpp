@@ -46,12 +46,12 @@ struct GhostFiller<MeshArray<T, Rank, MemorySpace, Strided>> {
                    const Condition& condition) {
     static_assert(!std::is_same_v<Condition, Periodic>,
                   "blockfold::fill_ghosts: on a mesh, make the Axis periodic and call exchange_ghosts");
-    if (array.mesh().blocks() == 0) return;
+    if (array.mesh().block_count() == 0) return;
     MeshData& data = *data_of(array.mesh());
     const layout::Point ghosts = ghosts_of<Rank>(array);
-    const auto& pieces = data.cached(ghosts, 2 * side.axis + (side.upper ? 1 : 0), [&](Storage& storage) {
-      return beyond_wall(data, ghosts, side).store(storage);
-    });
+    const auto& pieces =
+        data.cached(execution, ghosts, 2 * side.axis + (side.upper ? 1 : 0),
+                    [&](Storage& storage) { return beyond_wall(data, ghosts, side).store(storage); });
     for_each_cell(label, execution, pieces,
                   FillMeshGhost<runs_on_host<Execution>, Array, Condition>{array, side.axis, condition});
   }

@@ -33,6 +33,8 @@ struct MeshBlock {
 struct OwnBlocks {
   int first = 0;
   int count = 0;
+  /// What a located cell of these gives as its `owner`.
+  int rank = 0;
 };
 
 }  // namespace blockfold

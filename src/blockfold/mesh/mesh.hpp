@@ -4,9 +4,10 @@
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <utility>
+
 #include <vector>
 
+#include <blockfold/core/bounds.hpp>
 #include <blockfold/core/ranks.hpp>
 #include <blockfold/mesh/grid.hpp>
 #include <blockfold/mesh/mesh_data.hpp>
@@ -35,7 +36,7 @@ class Mesh {
   Mesh(const Grid<Rank>& grid, const std::vector<MeshBlock<Rank>>& blocks, const Ranks& ranks = {}) {
     const auto layout = Layout::gather(detail::to_domain(grid), detail::to_blocks(blocks),
                                        detail::to_faces(blocks, 0, static_cast<int>(blocks.size())), ranks);
-    ranks.together([&] { build(layout, {}); });
+    build(layout, {}, ranks.rank());
   }
 
   /// From the blocks of all processes, with no communication.
@@ -48,56 +49,62 @@ class Mesh {
     build(std::make_shared<Layout>(detail::to_domain(grid), detail::to_blocks(all_blocks),
                                    std::vector{0, own.first, own.first + own.count, total}, 1,
                                    detail::to_faces(all_blocks, own.first, own.count), Ranks()),
-          {});
+          {}, own.rank);
   }
 
   /// Cuts level 0 into blocks of `sizes`, or less at the upper ends, and shares them among the ranks.
   /// Collective.
   static Mesh split(const Grid<Rank>& grid, const Coordinates<Rank>& sizes, const Ranks& ranks = {}) {
     Mesh mesh;
-    ranks.together(
-        [&] { mesh.build(Layout::split(detail::to_domain(grid), detail::to_point(sizes, 1), ranks), {}); });
+    mesh.build(Layout::split(detail::to_domain(grid), detail::to_point(sizes, 1), ranks), {}, ranks.rank());
     return mesh;
   }
 
   /// The same blocks with values on the faces of each axis that is marked 1, so with one more along it. Each
-  /// of these three builds a mesh, so keep the result.
+  /// of these three builds a mesh, collectively, so keep the result.
   Mesh staggered(const Coordinates<Rank>& axes) const {
     for (int axis = 0; axis < Rank; ++axis) {
       if (axes[axis] != 0 && axes[axis] != 1)
         detail::fail("Mesh::staggered", "each axis takes 0 or 1, but they are " + to_string(axes));
     }
     Mesh mesh;
-    if (data_) mesh.build(data_->layout, detail::to_point(axes));
+    if (data_) mesh.build(data_->layout, detail::to_point(axes), data_->rank);
     return mesh;
   }
 
-  Mesh faces(int axis) const {
-    check_axis("Mesh::faces", axis);
+  Mesh on_faces(int axis) const {
+    check_axis("Mesh::on_faces", axis);
     Coordinates<Rank> axes;
     axes[axis] = 1;
     return staggered(axes);
   }
 
-  Mesh nodes() const { return staggered(detail::from_point<Rank>({1, 1, 1})); }
+  Mesh on_nodes() const { return staggered(detail::from_point<Rank>({1, 1, 1})); }
 
   /// How many blocks this process has, and the number of its first among those of all.
-  KOKKOS_FUNCTION int blocks() const { return tables_.count; }
+  KOKKOS_FUNCTION int block_count() const { return tables_.count; }
   KOKKOS_FUNCTION int first_block() const { return tables_.first; }
-  int total_blocks() const { return data_ ? static_cast<int>(data_->layout->blocks().size()) : 0; }
+  int total_block_count() const { return data_ ? static_cast<int>(data_->layout->blocks().size()) : 0; }
 
   /// How many of this process's values a reduction takes.
   KOKKOS_FUNCTION std::int64_t size() const { return tables_.counted.cells; }
 
   /// A block's interior, in the global indices of its level.
-  KOKKOS_FUNCTION const Box<Rank, std::int64_t>& box(int block) const { return tables_.blocks[block].box; }
-  KOKKOS_FUNCTION int extent(int block, int axis) const { return static_cast<int>(box(block).extent(axis)); }
-  KOKKOS_FUNCTION int level(int block) const { return tables_.blocks[block].level; }
+  KOKKOS_FUNCTION const Box<Rank, std::int64_t>& box(int block) const { return entry(block).box; }
+  KOKKOS_FUNCTION int extent(int block, int axis) const {
+    return static_cast<int>(entry(block, axis).box.extent(axis));
+  }
+  KOKKOS_FUNCTION int level(int block) const { return entry(block).level; }
   KOKKOS_FUNCTION bool is_staggered(int axis) const { return tables_.staggered[axis] != 0; }
 
-  /// The coordinate of an interior cell's middle, or on a staggered axis of a face.
+  /// The coordinate of a cell's middle, or on a staggered axis of a face. These two reach eight ghosts out.
   KOKKOS_FUNCTION double position(int block, int axis, int index) const {
-    return tables_.positions[tables_.blocks[block].offsets[axis] + index];
+    return tables_.positions[entry(block, axis, index).offsets[axis] + index];
+  }
+
+  /// How far apart a cell's faces are. On a staggered axis, that is the cell above the face.
+  KOKKOS_FUNCTION double width(int block, int axis, int index) const {
+    return tables_.widths[entry(block, axis, index).offsets[axis] + index];
   }
 
   Grid<Rank> grid() const {
@@ -134,11 +141,38 @@ class Mesh {
       detail::fail(call, "a mesh of rank " + std::to_string(Rank) + " has no axis " + std::to_string(axis));
   }
 
-  void build(std::shared_ptr<const Layout> layout, const detail::layout::Point& staggered) {
-    data_ = detail::HostHandle<detail::MeshData>::make();
-    data_->layout = std::move(layout);
-    data_->staggered = staggered;
-    tables_ = detail::make_tables<Rank>(*data_);
+  KOKKOS_FORCEINLINE_FUNCTION const detail::BlockEntry<Rank>& entry(int block, [[maybe_unused]] int axis = 0,
+                                                                    [[maybe_unused]] int index = 0) const {
+#if BLOCKFOLD_CHECK_BOUNDS
+    constexpr int ghosts = detail::layout::measured_ghosts;
+    if (block < 0 || block >= block_count() || axis < 0 || axis >= Rank || index < -ghosts ||
+        index >= tables_.blocks[block].box.extent(axis) + ghosts) {
+      KOKKOS_IF_ON_HOST((fail_outside(block, axis, index);))
+      KOKKOS_IF_ON_DEVICE((Kokkos::abort("blockfold::Mesh: there is no such block, axis or index");))
+    }
+#endif
+    return tables_.blocks[block];
+  }
+
+  [[noreturn]] void fail_outside(int block, int axis, int index) const {
+    check_axis("Mesh", axis);
+    const std::string name = "block " + std::to_string(block);
+    if (block < 0 || block >= block_count())
+      detail::fail("Mesh",
+                   "it has " + std::to_string(block_count()) + " blocks here, so there is no " + name);
+    detail::fail("Mesh", "index " + std::to_string(index) + " is more than eight cells outside " + name +
+                             " on axis " + std::to_string(axis));
+  }
+
+  void build(const std::shared_ptr<const Layout>& layout, const detail::layout::Point& staggered,
+             int own_rank) {
+    layout->ranks().together([&] {
+      data_ = detail::HostHandle<detail::MeshData>::make();
+      data_->layout = layout;
+      data_->staggered = staggered;
+      data_->rank = own_rank;
+      tables_ = detail::make_tables<Rank>(*data_);
+    });
   }
 
   detail::MeshTables<Rank> tables_;
@@ -149,8 +183,8 @@ class Mesh {
 template <int Rank>
 std::string to_string(const Mesh<Rank>& mesh) {
   const Coordinates<Rank> staggered = tables_of(mesh).staggered;
-  return "a mesh of " + std::to_string(mesh.total_blocks()) +
-         (mesh.total_blocks() == 1 ? " block" : " blocks") +
+  return "a mesh of " + std::to_string(mesh.total_block_count()) +
+         (mesh.total_block_count() == 1 ? " block" : " blocks") +
          (staggered == Coordinates<Rank>() ? "" : " staggered " + to_string(staggered));
 }
 

@@ -74,7 +74,7 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
       : ghosts_(detail::widths_of<Rank>("MeshArray", ghosts)) {
     set_domain(*this, mesh);
     std::int64_t size = 0;
-    for (int block = 0; block < mesh.blocks(); ++block) size += stored_box(block).size();
+    for (int block = 0; block < mesh.block_count(); ++block) size += stored_box(block).size();
     const execution_space execution;
     const Cells cells(Kokkos::view_alloc(execution, label), size);
     execution.fence("blockfold::MeshArray");
@@ -111,7 +111,7 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
 
   /// One block's storage. Its indices start at 0, at the outermost ghost.
   view_type view(int block) const {
-    if (block < 0 || block >= this->mesh().blocks()) fail_outside(block, {});
+    if (block < 0 || block >= this->mesh().block_count()) fail_outside(block, {});
     Kokkos::LayoutStride shape;
     T* first = memory_[block].origin;
     for (int axis = 0; axis < Rank; ++axis) {
@@ -120,6 +120,19 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
       first -= ghosts_[axis] * memory_[block].strides[axis];
     }
     return view_type(first, shape);
+  }
+
+  /// Sets every interior cell. With an instance it queues the work there, and otherwise finishes it.
+  template <detail::ExecutionSpace Execution>
+  void fill(const Execution& execution, const value_type& value) const {
+    blockfold::for_each("blockfold::MeshArray::fill", execution, *this,
+                        detail::FillCell<MeshArray>{*this, value});
+  }
+
+  void fill(const value_type& value) const {
+    const execution_space execution;
+    fill(execution, value);
+    execution.fence("blockfold::MeshArray::fill");
   }
 
   /// New storage with a copy of every cell, ghosts included, even if the memory space is the same.
@@ -167,8 +180,8 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
     } else {
       data_->storage.keep(owner);
     }
-    std::vector<Memory> blocks(this->mesh().blocks());
-    for (int block = 0; block < this->mesh().blocks(); ++block) {
+    std::vector<Memory> blocks(this->mesh().block_count());
+    for (int block = 0; block < this->mesh().block_count(); ++block) {
       const auto [first, strides] = storage_of(block);
       blocks[block].origin = first;
       for (int axis = 0; axis < Rank; ++axis) {
@@ -183,7 +196,7 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
   KOKKOS_FORCEINLINE_FUNCTION T& at(int block, std::index_sequence<Axis...> /*axes*/,
                                     Indices... indices) const {
 #if BLOCKFOLD_CHECK_BOUNDS
-    if (block < 0 || block >= this->mesh().blocks() || !stored_box(block).contains({indices...})) {
+    if (block < 0 || block >= this->mesh().block_count() || !stored_box(block).contains({indices...})) {
       KOKKOS_IF_ON_HOST((fail_outside(block, {indices...});))
       KOKKOS_IF_ON_DEVICE(
           (Kokkos::abort("blockfold::MeshArray: an index is outside the block and its ghosts");))
@@ -203,8 +216,8 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
   }
 
   [[noreturn]] void fail_outside(int block, const Coordinates<Rank, std::int64_t>& cell) const {
-    if (block < 0 || block >= this->mesh().blocks()) {
-      detail::fail("MeshArray", name() + " has " + std::to_string(this->mesh().blocks()) +
+    if (block < 0 || block >= this->mesh().block_count()) {
+      detail::fail("MeshArray", name() + " has " + std::to_string(this->mesh().block_count()) +
                                     " blocks here, so there is no block " + std::to_string(block));
     }
     detail::fail("MeshArray", to_string(cell) + " is outside block " + std::to_string(block) + " of " +
@@ -214,7 +227,7 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
   template <class Other>
   MeshArray<value_type, Rank, Other> copy_to() const {
     const MeshArray<value_type, Rank, Other> copy(label(), this->mesh(), Ghosts<Rank>(ghosts_));
-    if (this->mesh().blocks() == 0) return copy;
+    if (this->mesh().block_count() == 0) return copy;
     using Transfer = std::conditional_t<detail::runs_on_host<execution_space>,
                                         typename Other::execution_space, execution_space>;
     const Cells cells = data_->cells.data() != nullptr ? data_->cells : packed().data_->cells;
@@ -229,7 +242,7 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
     const MeshArray<value_type, Rank, MemorySpace> copy(label(), this->mesh(), Ghosts<Rank>(ghosts_));
     const detail::layout::Point ghosts = detail::to_point(ghosts_);
     detail::PieceList<Rank + 1> all;
-    for (int block = 0; block < this->mesh().blocks(); ++block)
+    for (int block = 0; block < this->mesh().block_count(); ++block)
       all.add(detail::numbered<Rank>(block, data_of(this->mesh())->interior(block).grown(ghosts, ghosts)));
     detail::Storage storage;
     const execution_space execution;

@@ -79,7 +79,7 @@ std::vector<layout::Faces> to_faces(const std::vector<MeshBlock<Rank>>& given, i
 template <int Rank>
 struct BlockEntry {
   Box<Rank, std::int64_t> box;
-  /// Where its positions and its factors of a volume begin.
+  /// Where its first interior cell is in the tables of positions, widths and factors of a volume.
   Coordinates<Rank, std::int64_t> offsets;
   int level;
 };
@@ -100,16 +100,20 @@ struct MeshTables {
   Mirrored<BlockEntry<Rank>> blocks;
   Mirrored<LevelEntry<Rank>> levels;
   Mirrored<double> positions;
+  Mirrored<double> widths;
   Mirrored<double> factors;
   Coordinates<Rank> staggered;
   int first = 0;
   int count = 0;
+  int rank = 0;
 };
 
 struct MeshData {
   std::shared_ptr<const layout::Layout> layout;
   layout::Point staggered{};
-  bool has_volumes = true;
+  /// This process's.
+  int rank = 0;
+
   Storage storage;
 
   /// A block's interior in its own indices.
@@ -119,11 +123,11 @@ struct MeshData {
   }
 
   /// What `make(storage)` returned the first time for these ghosts and this `kind`, which decides its type.
-  template <class Make>
-  const auto& cached(const layout::Point& ghosts, int kind, const Make& make) {
+  template <class Execution, class Make>
+  const auto& cached(const Execution& execution, const layout::Point& ghosts, int kind, const Make& make) {
     const std::scoped_lock lock(mutex_);
     const void*& plan = plans_[{ghosts, kind}];
-    if (plan == nullptr) plan = &storage.keep(make(storage));
+    if (plan == nullptr) plan = &storage.keep(storage.on(execution, make));
     return *static_cast<const decltype(make(storage))*>(plan);
   }
 
@@ -152,17 +156,19 @@ MeshTables<Rank> make_tables(MeshData& data) {
     for (auto next = static_cast<int>(levels.size()); next <= level; ++next)
       levels.push_back({wide(layout.cells(next)), wide(layout.scale(next))});
   }
-  data.has_volumes = measures.has_volumes;
+
   Storage& storage = data.storage;
   return {std::move(counted).store(storage),
           std::move(whole).store(storage),
           storage.mirror(std::move(blocks)),
           storage.mirror(std::move(levels)),
           storage.mirror(std::move(measures.positions)),
+          storage.mirror(std::move(measures.widths)),
           storage.mirror(std::move(measures.factors)),
           from_point<Rank>(data.staggered),
           layout.first(),
-          layout.count()};
+          layout.count(),
+          data.rank};
 }
 
 }  // namespace blockfold::detail

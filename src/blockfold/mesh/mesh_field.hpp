@@ -46,7 +46,9 @@ auto field(const Mesh<Rank>& mesh, const Function& function) {
 /// The field of the cells' volumes. A face or a node has that of the half-cells around it.
 template <int Rank>
 auto volumes(const Mesh<Rank>& mesh) {
-  if (data_of(mesh) && !data_of(mesh)->has_volumes) {
+  const auto& data = data_of(mesh);
+  if (data && data->staggered != detail::layout::Point{} &&
+      (data->layout->is_refined() || data->layout->has_own_faces())) {
     detail::fail("volumes",
                  to_string(mesh) +
                      " has no volumes, because it has several levels or blocks with their own faces; "

@@ -67,6 +67,7 @@ struct MeshSites {
     if (site.middle[0] == beyond) return located;
     const BlockEntry<Rank>& block = blocks[site.block];
     located.found = true;
+    located.owner = tables_of(mesh).rank;
     located.block = mesh.first_block() + site.block;
     located.level = block.level;
     located.local[0] = site.block;

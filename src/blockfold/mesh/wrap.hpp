@@ -23,16 +23,16 @@ struct Wrapper {
   static auto whole(const Mesh<Rank>& mesh, const View& view, std::int64_t offset,
                     const Coordinates<Rank>& ghosts) {
     Array<Rank, View> array = on<View>(mesh, ghosts);
-    if (static_cast<std::int64_t>(view.extent(0)) < mesh.blocks()) {
+    if (static_cast<std::int64_t>(view.extent(0)) < mesh.block_count()) {
       fail("wrap", name(view) + " has room for " + std::to_string(view.extent(0)) +
-                       " blocks, but the mesh has " + std::to_string(mesh.blocks()) + " here");
+                       " blocks, but the mesh has " + std::to_string(mesh.block_count()) + " here");
     }
     Coordinates<Rank, std::int64_t> largest;
-    for (int block = 0; block < mesh.blocks(); ++block) {
+    for (int block = 0; block < mesh.block_count(); ++block) {
       for (int axis = 0; axis < Rank; ++axis)
         largest[axis] = std::max<std::int64_t>(largest[axis], mesh.extent(block, axis));
     }
-    if (mesh.blocks() > 0) check(view, largest, ghosts, [] { return std::string("the largest block"); });
+    if (mesh.block_count() > 0) check(view, largest, ghosts, [] { return std::string("the largest block"); });
     array.attach(view.label(), view, [&](int block) {
       return storage<Rank>(view, block * static_cast<std::int64_t>(view.stride(0)) + offset);
     });
@@ -42,9 +42,9 @@ struct Wrapper {
   template <int Rank, class View>
   static auto each(const Mesh<Rank>& mesh, const std::vector<View>& views, const Coordinates<Rank>& ghosts) {
     Array<Rank, View> array = on<View>(mesh, ghosts);
-    if (std::ssize(views) != mesh.blocks()) {
+    if (std::ssize(views) != mesh.block_count()) {
       fail("wrap", "the list has " + std::to_string(views.size()) + " arrays, but the mesh has " +
-                       std::to_string(mesh.blocks()) + " blocks here");
+                       std::to_string(mesh.block_count()) + " blocks here");
     }
     array.attach(views.empty() ? "" : views[0].label(), views, [&](int block) {
       Coordinates<Rank, std::int64_t> extents;
@@ -122,7 +122,7 @@ template <int Rank, detail::PlainView View, int Count = 1>
 auto wrap(const Mesh<Rank>& mesh, const View& view, std::int64_t variable,
           const Ghosts<Count>& ghosts = Ghosts<1>(0)) {
   if constexpr (detail::check_wrapped_rank<Rank + 2, View>()) {
-    if (mesh.blocks() > 0 && (variable < 0 || variable >= static_cast<std::int64_t>(view.extent(1)))) {
+    if (mesh.block_count() > 0 && (variable < 0 || variable >= static_cast<std::int64_t>(view.extent(1)))) {
       detail::fail("wrap", detail::Wrapper::name(view) + " has " + std::to_string(view.extent(1)) +
                                " variables, so there is no variable " + std::to_string(variable));
     }
@@ -155,6 +155,15 @@ auto wrap(const Mesh<Rank>& mesh, const std::vector<Block<T, Rank, MemorySpace>>
     if (!views.empty() && own != ghosts) {
       detail::fail("wrap", "block " + std::to_string(views.size()) + " has ghosts " + to_string(own) +
                                ", but block 0 has " + to_string(ghosts));
+    }
+    Box<Rank> interior = block.with_ghosts().box();
+    for (int axis = 0; axis < Rank; ++axis) {
+      interior.begin[axis] = 0;
+      interior.end[axis] -= own[axis];
+    }
+    if (block.box() != interior) {
+      detail::fail("wrap", "block " + std::to_string(views.size()) + " must be whole, but is the part " +
+                               to_string(block.box()));
     }
     ghosts = own;
     views.push_back(block.view());

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstring>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -75,7 +76,7 @@ auto make_partial(const FusedReducers<std::index_sequence<I...>, Reducers...>& f
 
 template <std::size_t... I, class... Reducers, class State, class Domain, class Portable>
 void store_portable(const FusedReducers<std::index_sequence<I...>, Reducers...>& fused, const State& state,
-                    const Domain& domain, int rank, Portable& into) {
+                    const Domain& domain, std::optional<int> rank, Portable& into) {
   ((item<I>(into) = portable_state(item<I>(fused.parts), item<I>(state), domain, rank)), ...);
 }
 
@@ -87,16 +88,17 @@ auto reduce_here(const CallOptions<Instance, Across>& options, const Ranks& rank
   using Place = Placement<F, Instance>;
   using Domain = typename F::domain_type;
   auto partial = make_partial<Domain>(bind_all<typename Place::execution, F>(Domain{}, reducers...));
+  const auto rank = ranks.size() > 1 ? std::optional(ranks.rank()) : std::nullopt;
   const auto work = [&] {
     const auto& cells = made(source);
     const auto& field = as_field(cells);
     const auto fused = bind_all<typename Place::execution, F>(domain_of(field), reducers...);
     const auto state =
         state_on_host(options.label, Place::choose(options.instance), options.workspace, field, fused);
-    store_portable(fused, state, domain_of(field), ranks.rank(), partial.data.state);
+    store_portable(fused, state, domain_of(field), rank, partial.data.state);
   };
   if (keep_errors) {
-    partial.data.trouble.attempt(ranks.size() > 1 ? ranks.rank() : Trouble::unknown_rank, work);
+    partial.data.trouble.attempt(rank.value_or(Trouble::unknown_rank), work);
   } else {
     work();
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <memory>
 #include <string>
 #include <type_traits>
 
@@ -10,21 +11,28 @@
 namespace blockfold {
 
 /// A reduction that has not been finished. It is trivially copyable, and holds no pointer, so its bytes may
-/// be sent to another process of the same program. A default-constructed one is only room to receive into.
+/// be sent to another process of the same program. A default-constructed one holds nothing, and
+/// becomes the first that is merged into it.
 template <class Reducers>
 class State {
  public:
   State() = default;
-  explicit State(const detail::Partial<Reducers>& partial) : partial_(partial) {}
+  explicit State(const detail::Partial<Reducers>& partial) : partial_(partial), holds_(true) {}
 
   /// Adds the cells of another state, which come after this one's. The first error of either is kept.
   void merge(const State& later) {
-    const auto data = later.partial_.data;
-    partial_.merge(partial_.data, data);
+    if (!holds_) {
+      // Reducers need not be assignable.
+      if (this != &later) std::construct_at(this, later);
+    } else if (later.holds_) {
+      const auto data = later.partial_.data;
+      partial_.merge(partial_.data, data);
+    }
   }
 
   /// What `reduce` would return for all the cells. Throws if the reduction of any of them failed.
   auto finish() const {
+    if (!holds_) detail::fail("State::finish", "nothing has been merged into this state");
     partial_.data.trouble.throw_if_any();
     detail::check_not_empty(partial_.reducers, partial_.data.state,
                             [] { return std::string("the state has no cell that is not masked"); });
@@ -34,6 +42,7 @@ class State {
 
  private:
   detail::Partial<Reducers> partial_{};
+  bool holds_ = false;
 };
 
 namespace detail {

@@ -70,8 +70,11 @@ struct Pivoted {
 
   KOKKOS_FUNCTION static void merge(state_type& state, state_type other) {
     if (state.count != 0 && other.count != 0) {
-      const Real share = static_cast<Real>(other.count) / static_cast<Real>(state.count + other.count);
-      const Real pivot = state.pivot + (other.pivot - state.pivot) * share;
+      // From the heavier side, or the pivot of a light outlier would cancel the other's digits.
+      const state_type& heavy = state.count >= other.count ? state : other;
+      const state_type& light = state.count >= other.count ? other : state;
+      const Real share = static_cast<Real>(light.count) / static_cast<Real>(state.count + other.count);
+      const Real pivot = heavy.pivot + (light.pivot - heavy.pivot) * share;
       move_pivot(state, pivot);
       move_pivot(other, pivot);
     }

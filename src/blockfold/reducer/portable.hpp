@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -62,13 +63,13 @@ auto portable([[maybe_unused]] const Reducer& reducer) {
   }
 }
 
-/// A bound reducer's state as its portable reducer's. `rank` holds the domain.
+/// A bound reducer's state as its portable reducer's. `rank` is this one, if the call has several.
 template <class Reducer, class Domain>
 auto portable_state([[maybe_unused]] const Reducer& reducer, const typename Reducer::state_type& state,
-                    [[maybe_unused]] const Domain& domain, [[maybe_unused]] int rank) {
+                    [[maybe_unused]] const Domain& domain, [[maybe_unused]] std::optional<int> rank) {
   if constexpr (Locating<Reducer>) {
     auto result = reducer.finish(state, domain);
-    if (result.found) result.owner = rank;
+    if (result.found && rank) result.owner = *rank;
     return typename decltype(portable<Domain>(reducer))::state_type{result,
                                                                     reducer.sites.order(state.site, result)};
   } else {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <type_traits>
 
@@ -18,19 +19,49 @@ struct Unweighted {
   Reducer reducer;
 };
 
+/// Σ w x², which can be far outside the range of `Real` when its root or its mean is not.
 template <class N, class Real>
-struct WeightedRoot : RootOfSquares<Numbers<Real>, false> {
-  using Plain = RootOfSquares<Numbers<Real>, false>;
+struct WeightedSquareTotal {
+  /// `moderate` + `scaled` × 2^`exponent`
+  struct state_type {
+    Real moderate;
+    Real scaled;
+    int exponent;
+  };
+  static constexpr bool commutative = true;
+  static constexpr bool rounds = true;
+
+  KOKKOS_FUNCTION static state_type identity() { return {0, 0, 0}; }
+
+  KOKKOS_FUNCTION static void merge(state_type& state, const state_type& other) {
+    state.moderate += other.moderate;
+    if (other.scaled == 0) return;
+    const int exponent =
+        state.scaled == 0 || other.exponent > state.exponent ? other.exponent : state.exponent;
+    state.scaled = std::ldexp(state.scaled, state.exponent - exponent) +
+                   std::ldexp(other.scaled, other.exponent - exponent);
+    state.exponent = exponent;
+  }
 
   template <class Cell>
-  KOKKOS_FUNCTION static void add(typename Plain::state_type& state, const Cell& cell,
-                                  std::int64_t position) {
+  KOKKOS_FUNCTION static void add(state_type& state, const Cell& cell, std::int64_t /*position*/) {
     const auto value = N::template read<Real>(cell.value);
+    const auto weight = static_cast<Real>(cell.weight);
     if (std::is_same_v<Real, double> && WeightedSquares<N>::in_range(cell)) {
-      state.medium += WeightedSquares<N>::term(cell, 0);
+      state.moderate += WeightedSquares<N>::term(cell, 0);
+    } else if (!is_finite(value) || !is_finite(weight)) {
+      state.moderate += magnitude(value) * weight;
     } else {
-      Plain::add(state, Kokkos::sqrt(static_cast<Real>(cell.weight)) * value, position);
+      const state_type x = split(value);
+      const state_type w = split(weight);
+      merge(state, {0, x.scaled * x.scaled * w.scaled, 2 * x.exponent + w.exponent});
     }
+  }
+
+  KOKKOS_FUNCTION static state_type split(Real finite) {
+    state_type parts{};
+    parts.scaled = std::frexp(finite, &parts.exponent);
+    return parts;
   }
 };
 
@@ -60,12 +91,18 @@ struct Quotient {
   }
 };
 
-template <class Result, class Root>
+template <class Result, class Squares>
 struct RootOfQuotient {
   template <class Weight = double>
-  KOKKOS_FUNCTION Result operator()(const typename Root::state_type& squares, Weight weights = 1) const {
-    if (squares.medium < 0) return quiet_nan<Result>();
-    return Quotient<Result>{}(Root::finish(squares, 0), Kokkos::sqrt(weights));
+  KOKKOS_FUNCTION Result operator()(typename Squares::state_type total, Weight weights = 1) const {
+    if (weights == 0 || !is_finite(weights)) return quiet_nan<Result>();
+    if (!is_finite(total.moderate)) return to_result<Result>(Kokkos::sqrt(total.moderate));
+    Squares::merge(total, Squares::split(total.moderate));
+    const auto divisor = Squares::split(weights);
+    const int exponent = total.exponent - divisor.exponent;
+    const int odd = exponent & 1;
+    return to_result<Result>(
+        std::ldexp(Kokkos::sqrt(std::ldexp(total.scaled / divisor.scaled, odd)), (exponent - odd) / 2));
   }
 };
 
@@ -75,15 +112,15 @@ auto bind_weighted([[maybe_unused]] const Tag& tag) {
   using Result = typename N::real_result;
   using Total = Builtin<Sum, Numbers<Real>>;
   using Weights = Projected<WeightOf, Builtin<Sum, Numbers<Weight>>>;
-  using Root = WeightedRoot<N, Real>;
+  using Squares = WeightedSquareTotal<N, Real>;
   if constexpr (OneOf<Tag, Sum, NormL1>) {
     return Derived<Quotient<Result>, Projected<ProductOf<N, std::is_same_v<Tag, NormL1>>, Total>>{};
   } else if constexpr (std::is_same_v<Tag, Mean>) {
     return Derived<Quotient<Result>, Projected<ProductOf<N>, Total>, Weights>{};
   } else if constexpr (std::is_same_v<Tag, NormL2>) {
-    return Derived<RootOfQuotient<Result, Root>, Root>{};
+    return Derived<RootOfQuotient<Result, Squares>, Squares>{};
   } else if constexpr (std::is_same_v<Tag, Rms>) {
-    return Derived<RootOfQuotient<Result, Root>, Root, Weights>{};
+    return Derived<RootOfQuotient<Result, Squares>, Squares, Weights>{};
   } else {
     if (tag.sample)
       fail("reduce", "a weighted Variance has no sample form; use unweighted, or leave sample out");

@@ -83,8 +83,8 @@ class Folder<Projected<Projection, Reducer>> : public Folder<Reducer> {
 
 template <class N>
   requires(BLOCKFOLD_HAS_HIGHWAY == 1)
-class Folder<WeightedRoot<N, double>> : public TreeFolder<WeightedRoot<N, double>> {
-  using Reducer = WeightedRoot<N, double>;
+class Folder<WeightedSquareTotal<N, double>> : public TreeFolder<WeightedSquareTotal<N, double>> {
+  using Reducer = WeightedSquareTotal<N, double>;
   using Terms = WeightedSquares<N>;
 
  public:
@@ -98,7 +98,7 @@ class Folder<WeightedRoot<N, double>> : public TreeFolder<WeightedRoot<N, double
     const Tile<double> terms = room.of(step.tile, [](const T& cell) { return Terms::term(cell, 0); });
     simd::Summary summary;
     simd::kernels<double>().summarise(&terms, simd::want_sum, &summary);
-    this->add_state(reducer, {0, summary.sum, 0, 0});
+    this->add_state(reducer, {summary.sum, 0, 0});
   }
 };
 

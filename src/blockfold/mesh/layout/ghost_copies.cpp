@@ -2,35 +2,33 @@
 
 #include <algorithm>
 
+#include <blockfold/mesh/layout/counted.hpp>
+
 namespace blockfold::detail::layout {
 namespace {
 
 std::vector<GhostCopy> copies_into(const Layout& layout, int block, const Point& staggered,
                                    const Point& ghosts) {
-  const auto& [box, level] = layout.blocks()[block];
+  const Region& box = layout.blocks()[block].box;
+  const int level = layout.blocks()[block].level;
   const Region stored = box.grown(ghosts, ghosts).grown({}, staggered);
   std::vector<Layout::Neighbour> neighbours;
   layout.neighbours(block, {ghosts[0] + staggered[0], ghosts[1] + staggered[1], ghosts[2] + staggered[2]},
                     neighbours);
-  std::erase_if(neighbours, [&, own_level = level](const Layout::Neighbour& other) {
-    return layout.blocks()[other.block].level != own_level ||
-           (other.block == block && other.shift == Point{});
+  std::erase_if(neighbours, [&](const Layout::Neighbour& other) {
+    return layout.blocks()[other.block].level != level || (other.block == block && other.shift == Point{});
   });
-  const auto image = [&](const Layout::Neighbour& other) {
-    return layout.blocks()[other.block].box.shifted(other.shift);
-  };
   // A face that two neighbours share comes from the one that a reduction counts it in.
   const bool centred = staggered == Point{};
   if (!centred) {
-    std::ranges::sort(neighbours,
-                      [&](const auto& a, const auto& b) { return image(a).begin > image(b).begin; });
+    std::ranges::sort(neighbours, [&](const auto& a, const auto& b) { return has_priority(layout, a, b); });
   }
 
   std::vector<GhostCopy> copies;
   copies.reserve(neighbours.size());
   std::vector<Region> taken{box.grown({}, staggered)};
   for (const Layout::Neighbour& other : neighbours) {
-    const Region source = image(other).grown({}, staggered);
+    const Region source = layout.blocks()[other.block].box.shifted(other.shift).grown({}, staggered);
     const Region common = source.clipped(stored);
     const Point shift = box.shifted(source.begin, -1).begin;
     if (centred) {

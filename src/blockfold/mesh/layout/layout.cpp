@@ -1,6 +1,7 @@
 #include <blockfold/mesh/layout/layout.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <utility>
 
@@ -15,8 +16,27 @@ constexpr int most_levels = 64;
 constexpr std::int64_t longest_block = std::int64_t{1} << 30;
 constexpr int numbers_a_block = 2 * axes + 1;
 
-std::int64_t divide_down(std::int64_t total, std::int64_t size) {
-  return total / size - (total % size < 0 ? 1 : 0);
+/// Throws on every rank unless they all passed the same domain and `sizes`. Returns whether any passed
+/// `flag`.
+bool compare_ranks(const Domain& domain, const Point& sizes, bool flag, const Ranks& ranks) {
+  if (ranks.size() == 1) return flag;
+  std::vector<std::int64_t> numbers{static_cast<std::int64_t>(domain.geometry), sizes[0], sizes[1], sizes[2]};
+  for (const Axis& along : domain.along) {
+    numbers.insert(numbers.end(), {along.cells(), along.refinement(), along.is_periodic() ? 1 : 0,
+                                   std::bit_cast<std::int64_t>(along.face(0)),
+                                   std::bit_cast<std::int64_t>(along.face(along.cells()))});
+  }
+  const auto compared = std::ssize(numbers);
+  numbers.push_back(flag ? 1 : 0);
+  std::vector<int> counts;
+  const std::vector<std::int64_t> all = transport_of(ranks)->gather_all(numbers, counts);
+  for (int rank = 0; rank < ranks.size(); ++rank) {
+    const auto theirs = all.begin() + rank * (compared + 1);
+    if (!std::equal(theirs, theirs + compared, all.begin()))
+      fail("Mesh", "ranks 0 and " + std::to_string(rank) + " were given different grids or block sizes");
+    flag = flag || theirs[compared] != 0;
+  }
+  return flag;
 }
 
 }  // namespace
@@ -28,6 +48,7 @@ std::shared_ptr<Layout> Layout::gather(const Domain& domain, const std::vector<B
     return std::make_shared<Layout>(domain, own, std::vector{0, static_cast<int>(own.size())}, 0,
                                     std::move(faces), ranks);
   }
+  const bool own_faces = compare_ranks(domain, {}, !faces.empty(), ranks);
   std::vector<std::int64_t> numbers;
   for (const auto& [box, level] : own) {
     numbers.insert(numbers.end(),
@@ -40,16 +61,14 @@ std::shared_ptr<Layout> Layout::gather(const Domain& domain, const std::vector<B
     blocks.push_back({{{at[0], at[1], at[2]}, {at[3], at[4], at[5]}}, static_cast<int>(at[6])});
   std::vector<int> firsts{0};
   for (const int count : counts) firsts.push_back(firsts.back() + count / numbers_a_block);
-  std::shared_ptr<Layout> layout;
-  // A rank that was given another grid may find fault where the others do not.
-  ranks.together([&] {
-    layout = std::make_shared<Layout>(domain, std::move(blocks), std::move(firsts), ranks.rank(),
-                                      std::move(faces), ranks);
-  });
+  auto layout = std::make_shared<Layout>(domain, std::move(blocks), std::move(firsts), ranks.rank(),
+                                         std::move(faces), ranks);
+  layout->own_faces_ = own_faces;
   return layout;
 }
 
 std::shared_ptr<Layout> Layout::split(const Domain& domain, const Point& sizes, const Ranks& ranks) {
+  compare_ranks(domain, sizes, false, ranks);
   const std::string described = describe_point(sizes.data() + axes - domain.rank, domain.rank);
   Region whole;
   double count = 1;
@@ -98,7 +117,8 @@ Layout::Layout(const Domain& domain, std::vector<Block> blocks, std::vector<int>
       blocks_(std::move(blocks)),
       firsts_(std::move(firsts)),
       mine_(mine),
-      faces_(std::move(faces)) {
+      faces_(std::move(faces)),
+      own_faces_(!faces_.empty()) {
   int finest = 0;
   for (int block = 0; block < std::ssize(blocks_); ++block) {
     const int level = blocks_[block].level;

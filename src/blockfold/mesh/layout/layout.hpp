@@ -41,7 +41,8 @@ class Layout {
   static std::shared_ptr<Layout> gather(const Domain& domain, const std::vector<Block>& own,
                                         std::vector<Faces> faces, const Ranks& ranks);
 
-  /// Blocks of `sizes`, or less at the upper ends. Each rank gets a run of them with about as many cells.
+  /// Collective. Blocks of `sizes`, or less at the upper ends. Each rank gets a run of them with about as
+  /// many cells.
   static std::shared_ptr<Layout> split(const Domain& domain, const Point& sizes, const Ranks& ranks);
 
   /// The blocks of rank `r` begin at `firsts[r]`, and this process has those of `mine`.
@@ -56,6 +57,9 @@ class Layout {
   bool is_own(int block) const { return block >= first() && block < first() + count(); }
   int owner(int block) const;
   bool is_refined() const { return refined_; }
+
+  /// Whether a block of any rank has faces of its own.
+  bool has_own_faces() const { return own_faces_; }
 
   /// Whether the blocks are known to fill the domain without overlapping.
   bool is_tiling() const { return tiling_; }
@@ -90,6 +94,7 @@ class Layout {
   std::vector<Faces> faces_;
   std::vector<Level> levels_;
   bool refined_ = false;
+  bool own_faces_;
   bool tiling_ = false;
   mutable std::once_flag tree_built_;
   mutable RegionTree tree_;

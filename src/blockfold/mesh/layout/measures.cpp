@@ -1,5 +1,6 @@
 #include <blockfold/mesh/layout/measures.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <numbers>
@@ -24,6 +25,10 @@ struct Interval {
 
 bool is_radius(const Domain& domain, int axis) { return axis == 2 && domain.geometry != Geometry::cartesian; }
 bool is_polar(const Domain& domain, int axis) { return axis == 1 && domain.geometry == Geometry::spherical; }
+
+bool is_azimuth(const Domain& domain, int axis) {
+  return domain.geometry != Geometry::cartesian && axis == (domain.geometry == Geometry::cylindrical ? 1 : 0);
+}
 
 /// An axis's factor of the volume, in forms that do not cancel for a thin cell.
 double factor(const Domain& domain, int axis, const Interval& cell) {
@@ -54,40 +59,67 @@ class Line {
   bool has_own_faces() const { return !own_->empty(); }
   std::array<std::int64_t, 4> key() const { return {axis_, level_, begin_, extent_}; }
 
-  void add_centres(Measures& measures) const {
-    for (std::int64_t index = begin_; index < begin_ + extent_; ++index) {
-      const Interval interval = cell(index);
-      measures.positions.push_back(interval.middle());
-      measures.factors.push_back(factor(layout_->domain(), axis_, interval));
-    }
-  }
-
-  /// A face stands for half of the cell on each side.
-  void add_faces(Measures& measures) const {
-    const Domain& domain = layout_->domain();
-    const std::int64_t all = layout_->cells(level_)[axis_];
-    const bool periodic = domain.along[axis_].is_periodic();
-    for (std::int64_t index = begin_; index <= begin_ + extent_; ++index) {
-      measures.positions.push_back(index == begin_ ? cell(index).lower : cell(index - 1).upper);
-      double sum = 0;
-      if (!has_own_faces() && (index > 0 || periodic))
-        sum += factor(domain, axis_, cell((index + all - 1) % all).upper_half());
-      if (!has_own_faces() && (index < all || periodic))
-        sum += factor(domain, axis_, cell(index % all).lower_half());
-      measures.factors.push_back(sum);
+  void add_to(Measures& measures, bool staggered) const {
+    const std::int64_t end = begin_ + extent_ + (staggered ? 1 : 0);
+    for (std::int64_t index = begin_ - measured_ghosts; index < end + measured_ghosts; ++index) {
+      const Interval interval = continued(index);
+      if (index >= begin_ && index < begin_ + extent_) check(interval);
+      measures.positions.push_back(staggered ? interval.lower : interval.middle());
+      measures.widths.push_back(interval.width);
+      const bool interior = index >= begin_ && index < end;
+      measures.factors.push_back(!interior   ? 0
+                                 : staggered ? face_factor(index)
+                                             : factor(layout_->domain(), axis_, interval));
     }
   }
 
  private:
+  const Axis& along() const { return layout_->domain().along[axis_]; }
+
   Interval cell(std::int64_t index) const {
+    if (!has_own_faces())
+      return {along().face(index, level_), along().face(index + 1, level_), along().width(index, level_)};
+    const double lower = (*own_)[index - begin_];
+    const double upper = (*own_)[index - begin_ + 1];
+    return {lower, upper, upper - lower};
+  }
+
+  /// Beyond the cells that are known, they repeat if the axis is periodic, and otherwise in mirror images.
+  Interval continued(std::int64_t index) const {
+    const std::int64_t first = has_own_faces() ? begin_ : 0;
+    const std::int64_t count = has_own_faces() ? extent_ : layout_->cells(level_)[axis_];
+    const std::int64_t turns = divide_down(index - first, count);
+    if (turns == 0) return cell(index);
+    const std::int64_t within = index - first - turns * count;
+    const double lower = cell(first).lower;
+    const double upper = cell(first + count - 1).upper;
+    if (turns % 2 == 0 || (along().is_periodic() && !has_own_faces())) {
+      const Interval source = cell(first + within);
+      const double shift = static_cast<double>(turns) * (upper - lower);
+      return {turns == 1 && within == 0 ? upper : source.lower + shift, source.upper + shift, source.width};
+    }
+    const Interval source = cell(first + count - 1 - within);
+    const double twice_mirror = turns > 0 ? 2 * upper + static_cast<double>(turns - 1) * (upper - lower)
+                                          : 2 * lower + static_cast<double>(turns + 1) * (upper - lower);
+    return {twice_mirror - source.upper, twice_mirror - source.lower, source.width};
+  }
+
+  /// A face stands for half of the cell on each side.
+  double face_factor(std::int64_t index) const {
+    if (has_own_faces()) return 0;
+    const std::int64_t all = layout_->cells(level_)[axis_];
+    double sum = 0;
+    if (index > 0 || along().is_periodic())
+      sum += factor(layout_->domain(), axis_, cell((index + all - 1) % all).upper_half());
+    if (index < all || along().is_periodic())
+      sum += factor(layout_->domain(), axis_, cell(index % all).lower_half());
+    return sum;
+  }
+
+  void check(const Interval& interval) const {
     const Domain& domain = layout_->domain();
-    const Axis& along = domain.along[axis_];
-    const auto face = [&](std::int64_t at) {
-      return has_own_faces() ? (*own_)[at - begin_] : along.face(at, level_);
-    };
-    const double lower = face(index);
-    const double upper = face(index + 1);
-    const Interval interval{lower, upper, has_own_faces() ? upper - lower : along.width(index, level_)};
+    const double lower = interval.lower;
+    const double upper = interval.upper;
     const auto refuse_cell = [&](const char* rule) {
       refuse("has a cell from " + describe_number(lower) + " to " + describe_number(upper) + ", but " + rule);
     };
@@ -97,7 +129,8 @@ class Line {
     // With room for a π that was stored as a float.
     if (is_polar(domain, axis_) && (lower < 0 || upper > pi + 1e-6))
       refuse_cell("the polar angle is from 0 to π");
-    return interval;
+    if (is_azimuth(domain, axis_) && std::max(std::fabs(lower), std::fabs(upper)) > 4 * pi)
+      refuse_cell("the azimuth is in radians, and within ±4π");
   }
 
   [[noreturn]] void refuse(const std::string& problem) const {
@@ -118,7 +151,7 @@ class Line {
 
 Measures measure(const Layout& layout, const Point& staggered) {
   Measures measures;
-  measures.has_volumes = staggered == Point{} || !layout.is_refined();
+
   measures.offsets.resize(layout.count());
   std::map<std::array<std::int64_t, 4>, std::int64_t> known;
   for (int block = 0; block < layout.count(); ++block) {
@@ -127,14 +160,8 @@ Measures measure(const Layout& layout, const Point& staggered) {
       const std::int64_t end = std::ssize(measures.positions);
       const std::int64_t offset =
           line.has_own_faces() ? end : known.try_emplace(line.key(), end).first->second;
-      measures.offsets[block][axis] = offset;
-      if (offset != end) continue;
-      if (staggered[axis] == 0) {
-        line.add_centres(measures);
-      } else {
-        line.add_faces(measures);
-        measures.has_volumes = measures.has_volumes && !line.has_own_faces();
-      }
+      measures.offsets[block][axis] = offset + measured_ghosts;
+      if (offset == end) line.add_to(measures, staggered[axis] != 0);
     }
   }
   return measures;

@@ -6,16 +6,18 @@
 
 namespace blockfold::detail::layout {
 
-/// For each axis of each of this process's blocks, the coordinates of its values, and their factors of a
-/// volume. Both depend on the level and the global index alone, so blocks that are in line share their
+/// How many ghosts on each side have a position and a width.
+inline constexpr int measured_ghosts = 8;
+
+/// For each axis of each of this process's blocks, the coordinates and widths of its cells, and their factors
+/// of a volume. Both depend on the level and the global index alone, so blocks that are in line share their
 /// entries.
 struct Measures {
   std::vector<double> positions;
+  std::vector<double> widths;
   std::vector<double> factors;
-  /// Where each block's entries begin.
+  /// Where each block's first interior cell is.
   std::vector<Point> offsets;
-  /// False if the values are staggered, and the cells around them do not tile the domain or are not known.
-  bool has_volumes = true;
 };
 
 Measures measure(const Layout& layout, const Point& staggered);

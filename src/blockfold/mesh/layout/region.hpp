@@ -13,6 +13,10 @@ inline constexpr int axes = 3;
 
 using Point = std::array<std::int64_t, axes>;
 
+inline std::int64_t divide_down(std::int64_t total, std::int64_t size) {
+  return total / size - (total % size < 0 ? 1 : 0);
+}
+
 struct Region {
   Point begin{0, 0, 0};
   Point end{1, 1, 1};
