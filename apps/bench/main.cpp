@@ -120,6 +120,15 @@ void race_meshes(const Wanted& wanted, const RaceOptions& options) {
       std::printf("%-31s %10.1f us  %5.2f of one View\n", title.c_str(), seconds["mesh"] * 1e6,
                   seconds["mesh"] / seconds["one View"]);
     }
+    const std::string title = "mesh integral " + std::to_string(blocks) + "x16^3";
+    if (!wanted(title)) continue;
+    Runs runs;
+    add_integral(runs, make_cells(shape, Data::smooth));
+    auto seconds = race(title, runs, options);
+    std::printf("%-31s speed-up over Kokkos's sum", title.c_str());
+    for (const char* ours : {"Sum", "exact(Sum)", "Mean"})
+      std::printf("  %s %5.2f", ours, seconds["Kokkos"] / seconds[ours]);
+    std::printf("\n");
   }
   if (!wanted("mesh building")) return;
   Runs runs;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include <blockfold/blockfold.hpp>
@@ -34,6 +35,42 @@ void add_mesh(Runs& runs, Job job, const Cells& cells) {
   }
   runs.push_back({"one View", "", [=] { return do_job(job, cells); }});
   runs.push_back({"mesh", "", [job, array = bf::wrap(mesh, blocks)] { return do_job(job, array); }});
+}
+
+void add_integral(Runs& runs, const Cells& cells) {
+  const int side = cells.extent(3);
+  const bf::Grid<3> shell{
+      {bf::Axis(std::int64_t{cells.extent(0)} * side), bf::Axis(side), bf::Axis(side, 1, 2)},
+      bf::Geometry::spherical};
+  const auto mesh = bf::Mesh<3>::split(shell, {side, side, side});
+  const auto field = bf::by_volume(bf::wrap(mesh, cells.view(), bf::Ghosts{cells.ghosts(3)}));
+  runs.push_back({"Sum", "", [=] { return Results{bf::reduce(field, bf::Sum{})}; }});
+  runs.push_back({"exact(Sum)", "", [=] { return Results{bf::reduce(field, bf::exact(bf::Sum{}))}; }});
+  runs.push_back({"Mean", "", [=] { return Results{bf::reduce(field, bf::Mean{})}; }, false});
+
+  // The rival has a table for each axis too, and multiplies by a row's factors once.
+  const bf::HostBlock<double, 2> factors("factors", {2, side});
+  for (int index = 0; index < side; ++index) {
+    const auto rise = [&](int axis, auto of) {
+      return of(shell.axes[axis].face(index + 1)) - of(shell.axes[axis].face(index));
+    };
+    factors(0, index) = shell.axes[0].width(0) * rise(1, [](double theta) { return -std::cos(theta); });
+    factors(1, index) = rise(2, [](double r) { return r * r * r / 3; });
+  }
+  runs.push_back(
+      {"Kokkos", "", [=] {
+         double sum = 0;
+         Kokkos::parallel_reduce(
+             "rival", Kokkos::RangePolicy<Host, Kokkos::IndexType<int>>(0, cells.extent(0) * side * side),
+             [=](int row, double& total) {
+               double along = 0;
+               for (int i = 0; i < side; ++i)
+                 along += cells(row / side / side, row / side % side, row % side, i) * factors(1, i);
+               total += along * factors(0, row % side);
+             },
+             sum);
+         return Results{sum};
+       }});
 }
 
 void add_mesh_building(Runs& runs, const std::string& column, const Cells& cells) {

@@ -48,6 +48,9 @@ void add_libraries(Runs& runs, Job job, const Cells& cells);
 /// blockfold on the block, and on a mesh of the same cells in blocks that are allocated one by one.
 void add_mesh(Runs& runs, Job job, const Cells& cells);
 
+/// Integrals by volume on a spherical mesh of the cells, and a Kokkos range over rows for the same.
+void add_integral(Runs& runs, const Cells& cells);
+
 /// Building a mesh by splitting and from a list, wrapping the cells, and their exact sum. The blocks are a
 /// multiple of 400, and have no ghosts.
 void add_mesh_building(Runs& runs, const std::string& column, const Cells& cells);

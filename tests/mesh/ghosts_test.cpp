@@ -68,7 +68,7 @@ void check_walls(const Condition& condition, const bf::Coordinates<3>& staggered
   std::mt19937_64 random(2);
   const auto grid = unit_grid({3, 5, 7}, {false, true, false});
   const auto fill = [&](const bf::Mesh<3>& mesh) {
-    const Array<double> array("array", mesh.staggered(staggered), bf::Ghosts{2});
+    Array<double> array("array", mesh.staggered(staggered), bf::Ghosts{2});
     check_exchange(array);
     bf::fill_ghosts(Device(), array, condition);
     Device().fence();

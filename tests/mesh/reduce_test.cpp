@@ -132,6 +132,7 @@ TEST(MeshReduce, ACodesOwnViews) {
   check_mesh(strided, strided);
 
   std::vector<bf::Block<double, 3, Shared>> blocks;
+  blocks.reserve(mesh.block_count());
   for (int block = 0; block < mesh.block_count(); ++block)
     blocks.emplace_back("rho", bf::Coordinates<3>{3, 5, mesh.extent(block, 2)}, bf::Ghosts{2});
   const auto separate = bf::wrap(mesh, blocks);

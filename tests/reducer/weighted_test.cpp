@@ -31,6 +31,11 @@ void check_weighted(const std::vector<T>& values, std::vector<double> weights) {
     const auto rough =
         bf::reduce(engine, field, bf::Sum{}, bf::Mean{}, bf::NormL1{}, bf::NormL2{}, bf::Rms{});
     EXPECT_TRUE(close(std::get<0>(rough), right.sum, right.l1));
+    // Only the host engine promises a plain sum's bits.
+    if constexpr (std::is_same_v<decltype(engine), const Host&>) {
+      EXPECT_EQ(bf::reduce(engine, field, bf::Sum{}), std::get<0>(rough));
+    }
+    EXPECT_EQ(bf::reduce(engine, field, exact(bf::NormL1{})), l1);
     EXPECT_TRUE(close(std::get<1>(rough), right.mean, right.rms));
     EXPECT_TRUE(close(std::get<2>(rough), right.l1, right.l1));
     EXPECT_TRUE(close(std::get<3>(rough), right.l2, right.l2));
@@ -124,6 +129,24 @@ TEST(Weighted, FusesWithReducersThatIgnoreOrSeeTheWeights) {
                    bf::unweighted([](double a, double /*b*/) { return a; }), Heaviest{});
     EXPECT_EQ(std::make_tuple(mean, plain, peak.index[0], count, first, heaviest),
               std::make_tuple(3.2, 3.5, 2, 4, 1.0, 7.0));
+  });
+}
+
+struct LastProduct {
+  KOKKOS_FUNCTION static double identity() { return 0; }
+  KOKKOS_FUNCTION static void merge(double& last, double later) { last = later != 0 ? later : last; }
+  KOKKOS_FUNCTION static void add(double& last, const bf::Weighted<float>& cell) {
+    last = cell.value * cell.weight;
+  }
+  KOKKOS_FUNCTION static double finish(double last) { return last; }
+};
+
+TEST(Weighted, CellsMayBeStoredWithTheirWeights) {
+  const bf::Block<bf::Weighted<float>, 2, Shared> cells("cells", {70, 21}, bf::Ghosts{1});
+  bf::for_each(Host(), cells, [&](int j, int i) { cells(j, i) = {static_cast<float>(j), 0.5 * i}; });
+  for_each_engine([&](const auto& engine) {
+    EXPECT_EQ(bf::reduce(engine, cells, bf::Sum{}, bf::Max{}, LastProduct{}),
+              std::make_tuple(2415.0F * 105, 69.0F, 690.0));
   });
 }
 

@@ -76,26 +76,30 @@ template <bool OnHost, class Array, int Indices, class Condition>
 KOKKOS_FORCEINLINE_FUNCTION void fill_ghost(const Array& array, const Coordinates<Indices>& ghost,
                                             const Walls& walls, [[maybe_unused]] const Condition& condition) {
   using T = typename Array::value_type;
-  [[maybe_unused]] const std::int64_t along = ghost[walls.index] - walls.begin;
-  [[maybe_unused]] Coordinates<Indices> source = ghost;
+  // Loops over the indices keep them in registers, as a subscript that is known only at run time would not.
+  [[maybe_unused]] std::int64_t along = -walls.begin;
+  for (int index = 0; index < Indices; ++index) along += index == walls.index ? ghost[index] : 0;
+  [[maybe_unused]] const auto value_at = [&](std::int64_t place) {
+    Coordinates<Indices> source;
+    for (int index = 0; index < Indices; ++index)
+      source[index] = index == walls.index ? static_cast<int>(walls.begin + place) : ghost[index];
+    return array(source);
+  };
   if constexpr (is_constant<Condition>) {
     array(ghost) = static_cast<T>(condition.value);
   } else if constexpr (std::is_same_v<Condition, ZeroGradient>) {
-    source[walls.index] = static_cast<int>(walls.begin + (along < 0 ? 0 : walls.cells - 1 + walls.staggered));
-    array(ghost) = array(source);
+    array(ghost) = value_at(along < 0 ? 0 : walls.cells - 1 + walls.staggered);
   } else if constexpr (std::is_same_v<Condition, Periodic>) {
-    source[walls.index] = static_cast<int>(walls.begin + modulo(along, walls.cells));
-    array(ghost) = array(source);
+    array(ghost) = value_at(modulo(along, walls.cells));
   } else if constexpr (std::is_same_v<Condition, Reflecting>) {
     // The domain and its mirror image repeat.
     const std::int64_t folded = modulo(along, 2 * walls.cells);
     const bool mirrored = folded >= walls.cells + walls.staggered;
-    source[walls.index] =
-        static_cast<int>(walls.begin + (mirrored ? 2 * walls.cells - 1 + walls.staggered - folded : folded));
-    array(ghost) = array(source);
+    T value = value_at(mirrored ? 2 * walls.cells - 1 + walls.staggered - folded : folded);
     if constexpr (Negatable<T>) {
-      if (mirrored && condition.odd) array(ghost) = static_cast<T>(-array(ghost));
+      if (mirrored && condition.odd) value = static_cast<T>(-value);
     }
+    array(ghost) = value;
   } else {
     array(ghost) =
         static_cast<T>(invoke_at<OnHost, int>(condition, ghost, std::make_index_sequence<Indices>{}));

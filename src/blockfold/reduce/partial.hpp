@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstring>
-#include <optional>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -76,7 +75,7 @@ auto make_partial(const FusedReducers<std::index_sequence<I...>, Reducers...>& f
 
 template <std::size_t... I, class... Reducers, class State, class Domain, class Portable>
 void store_portable(const FusedReducers<std::index_sequence<I...>, Reducers...>& fused, const State& state,
-                    const Domain& domain, std::optional<int> rank, Portable& into) {
+                    const Domain& domain, int rank, Portable& into) {
   ((item<I>(into) = portable_state(item<I>(fused.parts), item<I>(state), domain, rank)), ...);
 }
 
@@ -88,7 +87,7 @@ auto reduce_here(const CallOptions<Instance, Across>& options, const Ranks& rank
   using Place = Placement<F, Instance>;
   using Domain = typename F::domain_type;
   auto partial = make_partial<Domain>(bind_all<typename Place::execution, F>(Domain{}, reducers...));
-  const auto rank = ranks.size() > 1 ? std::optional(ranks.rank()) : std::nullopt;
+  const int rank = ranks.size() > 1 ? ranks.rank() : Trouble::unknown_rank;
   const auto work = [&] {
     const auto& cells = made(source);
     const auto& field = as_field(cells);
@@ -98,7 +97,7 @@ auto reduce_here(const CallOptions<Instance, Across>& options, const Ranks& rank
     store_portable(fused, state, domain_of(field), rank, partial.data.state);
   };
   if (keep_errors) {
-    partial.data.trouble.attempt(rank.value_or(Trouble::unknown_rank), work);
+    partial.data.trouble.attempt(rank, work);
   } else {
     work();
   }

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -63,13 +62,13 @@ auto portable([[maybe_unused]] const Reducer& reducer) {
   }
 }
 
-/// A bound reducer's state as its portable reducer's. `rank` is this one, if the call has several.
+/// A bound reducer's state as its portable reducer's. `rank` is negative unless the call has several.
 template <class Reducer, class Domain>
 auto portable_state([[maybe_unused]] const Reducer& reducer, const typename Reducer::state_type& state,
-                    [[maybe_unused]] const Domain& domain, [[maybe_unused]] std::optional<int> rank) {
+                    [[maybe_unused]] const Domain& domain, [[maybe_unused]] int rank) {
   if constexpr (Locating<Reducer>) {
     auto result = reducer.finish(state, domain);
-    if (result.found && rank) result.owner = *rank;
+    if (result.found && rank >= 0) result.owner = rank;
     return typename decltype(portable<Domain>(reducer))::state_type{result,
                                                                     reducer.sites.order(state.site, result)};
   } else {

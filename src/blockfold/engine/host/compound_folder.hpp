@@ -9,7 +9,6 @@
 #include <blockfold/engine/host/derived_tile.hpp>
 #include <blockfold/engine/host/folder.hpp>
 #include <blockfold/reducer/compound.hpp>
-#include <blockfold/reducer/weighted.hpp>
 
 // The folders of reducers that are built from others.
 
@@ -72,33 +71,12 @@ class Folder<Projected<Projection, Reducer>> : public Folder<Reducer> {
   void add(const Reducer& reducer, const Step<T, Walk>& step) {
     using U = decltype(Projection::of(std::declval<const T&>()));
     DerivedTile<U, T> room;
-    const Tile<U> tile = room.of(step.tile, [](const T& cell) { return Projection::of(cell); });
+    const Tile<U> tile = room.template project<Projection>(step.tile);
     simd::Summary summary;
     if constexpr (Folder<Reducer>::wanted != 0) {
       if (tile.size > 0) simd::kernels<U>().summarise(&tile, Folder<Reducer>::wanted, &summary);
     }
     Folder<Reducer>::add(reducer, Step<U, Walk>{tile, summary, step.walk});
-  }
-};
-
-template <class N>
-  requires(BLOCKFOLD_HAS_HIGHWAY == 1)
-class Folder<WeightedSquareTotal<N, double>> : public TreeFolder<WeightedSquareTotal<N, double>> {
-  using Reducer = WeightedSquareTotal<N, double>;
-  using Terms = WeightedSquares<N>;
-
- public:
-  using TreeFolder<Reducer>::TreeFolder;
-
-  template <class T, class Walk>
-  void add(const Reducer& reducer, const Step<T, Walk>& step) {
-    if (step.tile.size == 0 || !all_in_range<Terms>(step.tile))
-      return TreeFolder<Reducer>::add(reducer, step);
-    DerivedTile<double, T> room;
-    const Tile<double> terms = room.of(step.tile, [](const T& cell) { return Terms::term(cell, 0); });
-    simd::Summary summary;
-    simd::kernels<double>().summarise(&terms, simd::want_sum, &summary);
-    this->add_state(reducer, {summary.sum, 0, 0});
   }
 };
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 
 #include <blockfold/engine/host/compiler_hints.hpp>
 #include <blockfold/engine/host/tile.hpp>
+#include <blockfold/reducer/projections.hpp>
 
 namespace blockfold::detail::host {
 
@@ -26,9 +28,23 @@ class DerivedTile {
     return {{groups_, source.size}, source.first, source.offsets};
   }
 
+  /// The same for a projection. A weighted tile's values and weights are there already.
+  template <class Projection>
+  Tile<U> project(const Tile<T>& source) {
+    if constexpr (std::is_same_v<Projection, ValueOf>) {
+      return {source, source.first, source.offsets};
+    } else if constexpr (std::is_same_v<Projection, WeightOf>) {
+      for (int group = 0; group * group_cells < source.size; ++group)
+        groups_[group] = source.group(group).weights;
+      return {{groups_, source.size}, source.first, source.offsets};
+    } else {
+      return of(source, [](const T& cell) { return Projection::of(cell); });
+    }
+  }
+
  private:
-  template <class Function>
-  static void fill_group(const T* __restrict cells, U* __restrict values, const Function& function) {
+  template <class Pointer, class Function>
+  static void fill_group(Pointer cells, U* __restrict values, const Function& function) {
     BLOCKFOLD_UNROLL(4)
     for (int lane = 0; lane < group_cells; ++lane) values[lane] = function(cells[lane]);
   }
@@ -44,13 +60,19 @@ bool all_in_range(const Tile<T>& tile) {
   const int groups = tile.size / group_cells;
   for (int group = 0; group < groups; ++group) {
     tile.prefetch(group);
-    const T* const cells = tile.group(group);
+    const auto cells = tile.group(group);
     BLOCKFOLD_UNROLL(4)
     for (int lane = 0; lane < group_cells; ++lane) outside |= Terms::in_range(cells[lane]) ? 0 : 1;
   }
   for (int index = groups * group_cells; index < tile.size; ++index)
     outside |= Terms::in_range(tile[index]) ? 0 : 1;
   return outside == 0;
+}
+
+/// The square of any float fits a double.
+template <class Terms>
+bool all_in_range(const Tile<float>& /*tile*/) {
+  return true;
 }
 
 }  // namespace blockfold::detail::host

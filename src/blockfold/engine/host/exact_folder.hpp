@@ -26,14 +26,14 @@ class Folder<ExactTotal<Terms>> : public RunningFolder<ExactTotal<Terms>> {
   template <class T, class Walk>
   void add(const Reducer& /*reducer*/, const Step<T, Walk>& step) {
     const Tile<T>& tile = step.tile;
-    if constexpr (BLOCKFOLD_HAS_HIGHWAY == 0) {
-      add_in_turn(tile);
-    } else if constexpr (std::is_same_v<Terms, Values> && Ieee<T>) {
+    if constexpr (BLOCKFOLD_HAS_HIGHWAY == 1 && std::is_same_v<Terms, Values> && Ieee<T>) {
       add_values(tile, nullptr);
-    } else if (std::is_same_v<T, float> || all_in_range<Terms>(tile)) {
-      add_terms(tile, std::make_integer_sequence<int, Terms::count>{});
     } else {
-      add_in_turn(tile);
+      if constexpr (BLOCKFOLD_HAS_HIGHWAY == 1) {
+        if (all_in_range<Terms>(tile))
+          return add_terms(tile, std::make_integer_sequence<int, Terms::count>{});
+      }
+      for (int index = 0; index < tile.size; ++index) Reducer::add(this->state, tile[index], 0);
     }
   }
 
@@ -50,11 +50,6 @@ class Folder<ExactTotal<Terms>> : public RunningFolder<ExactTotal<Terms>> {
   }
 
  private:
-  template <class T>
-  void add_in_turn(const Tile<T>& tile) {
-    for (int index = 0; index < tile.size; ++index) Reducer::add(this->state, tile[index], 0);
-  }
-
   template <class T, int... N>
   void add_terms(const Tile<T>& tile, std::integer_sequence<int, N...> /*terms*/) {
     DerivedTile<double, T> room;

@@ -6,6 +6,7 @@
 
 #include <blockfold/engine/host/compound_folder.hpp>
 #include <blockfold/engine/host/exact_folder.hpp>
+#include <blockfold/engine/host/weighted_folder.hpp>
 #include <blockfold/engine/simd/inline_peel.hpp>
 #include <blockfold/engine/simd/inline_summary.hpp>
 #include <blockfold/reducer/predicate.hpp>

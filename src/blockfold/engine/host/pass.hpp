@@ -26,7 +26,7 @@ class Pass {
   using AllFolders = Folders<Reducers, std::index_sequence<I...>>;
 
   static constexpr unsigned wanted = AllFolders::wanted;
-  static constexpr bool stored = is_array_field<F> || StoredByBlock<F>;
+  static constexpr bool stored = ReadInPlace<F>;
 
   using GroupFold = typename decltype(group_fold_for<T, stored, Reducers, I...>())::type;
   static constexpr bool by_groups = !std::is_void_v<GroupFold> && !F::masked;

@@ -43,7 +43,7 @@ auto fold_in_lanes(const Reducer& reducer, const Tile<T>& tile, int begin, int e
   for (int lane = 0; lane < group_cells; ++lane) lanes[lane] = seed(reducer, tile.group(begin)[lane], 0);
   for (int group = begin + 1; group < end; ++group) {
     tile.prefetch(group);
-    const T* const cells = tile.group(group);
+    const auto cells = tile.group(group);
     for (int lane = 0; lane < group_cells; ++lane) reducer.add(lanes[lane], cells[lane], 0);
   }
   for (int width = group_cells / 2; width > 0; width /= 2) {
@@ -62,7 +62,8 @@ class Chains {
 
   Chains(const Reducer& reducer, State& result) : reducer_(&reducer), result_(&result) {}
 
-  [[gnu::always_inline]] void add(const T* cells, T* /*tile*/ = nullptr) {
+  template <class Pointer>
+  [[gnu::always_inline]] void add(Pointer cells, T* /*tile*/ = nullptr) {
     State front = chain(cells);
     reducer_->merge(front, chain(cells + 4));
     State back = chain(cells + 8);
@@ -79,7 +80,8 @@ class Chains {
   void finish() { *result_ = state_; }
 
  private:
-  [[gnu::always_inline]] State chain(const T* cells) const {
+  template <class Pointer>
+  [[gnu::always_inline]] State chain(Pointer cells) const {
     State state = seed(*reducer_, cells[0], 0);
     for (int cell = 1; cell < group_cells / 4; ++cell) reducer_->add(state, cells[cell], 0);
     return state;

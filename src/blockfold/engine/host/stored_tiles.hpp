@@ -8,13 +8,16 @@
 #include <blockfold/engine/host/tiles.hpp>
 #include <blockfold/field/array_field.hpp>
 
-// A stored field is read where it lies.
-
 namespace blockfold::detail::host {
 
-template <class View, class Index, Traversal Order>
-class Tiles<ArrayField<View, Index>, Order> {
-  using F = ArrayField<View, Index>;
+/// A stored field is read where it lies.
+
+template <class F>
+concept ReadInPlace = (is_array_field<F> || StoredByBlock<F>) && !is_weighted<typename F::value_type>;
+
+template <ReadInPlace F, Traversal Order>
+  requires(!PiecewiseField<F>)
+class Tiles<F, Order> {
   using T = typename F::value_type;
 
  public:
@@ -40,7 +43,8 @@ class Tiles<ArrayField<View, Index>, Order> {
 };
 
 /// A tile runs on from one block into the next, so small and uneven blocks make full tiles too.
-template <StoredByBlock F, Traversal Order>
+template <ReadInPlace F, Traversal Order>
+  requires PiecewiseField<F>
 class Tiles<F, Order> {
   using T = typename F::value_type;
   static constexpr int rank = F::rank - 1;

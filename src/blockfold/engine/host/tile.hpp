@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <blockfold/core/weighted_value.hpp>
+
 namespace blockfold::detail::host {
 
 inline constexpr int group_cells = 16;
@@ -31,6 +33,29 @@ struct RawTile {
   std::ptrdiff_t ahead = 0;
 };
 
+/// How a tile keeps its values. Weights have an array of their own, so that a vector loop need not interleave
+/// them.
+template <class T>
+struct TileLayout {
+  using Head = T;
+  using Tail = const char;
+};
+
+template <class T, class Weight>
+struct TileLayout<Weighted<T, Weight>> {
+  using Head = T;
+  using Tail = Weight;
+
+  /// Reads as a pointer to the cells would.
+  struct Pointer {
+    const T* values;
+    const Weight* weights;
+
+    Weighted<T, Weight> operator[](int index) const { return {values[index], weights[index]}; }
+    Pointer operator+(int offset) const { return {values + offset, weights + offset}; }
+  };
+};
+
 template <class T>
 struct Tile : RawTile {
   /// The place of the first cell in the traversal.
@@ -38,8 +63,18 @@ struct Tile : RawTile {
   /// If a mask has removed cells, how far each remaining value's cell is from the first.
   const std::uint16_t* offsets = nullptr;
 
-  const T* group(int index) const { return static_cast<const T*>(groups[index]); }
-  const T& operator[](int index) const { return group(index / group_cells)[index % group_cells]; }
+  const typename TileLayout<T>::Tail* weights = nullptr;
+
+  auto group(int index) const {
+    const auto* const values = static_cast<const typename TileLayout<T>::Head*>(groups[index]);
+    if constexpr (is_weighted<T>) {
+      return typename TileLayout<T>::Pointer{values, weights + index * group_cells};
+    } else {
+      return values;
+    }
+  }
+
+  decltype(auto) operator[](int index) const { return group(index / group_cells)[index % group_cells]; }
   std::int64_t place(int index) const { return first + (offsets != nullptr ? offsets[index] : index); }
 
   void prefetch([[maybe_unused]] int index) const {

@@ -1,6 +1,7 @@
 #include <blockfold/mesh/layout/ghost_copies.hpp>
 
 #include <algorithm>
+#include <map>
 
 #include <blockfold/mesh/layout/counted.hpp>
 
@@ -47,6 +48,7 @@ std::vector<GhostCopy> copies_into(const Layout& layout, int block, const Point&
 RemoteCopies plan_ghost_copies(const Layout& layout, const Point& staggered, const Point& ghosts,
                                const std::function<void(const GhostCopy&)>& local) {
   RemoteCopies remote;
+  std::map<int, std::vector<GhostCopy>> by_sender;
   std::vector<int> others;
   const Point reach{ghosts[0] + staggered[0], ghosts[1] + staggered[1], ghosts[2] + staggered[2]};
   const bool alone = layout.count() == std::ssize(layout.blocks());
@@ -56,7 +58,7 @@ RemoteCopies plan_ghost_copies(const Layout& layout, const Point& staggered, con
       if (layout.is_own(copy.from)) {
         local(copy);
       } else {
-        remote.receives.push_back(copy);
+        by_sender[layout.owner(copy.from)].push_back(copy);
       }
     }
     if (!alone) layout.neighbours(block, reach, neighbours);
@@ -64,8 +66,8 @@ RemoteCopies plan_ghost_copies(const Layout& layout, const Point& staggered, con
       if (!layout.is_own(other.block)) others.push_back(other.block);
     }
   }
-  std::ranges::stable_sort(remote.receives, {},
-                           [&](const GhostCopy& copy) { return layout.owner(copy.from); });
+  for (const auto& [rank, copies] : by_sender)
+    remote.receives.insert(remote.receives.end(), copies.begin(), copies.end());
 
   std::ranges::sort(others);
   others.erase(std::unique(others.begin(), others.end()), others.end());
