@@ -6,7 +6,6 @@
 
 #include <blockfold/engine/host/pairwise.hpp>
 #include <blockfold/engine/host/scalar_fold.hpp>
-
 #include <blockfold/engine/host/tile.hpp>
 #include <blockfold/engine/simd/folds.hpp>
 
