@@ -165,6 +165,16 @@ TEST(Weighted, AWeightOfZeroIsNotAMask) {
   EXPECT_THAT(reduce_all({}, {}), testing::Each(testing::IsNan()));
 }
 
+TEST(Weighted, OnlyExactMeansSurviveWeightsWhoseSumOverflows) {
+  const auto field = bf::weighted(view_of<double>({0.25, 0.5}), view_of<double>({0x1p1023, 0x1p1023}));
+  for_each_engine([&](const auto& engine) {
+    const auto [mean, rms, variance, exact_mean] =
+        bf::reduce(engine, field, bf::Mean{}, bf::Rms{}, bf::Variance{}, exact(bf::Mean{}));
+    EXPECT_THAT((std::array{mean, rms, variance}), testing::Each(testing::IsNan()));
+    EXPECT_EQ(exact_mean, 0.375);
+  });
+}
+
 TEST(Weighted, Misuse) {
   const auto cells = view_of<double>({1, 2});
   EXPECT_EQ(error_of([&] { bf::weighted(cells, view_of<double>({1})); }),

@@ -78,7 +78,9 @@ struct WeightedVariance : Pivoted<Real, Real> {
 
   template <class Domain>
   KOKKOS_FUNCTION static auto finish(const state_type& state, const Domain& /*domain*/) {
-    return WeightedVariance::template variance<typename N::real_result>(state, state.count);
+    using Result = typename N::real_result;
+    return is_finite(state.count) ? WeightedVariance::template variance<Result>(state, state.count)
+                                  : quiet_nan<Result>();
   }
 };
 
@@ -87,7 +89,7 @@ template <class Result>
 struct Quotient {
   template <class Real, class Weight = Real>
   KOKKOS_FUNCTION Result operator()(Real total, Weight weights = 1) const {
-    return weights == 0 ? quiet_nan<Result>() : to_result<Result>(total / weights);
+    return weights == 0 || !is_finite(weights) ? quiet_nan<Result>() : to_result<Result>(total / weights);
   }
 };
 
