@@ -166,7 +166,7 @@ class Block {
 
   template <class Other>
   void copy_from(const Block<T, Rank, Other>& source) const {
-    const TransferSpace<Other> execution;
+    const detail::TransferSpace<MemorySpace, Other> execution;
     copy_from(execution, source);
     execution.fence("blockfold::Block::copy_from");
   }
@@ -185,11 +185,6 @@ class Block {
  private:
   template <class, int, class>
   friend class Block;
-
-  /// The device's space if either side of a transfer is on it.
-  template <class Other>
-  using TransferSpace = std::conditional_t<detail::runs_on_host<execution_space>,
-                                           typename Other::execution_space, execution_space>;
 
   template <std::size_t... Axis, class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION T& at(std::index_sequence<Axis...> /*axes*/, Indices... indices) const {
@@ -223,7 +218,7 @@ class Block {
 
   template <class Other>
   Block<T, Rank, Other> copy_to() const {
-    const TransferSpace<Other> execution;
+    const detail::TransferSpace<MemorySpace, Other> execution;
     auto copy = copy_to<Other>(execution);
     execution.fence("blockfold::Block::transfer");
     return copy;

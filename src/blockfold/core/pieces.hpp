@@ -19,6 +19,8 @@ struct Piece {
   Box<Rank> box;
   /// The place of its first cell.
   std::int64_t first;
+
+  std::int64_t block_cells() const { return box.size() / box.extent(0); }
 };
 
 /// What a reducer is told of a cell in place of its position.

@@ -15,6 +15,11 @@ inline constexpr bool can_access = Kokkos::SpaceAccessibility<Execution, Memory>
 template <class Execution>
 inline constexpr bool runs_on_host = can_access<Execution, Kokkos::HostSpace>;
 
+/// Where a copy between two memory spaces runs: on the device if either is on it.
+template <class Memory, class Other>
+using TransferSpace = std::conditional_t<runs_on_host<typename Memory::execution_space>,
+                                         typename Other::execution_space, typename Memory::execution_space>;
+
 /// For a View that is not initialised. Without the instance, Kokkos would fence the default one to label
 /// device memory.
 template <class Memory, class Execution>

@@ -228,10 +228,8 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
   MeshArray<value_type, Rank, Other> copy_to() const {
     const MeshArray<value_type, Rank, Other> copy(label(), this->mesh(), Ghosts<Rank>(ghosts_));
     if (this->mesh().block_count() == 0) return copy;
-    using Transfer = std::conditional_t<detail::runs_on_host<execution_space>,
-                                        typename Other::execution_space, execution_space>;
     const Cells cells = data_->cells.data() != nullptr ? data_->cells : packed().data_->cells;
-    const Transfer execution;
+    const detail::TransferSpace<MemorySpace, Other> execution;
     Kokkos::deep_copy(execution, copy.data_->cells, cells);
     execution.fence("blockfold::MeshArray::transfer");
     return copy;

@@ -136,7 +136,7 @@ auto bind_to_field(const Reducer& reducer, [[maybe_unused]] const Domain& domain
     return bind_on<T, OnHost>(reducer, domain);
   } else if constexpr (Selecting<Reducer>) {
     return bind_to_field<T, OnHost>(unweighted(reducer), domain);
-  } else if constexpr (OneOf<Reducer, Sum, Mean, NormL1, NormL2, Rms, Variance>) {
+  } else if constexpr (Adding<Reducer>) {
     return bind_weighted<Numbers<decltype(T::value)>, decltype(T::weight)>(reducer);
   } else if constexpr (is_exact<Reducer>) {
     if constexpr (check_exact<decltype(T::value)>() && check_exact<decltype(T::weight)>()) {

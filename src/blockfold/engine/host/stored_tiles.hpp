@@ -57,8 +57,8 @@ class Tiles<F, Order> {
         place_(place),
         end_(walk.pieces.cells) {
     const std::int64_t offset = place - piece_->first;
-    block_ = piece_->box.begin[0] + static_cast<int>(offset / block_cells());
-    enter(offset % block_cells());
+    block_ = piece_->box.begin[0] + static_cast<int>(offset / piece_->block_cells());
+    enter(offset % piece_->block_cells());
   }
 
   Tile<T> next(int count) {
@@ -74,8 +74,6 @@ class Tiles<F, Order> {
   }
 
  private:
-  std::int64_t block_cells() const { return (piece_[1].first - piece_->first) / piece_->box.extent(0); }
-
   const std::byte* first_cell() const {
     const auto& memory = memory_of(*field_, block_);
     const T* first = memory.origin;
@@ -91,7 +89,7 @@ class Tiles<F, Order> {
       memory.strides[axis] = memory_of(*field_, block_).strides[axis] * static_cast<std::int64_t>(sizeof(T));
     }
     tiles_.enter(shape, memory, offset, (place_ - offset) % group_cells == 0);
-    block_cells_ = block_cells();
+    block_cells_ = piece_->block_cells();
     block_end_ = place_ - offset + block_cells_;
   }
 

@@ -48,7 +48,7 @@ struct PieceWalk {
 
   std::int64_t stretch_end(std::int64_t place) const {
     const Piece<Rank>* const piece = pieces.find(place);
-    const std::int64_t block_cells = (piece[1].first - piece->first) / piece->box.extent(0);
+    const std::int64_t block_cells = piece->block_cells();
     return place - (place - piece->first) % block_cells + block_cells;
   }
 };

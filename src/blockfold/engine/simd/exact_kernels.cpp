@@ -13,7 +13,7 @@
 #define HWY_TARGET_INCLUDE "blockfold/engine/simd/exact_kernels.cpp"
 #include <hwy/foreach_target.h>  // Includes this file again for each instruction set.
 
-#include <hwy/highway.h>
+#include <blockfold/engine/simd/vectors.hpp>
 
 // Adding 1.5 × 2^(u + 52) to a value below 2^(u + 51) rounds it to a multiple of 2^u, and leaves that
 // multiple in the low bits of the sum, where integer additions total it. Subtracting gives the remainder
@@ -23,18 +23,14 @@ HWY_BEFORE_NAMESPACE();
 namespace blockfold::detail::simd::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
 using host::group_cells;
 using host::Tile;
-
-constexpr int lanes = 8;
 
 /// A lane takes 128 remainders of a tile, which costs 7 of its 53 bits.
 constexpr int remainder_bits = 46;
 constexpr int most_rounds = 3;
 static_assert(host::max_tile_cells <= 128 * lanes);
 
-using Doubles = hn::CappedTag<double, lanes>;
 using Words = hn::RebindToUnsigned<Doubles>;
 // The exponents are in the upper halves of the words, and before AVX-512 only halves have a minimum.
 #if HWY_TARGET == HWY_SCALAR
@@ -42,16 +38,8 @@ using Halves = Words;
 #else
 using Halves = hn::Repartition<std::uint32_t, Doubles>;
 #endif
-constexpr Doubles doubles;
 constexpr Words words;
 constexpr Halves halves;
-constexpr std::ptrdiff_t width = hn::MaxLanes(doubles);
-
-HWY_INLINE hn::Vec<Doubles> load(const double* cells) { return hn::LoadU(doubles, cells); }
-
-HWY_INLINE hn::Vec<Doubles> load(const float* cells) {
-  return hn::PromoteTo(doubles, hn::LoadU(hn::Rebind<float, Doubles>(), cells));
-}
 
 HWY_INLINE double power_of_two(int exponent) {
   return std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52U);
@@ -97,13 +85,13 @@ struct Peeled {
 
 template <int Rounds, class T>
 void peel(const Tile<T>& tile, int top, Peeled& found) {
-  hn::Vec<Doubles> shifters[most_rounds];
+  Vector shifters[most_rounds];
   hn::Vec<Words> multiples[most_rounds];
   for (int round = 0; round < Rounds; ++round) {
     shifters[round] = hn::Set(doubles, shifter(top, round));
     multiples[round] = hn::Zero(words);
   }
-  hn::Vec<Doubles> remainders[lanes / width];
+  Vector remainders[vectors];
   for (auto& part : remainders) part = hn::Zero(doubles);
   const auto all_ones = hn::Set(words, ~std::uint64_t{0});
   auto largest = hn::Zero(halves);
@@ -123,14 +111,13 @@ void peel(const Tile<T>& tile, int top, Peeled& found) {
         multiples[round] = hn::Add(multiples[round], hn::BitCast(words, shifted));
         values = hn::Sub(values, hn::Sub(shifted, shifters[round]));
       }
-      if constexpr (Rounds > 0)
-        remainders[part % (lanes / width)] = hn::Add(remainders[part % (lanes / width)], values);
+      if constexpr (Rounds > 0) remainders[part % vectors] = hn::Add(remainders[part % vectors], values);
     }
   }
 
   for (int round = 0; round < Rounds; ++round)
     found.bits[round] = hn::GetLane(hn::SumOfLanes(words, multiples[round]));
-  for (int part = 0; part < lanes / width; ++part)
+  for (int part = 0; part < vectors; ++part)
     hn::Store(remainders[part], doubles, found.remainders + part * width);
   alignas(64) std::uint64_t high[width];
   alignas(64) std::uint64_t low[width];

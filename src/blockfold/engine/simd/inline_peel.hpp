@@ -7,8 +7,8 @@
 
 namespace blockfold::detail::simd {
 
-/// One round of `add_exactly`, for compiling into the loop that evaluates a user's function. It copies the
-/// cells to the tile, in case one round from `top` does not hold them.
+/// One round of `ExactKernel::add`, for compiling into the loop that evaluates a user's function. It copies
+/// the cells to the tile, in case one round from `top` does not hold them.
 template <class T>
 class InlinePeel;
 

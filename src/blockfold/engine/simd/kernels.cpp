@@ -15,28 +15,16 @@
 #define HWY_TARGET_INCLUDE "blockfold/engine/simd/kernels.cpp"
 #include <hwy/foreach_target.h>  // Includes this file again for each instruction set.
 
-#include <hwy/highway.h>
+#include <blockfold/engine/simd/vectors.hpp>
 
 HWY_BEFORE_NAMESPACE();
 namespace blockfold::detail::simd::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
 using host::group_cells;
 using host::Tile;
 
-using Doubles = hn::CappedTag<double, lanes>;
-using Vector = hn::Vec<Doubles>;
-constexpr Doubles doubles;
-constexpr std::ptrdiff_t width = hn::MaxLanes(doubles);
-constexpr int vectors = lanes / width;
 constexpr double infinity = std::numeric_limits<double>::infinity();
-
-HWY_INLINE Vector load(const double* cells) { return hn::LoadU(doubles, cells); }
-
-HWY_INLINE Vector load(const float* cells) {
-  return hn::PromoteTo(doubles, hn::LoadU(hn::Rebind<float, Doubles>(), cells));
-}
 
 /// GCC would load a value again for each use, and a load that straddles two cache lines costs double.
 template <class T>

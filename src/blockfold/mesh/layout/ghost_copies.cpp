@@ -8,11 +8,10 @@
 namespace blockfold::detail::layout {
 namespace {
 
-std::vector<GhostCopy> copies_into(const Layout& layout, int block, const Point& staggered,
-                                   const Point& ghosts) {
-  const Region& box = layout.blocks()[block].box;
+/// The other blocks on a block's level, and its own periodic images, that it shares ghosts with.
+std::vector<Layout::Neighbour> sources_of(const Layout& layout, int block, const Point& staggered,
+                                          const Point& ghosts) {
   const int level = layout.blocks()[block].level;
-  const Region stored = box.grown(ghosts, ghosts).grown({}, staggered);
   std::vector<Layout::Neighbour> neighbours;
   layout.neighbours(block, {ghosts[0] + staggered[0], ghosts[1] + staggered[1], ghosts[2] + staggered[2]},
                     neighbours);
@@ -20,11 +19,19 @@ std::vector<GhostCopy> copies_into(const Layout& layout, int block, const Point&
     return layout.blocks()[other.block].level != level || (other.block == block && other.shift == Point{});
   });
   // A face that two neighbours share comes from the one that a reduction counts it in.
-  const bool centred = staggered == Point{};
-  if (!centred) {
+  if (staggered != Point{}) {
     std::ranges::sort(neighbours, [&](const auto& a, const auto& b) { return has_priority(layout, a, b); });
   }
 
+  return neighbours;
+}
+
+std::vector<GhostCopy> copies_into(const Layout& layout, int block,
+                                   const std::vector<Layout::Neighbour>& neighbours, const Point& staggered,
+                                   const Point& ghosts) {
+  const Region& box = layout.blocks()[block].box;
+  const Region stored = box.grown(ghosts, ghosts).grown({}, staggered);
+  const bool centred = staggered == Point{};
   std::vector<GhostCopy> copies;
   copies.reserve(neighbours.size());
   std::vector<Region> taken{box.grown({}, staggered)};
@@ -50,18 +57,16 @@ RemoteCopies plan_ghost_copies(const Layout& layout, const Point& staggered, con
   RemoteCopies remote;
   std::map<int, std::vector<GhostCopy>> by_sender;
   std::vector<int> others;
-  const Point reach{ghosts[0] + staggered[0], ghosts[1] + staggered[1], ghosts[2] + staggered[2]};
-  const bool alone = layout.count() == std::ssize(layout.blocks());
-  std::vector<Layout::Neighbour> neighbours;
   for (int block = layout.first(); block < layout.first() + layout.count(); ++block) {
-    for (const GhostCopy& copy : copies_into(layout, block, staggered, ghosts)) {
+    const auto neighbours = sources_of(layout, block, staggered, ghosts);
+    for (const GhostCopy& copy : copies_into(layout, block, neighbours, staggered, ghosts)) {
       if (layout.is_own(copy.from)) {
         local(copy);
       } else {
         by_sender[layout.owner(copy.from)].push_back(copy);
       }
     }
-    if (!alone) layout.neighbours(block, reach, neighbours);
+
     for (const Layout::Neighbour& other : neighbours) {
       if (!layout.is_own(other.block)) others.push_back(other.block);
     }
@@ -72,7 +77,8 @@ RemoteCopies plan_ghost_copies(const Layout& layout, const Point& staggered, con
   std::ranges::sort(others);
   others.erase(std::unique(others.begin(), others.end()), others.end());
   for (const int block : others) {
-    for (const GhostCopy& copy : copies_into(layout, block, staggered, ghosts)) {
+    const auto neighbours = sources_of(layout, block, staggered, ghosts);
+    for (const GhostCopy& copy : copies_into(layout, block, neighbours, staggered, ghosts)) {
       if (layout.is_own(copy.from)) remote.sends.push_back(copy);
     }
   }

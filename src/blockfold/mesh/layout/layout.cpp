@@ -16,6 +16,16 @@ constexpr int most_levels = 64;
 constexpr std::int64_t longest_block = std::int64_t{1} << 30;
 constexpr int numbers_a_block = 2 * axes + 1;
 
+/// As a double, because it is counted before it is known to fit.
+double cells_in(const Region& box) {
+  return static_cast<double>(box.extent(0)) * static_cast<double>(box.extent(1)) *
+         static_cast<double>(box.extent(2));
+}
+
+std::string describe_region(const Region& box, int rank) {
+  return describe_ranges(box.begin.data() + axes - rank, box.end.data() + axes - rank, rank);
+}
+
 /// Throws on every rank unless they all passed the same domain and `sizes`. Returns whether any passed
 /// `flag`.
 bool compare_ranks(const Domain& domain, const Point& sizes, bool flag, const Ranks& ranks) {
@@ -72,13 +82,12 @@ std::shared_ptr<Layout> Layout::split(const Domain& domain, const Point& sizes, 
   const std::string described = describe_point(sizes.data() + axes - domain.rank, domain.rank);
   Region whole;
   double count = 1;
-  double cells = 1;
+
   for (int axis = 0; axis < axes; ++axis) {
     if (sizes[axis] < 1) fail("Mesh::split", "a block's sizes must be at least 1, not " + described);
     whole.end[axis] = domain.along[axis].cells();
     const std::int64_t along = (whole.end[axis] - 1) / sizes[axis] + 1;
     count *= static_cast<double>(along);
-    cells *= static_cast<double>(whole.end[axis]);
   }
   if (count > most_blocks) {
     fail("Mesh::split",
@@ -89,13 +98,13 @@ std::shared_ptr<Layout> Layout::split(const Domain& domain, const Point& sizes, 
   blocks.reserve(static_cast<std::size_t>(count));
   const int parts = ranks.size();
   std::vector<int> firsts(parts + 1);
+  const double cells = cells_in(whole);
   double before = 0;
   for (std::int64_t k = 0; k < whole.end[0]; k += sizes[0]) {
     for (std::int64_t j = 0; j < whole.end[1]; j += sizes[1]) {
       for (std::int64_t i = 0; i < whole.end[2]; i += sizes[2]) {
         const Region box = Region{{0, 0, 0}, sizes}.shifted({k, j, i}).clipped(whole);
-        const double size =
-            static_cast<double>(box.extent(0) * box.extent(1)) * static_cast<double>(box.extent(2));
+        const double size = cells_in(box);
         // The rank whose share of the cells holds the block's middle one.
         ++firsts[1 + std::min(static_cast<int>((before + size / 2) / cells * parts), parts - 1)];
         before += size;
@@ -143,14 +152,12 @@ void Layout::check_blocks() {
     const Region whole{.end = cells(blocks_[block].level)};
     if (box.empty()) fail("Mesh", describe(block) + ", has no cells");
     if (box.clipped(whole) != box) {
-      const int skipped = axes - domain_.rank;
-      fail("Mesh",
-           describe(block) + ", reaches outside that level, which is " +
-               describe_ranges(whole.begin.data() + skipped, whole.end.data() + skipped, domain_.rank));
+      fail("Mesh", describe(block) + ", reaches outside that level, which is " +
+                       describe_region(whole, domain_.rank));
     }
     if (std::max({box.extent(0), box.extent(1), box.extent(2)}) > longest_block)
       fail("Mesh", describe(block) + ", is longer than 2^30 cells");
-    all_cells += static_cast<double>(box.extent(0) * box.extent(1)) * static_cast<double>(box.extent(2));
+    all_cells += cells_in(box);
   }
   if (all_cells > 0x1p59)
     fail("Mesh", "its blocks have " + describe_number(all_cells) + " cells, and the limit is 2^59");
@@ -199,9 +206,8 @@ void Layout::neighbours(int block, const Point& reach, std::vector<Neighbour>& f
 
 std::string Layout::describe(int block) const {
   const auto& [box, level] = blocks_[block];
-  const int skipped = axes - domain_.rank;
-  return "block " + std::to_string(block) + ", " +
-         describe_ranges(box.begin.data() + skipped, box.end.data() + skipped, domain_.rank) + " on level " +
+
+  return "block " + std::to_string(block) + ", " + describe_region(box, domain_.rank) + " on level " +
          std::to_string(level);
 }
 

@@ -21,6 +21,10 @@ concept OneOf = (std::is_same_v<Tag, Tags> || ...);
 template <class Tag>
 concept Selecting = OneOf<Tag, Min, Max, ArgMin, ArgMax, NormLinf, Count>;
 
+/// Those that add up their cells, and so have weighted and exact forms.
+template <class Tag>
+concept Adding = OneOf<Tag, Sum, Mean, NormL1, NormL2, Rms, Variance>;
+
 template <class Tag>
 struct Exact {
   Tag reducer;
@@ -67,7 +71,7 @@ auto bind_exact([[maybe_unused]] const Tag& tag) {
 /// and on any backend. The extrema and `Count` do that already, and are returned as they are.
 template <class Reducer>
 constexpr auto exact(const Reducer& reducer) {
-  if constexpr (detail::OneOf<Reducer, Sum, Mean, NormL1, NormL2, Rms, Variance>) {
+  if constexpr (detail::Adding<Reducer>) {
     return detail::Exact<Reducer>{reducer};
   } else {
     static_assert(detail::Selecting<Reducer> || detail::is_exact<Reducer>,
