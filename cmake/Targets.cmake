@@ -1,13 +1,23 @@
-# Settings for blockfold's own targets. None of them reaches a consumer.
+# Settings for blockfold's own targets. Only `BLOCKFOLD_CURE_FOR_GCC` reaches a consumer.
+
+# GCC PR 110702, in 12 before 12.4 and 13 before 13.3: a loop that reads one array at two strides, such as
+# `u(i) + u(2 * i)`, may be taken for a null dereference, and the calls to its function dropped. That can be any function
+# of a user's, so the library's target passes the cure on. The condition is evaluated for the consumer's compiler.
+function(blockfold_gcc_between result first fixed)
+  set(${result} "$<AND:$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,${first}>,$<VERSION_LESS:$<CXX_COMPILER_VERSION>,${fixed}>>"
+    PARENT_SCOPE)
+endfunction()
+blockfold_gcc_between(gcc_12 12 12.4)
+blockfold_gcc_between(gcc_13 13 13.3)
+set(affected "$<CXX_COMPILER_ID:GNU>,$<OR:${gcc_12},${gcc_13}>")
+set(BLOCKFOLD_CURE_FOR_GCC
+  "$<$<AND:$<COMPILE_LANGUAGE:CXX>,${affected}>:-fno-delete-null-pointer-checks>"
+  "$<$<AND:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,${affected}>:-Xcompiler=-fno-delete-null-pointer-checks>")
 
 function(blockfold_own_target target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow)
-  endif()
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT BLOCKFOLD_COMPILE_AS_A_USER)
-    # Cures the fault that core/loop_guard.hpp describes, in every loop.
-    target_compile_options(${target} PRIVATE -fno-delete-null-pointer-checks)
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND BLOCKFOLD_BUILD_TESTS AND NOT BLOCKFOLD_ON_GPU)
     # Collecting its garbage less often saves g++ a tenth of its time on a large unit, for about 300 MB.
@@ -19,6 +29,7 @@ endfunction()
 # For a target that does not link Kokkos, and whose dependencies nvcc cannot compile.
 function(blockfold_host_target target)
   blockfold_own_target(${target})
+  target_compile_options(${target} PRIVATE ${BLOCKFOLD_CURE_FOR_GCC})
   if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")
     target_compile_options(${target} PRIVATE --host-only)
   endif()

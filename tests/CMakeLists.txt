@@ -1,5 +1,3 @@
-set(BLOCKFOLD_COMPILE_AS_A_USER TRUE)
-
 find_package(GTest CONFIG REQUIRED)
 find_library(MPFR_LIBRARY mpfr REQUIRED)
 find_path(MPFR_INCLUDE_DIR mpfr.h REQUIRED)

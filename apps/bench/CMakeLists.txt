@@ -1,5 +1,3 @@
-set(BLOCKFOLD_COMPILE_AS_A_USER TRUE)
-
 find_package(benchmark CONFIG REQUIRED)
 
 add_library(bench_race STATIC race.cpp)

@@ -53,7 +53,8 @@ struct CopyCell {
 /// A multidimensional array with ghost cells, last index fastest. The interior starts at index 0. Like a View
 /// it is a shared handle: a copy refers to the same cells, and a kernel can capture it.
 ///
-/// Members that take an instance queue their work on it. Without one, they finish it before they return.
+/// Members that take an instance queue their work on it. Without one they act as Kokkos's `deep_copy` does:
+/// they wait for the work on every instance, and finish their own before they return.
 template <class T, int Rank, class MemorySpace>
 class Block {
   static_assert(Rank >= 1 && Rank <= 6, "blockfold::Block: the rank must be from 1 to 6");
@@ -131,9 +132,7 @@ class Block {
   }
 
   void fill(const T& value) const {
-    const execution_space execution;
-    fill(execution, value);
-    execution.fence("blockfold::Block::fill");
+    detail::run_in_turn<execution_space>("blockfold::Block::fill", [&](const auto& execution) { fill(execution, value); });
   }
 
   /// Gives this handle new storage. Interior cells in both sizes keep their values; the rest are
@@ -143,10 +142,9 @@ class Block {
     Block resized(label(), sizes, Ghosts<Rank>(ghosts_));
     Box<Rank> common;
     for (int axis = 0; axis < Rank; ++axis) common.end[axis] = std::min(sizes[axis], extent(axis));
-    const execution_space execution;
-    blockfold::for_each("blockfold::Block::resize", execution, common,
-                        detail::CopyCell<Block>{resized, *this});
-    execution.fence("blockfold::Block::resize");
+    detail::run_in_turn<execution_space>("blockfold::Block::resize", [&](const auto& execution) {
+      blockfold::for_each("blockfold::Block::resize", execution, common, detail::CopyCell<Block>{resized, *this});
+    });
     *this = resized;
   }
 
@@ -163,9 +161,8 @@ class Block {
 
   template <class Other>
   void copy_from(const Block<T, Rank, Other>& source) const {
-    const detail::TransferSpace<MemorySpace, Other> execution;
-    copy_from(execution, source);
-    execution.fence("blockfold::Block::copy_from");
+    detail::run_in_turn<detail::TransferSpace<MemorySpace, Other>>(
+        "blockfold::Block::copy_from", [&](const auto& execution) { copy_from(execution, source); });
   }
 
   /// New storage with a copy of every cell, ghosts included, even if the memory space is the same.
@@ -215,9 +212,9 @@ class Block {
 
   template <class Other>
   Block<T, Rank, Other> copy_to() const {
-    const detail::TransferSpace<MemorySpace, Other> execution;
-    auto copy = copy_to<Other>(execution);
-    execution.fence("blockfold::Block::transfer");
+    Block<T, Rank, Other> copy;
+    detail::run_in_turn<detail::TransferSpace<MemorySpace, Other>>(
+        "blockfold::Block::transfer", [&](const auto& execution) { copy = copy_to<Other>(execution); });
     return copy;
   }
 

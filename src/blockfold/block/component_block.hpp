@@ -101,9 +101,7 @@ class ComponentBlock {
 
   template <class Value = value_type>
   void fill(const Value& value) const {
-    const execution_space execution;
-    fill(execution, value);
-    execution.fence("blockfold::ComponentBlock::fill");
+    detail::run_in_turn<execution_space>("blockfold::ComponentBlock::fill", [&](const auto& execution) { fill(execution, value); });
   }
 
   template <detail::ExecutionSpace... Execution>

@@ -9,9 +9,9 @@
 #include <blockfold/core/box.hpp>
 #include <blockfold/core/call_options.hpp>
 #include <blockfold/core/invoke.hpp>
-#include <blockfold/core/loop_guard.hpp>
 #include <blockfold/core/pieces.hpp>
 #include <blockfold/core/traversal.hpp>
+#include <blockfold/core/launch.hpp>
 
 namespace blockfold {
 namespace detail {
@@ -31,7 +31,6 @@ struct ForEachKernel {
     auto cell = cell_at(box, piece / pieces_per_row * box.extent(last) + offset);
     const std::int64_t remaining = box.extent(last) - offset;
     const auto end = static_cast<Index>(cell[last] + (remaining < piece_cells ? remaining : piece_cells));
-    guard_loop();
     for (; cell[last] < end; ++cell[last]) {
       invoke_at<OnHost, Index>(function, cell, std::make_index_sequence<Rank>{});
     }
@@ -48,9 +47,8 @@ void for_each_cell(const std::string& label, const Execution& execution, const B
     if (box.empty()) return;
     using Kernel = ForEachKernel<runs_on_host<Execution>, Rank, Index, Function>;
     const std::int64_t pieces_per_row = divide_up(box.extent(Rank - 1), Kernel::piece_cells);
-    const Kokkos::RangePolicy<Execution, NoWaiting, Kokkos::IndexType<std::int64_t>> pieces(
-        execution, 0, box.size() / box.extent(Rank - 1) * pieces_per_row);
-    Kokkos::parallel_for(label, pieces, Kernel{box, pieces_per_row, function});
+    parallel_range(label, execution, box.size() / box.extent(Rank - 1) * pieces_per_row,
+                   Kernel{box, pieces_per_row, function});
   }
 }
 
@@ -66,7 +64,6 @@ struct ForEachPieceKernel {
   KOKKOS_FUNCTION void operator()(std::int64_t run) const {
     const std::int64_t end = Kokkos::min((run + 1) * run_cells, pieces.cells);
     const Piece<Rank>* piece = pieces.find(run * run_cells);
-    guard_loop();
     for (std::int64_t place = run * run_cells; place < end; ++piece) {
       const Box<Rank> box = piece->box;
       auto cell = cell_at(box, place - piece->first);
@@ -96,9 +93,7 @@ void for_each_cell(const std::string& label, const Execution& execution, const P
   if constexpr (TakesIndices<Function, Rank, int>) {
     if (pieces.cells == 0) return;
     using Kernel = ForEachPieceKernel<runs_on_host<Execution>, Rank, Function>;
-    const Kokkos::RangePolicy<Execution, NoWaiting, Kokkos::IndexType<std::int64_t>> runs(
-        execution, 0, divide_up(pieces.cells, Kernel::run_cells));
-    Kokkos::parallel_for(label, runs, Kernel{pieces, function});
+    parallel_range(label, execution, divide_up(pieces.cells, Kernel::run_cells), Kernel{pieces, function});
   }
 }
 

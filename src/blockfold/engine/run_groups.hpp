@@ -14,7 +14,7 @@ template <Traversal Order, class Engine, class F, class Fusion, class Partition,
 void run_arranged(const std::string& label, const Engine& engine, Arenas& arenas, const F& field,
                   const Fusion& fused, const Partition& partition, const Sink& sink) {
   if constexpr (ExecutionSpace<Engine>) {
-    host::GroupedPass<Order, F, Fusion, Partition, Sink>(field, fused, partition, sink, engine.concurrency())
+    host::GroupedPass<Order, F, Fusion, Partition, Sink>(field, fused, partition, sink, threads_of(engine))
         .run(label, engine, arenas.host);
   } else if constexpr (Partition::scatters) {
     team::scatter<Order>(label, engine, arenas, field, fused, partition, sink);

@@ -11,6 +11,7 @@
 #include <blockfold/engine/lease.hpp>
 #include <blockfold/mesh/exchange_plan.hpp>
 #include <blockfold/mesh/fill_ghosts.hpp>
+#include <blockfold/core/launch.hpp>
 
 namespace blockfold {
 namespace detail {
@@ -80,7 +81,7 @@ struct ExchangeGhostsCall {
     for_each_cell(
         options.label, execution, plan.sends.copies.pieces,
         CopyGhost<CopyEnd::sender, Rank, Array>{array, plan.sends.copies.entries, plan.sends.places, buffer});
-    execution.fence("blockfold::exchange_ghosts");
+    fence(execution, "blockfold::exchange_ghosts");
     copy_locally();
     transport_of(ranks)->exchange(messages(plan.sends, buffer), messages(plan.receives, buffer + sent));
     for_each_cell(options.label, execution, plan.receives.copies.pieces,

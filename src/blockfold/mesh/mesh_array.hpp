@@ -122,7 +122,8 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
     return view_type(first, shape);
   }
 
-  /// Sets every interior cell. With an instance it queues the work there, and otherwise finishes it.
+  /// Sets every interior cell. With an instance it queues the work there, and otherwise waits as a
+  /// block's `fill` does.
   template <detail::ExecutionSpace Execution>
   void fill(const Execution& execution, const value_type& value) const {
     blockfold::for_each("blockfold::MeshArray::fill", execution, *this,
@@ -130,9 +131,7 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
   }
 
   void fill(const value_type& value) const {
-    const execution_space execution;
-    fill(execution, value);
-    execution.fence("blockfold::MeshArray::fill");
+    detail::run_in_turn<execution_space>("blockfold::MeshArray::fill", [&](const auto& execution) { fill(execution, value); });
   }
 
   /// New storage with a copy of every cell, ghosts included, even if the memory space is the same.
@@ -157,11 +156,11 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
       for (int block = 0; block < this->mesh().block_count(); ++block)
         all.add(detail::numbered<Rank>(block, data_of(this->mesh())->interior(block).grown(ghosts, ghosts)));
       detail::Storage storage;
-      const execution_space execution;
-      detail::for_each_cell(
-          "blockfold::MeshArray::transfer", execution, std::move(all).store(storage),
-          detail::CopyCell<MeshArray, MeshArray<U, Rank, Other, OtherStrided>>{*this, source});
-      execution.fence("blockfold::MeshArray::transfer");
+      const auto pieces = std::move(all).store(storage);
+      const detail::CopyCell<MeshArray, MeshArray<U, Rank, Other, OtherStrided>> copy{*this, source};
+      detail::run_in_turn<execution_space>("blockfold::MeshArray::transfer", [&](const auto& execution) {
+        detail::for_each_cell("blockfold::MeshArray::transfer", execution, pieces, copy);
+      });
     }
   }
 
@@ -255,9 +254,7 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
     const MeshArray<value_type, Rank, Other> copy(label(), this->mesh(), Ghosts<Rank>(ghosts_));
     if (this->mesh().block_count() == 0) return copy;
     const Cells cells = data_->cells.data() != nullptr ? data_->cells : packed().data_->cells;
-    const detail::TransferSpace<MemorySpace, Other> execution;
-    Kokkos::deep_copy(execution, copy.data_->cells, cells);
-    execution.fence("blockfold::MeshArray::transfer");
+    Kokkos::deep_copy(copy.data_->cells, cells);
     return copy;
   }
 

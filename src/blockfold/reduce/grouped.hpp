@@ -13,6 +13,7 @@
 #include <blockfold/reduce/grouping/grouping.hpp>
 #include <blockfold/reduce/grouping/targets.hpp>
 #include <blockfold/reduce/partial.hpp>
+#include <blockfold/core/launch.hpp>
 
 // The one path from a call with a grouping to the engines.
 
@@ -132,7 +133,7 @@ class GroupedCall {
       auto sink = sink_for<Target>(*fused, results, grouping);
       sink.states = Destination<State>::packed(states, plan.shape);
       run_groups(options.label, engine, lease.arenas(), *field, *fused, plan.partition, sink);
-      execution.fence(options.label);
+      fence(execution, options.label);
       for (std::int64_t output = 0; output < outputs; ++output) {
         store_portable(*fused, states[output], domain_of(*field),
                        ranks.size() > 1 ? ranks.rank() : Trouble::unknown_rank, merged[output]);
@@ -147,7 +148,7 @@ class GroupedCall {
     const auto sink = sink_for<Target>(merging, results, grouping).numbered(false);
     MergeTables<Merging, std::remove_const_t<decltype(sink)>, NoDomain>{merging, sink, {}, staged, outputs, 1}
         .launch(options.label, execution);
-    execution.fence(options.label);
+    fence(execution, options.label);
     lease.settle();
     target.close(execution, lease);
   }

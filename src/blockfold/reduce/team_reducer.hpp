@@ -8,7 +8,7 @@
 #include <utility>
 
 #include <blockfold/core/invoke.hpp>
-#include <blockfold/core/loop_guard.hpp>
+#include <blockfold/core/contraction.hpp>
 #include <blockfold/core/tuple.hpp>
 #include <blockfold/engine/team/box_fold.hpp>
 #include <blockfold/reduce/finish.hpp>
@@ -58,7 +58,7 @@ class TeamReducer {
 
   /// Every thread of the team calls this, and gets the result. The scratch is free again afterwards.
   template <class Member, int Rank, class Index, class Function>
-  KOKKOS_FUNCTION auto operator()(const Member& team, const Box<Rank, Index>& box, const Function& function,
+  BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION auto operator()(const Member& team, const Box<Rank, Index>& box, const Function& function,
                                   int scratch_level = 0) const {
     namespace engine = detail::team;
     // A copy, so that the team's own allocator does not move on.
@@ -99,11 +99,10 @@ class TeamReducer {
 
   /// One thread by itself, in any kernel. It needs no scratch.
   template <int Rank, class Index, class Function>
-  KOKKOS_FUNCTION auto operator()(const Box<Rank, Index>& box, const Function& function) const {
+  BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION auto operator()(const Box<Rank, Index>& box, const Function& function) const {
     State state = fused_.identity();
     const detail::InlineField<T, Rank, Index, Function> field{box, function};
     auto cell = box.begin;
-    detail::guard_loop();
     for (std::int64_t place = 0; place < box.size(); ++place) {
       if (place > 0) detail::team::Stride(box, 1).advance(box, cell);
       T value{};

@@ -11,7 +11,7 @@
 
 #include <blockfold/core/convert.hpp>
 #include <blockfold/core/pack.hpp>
-#include <blockfold/core/spaces.hpp>
+#include <blockfold/core/launch.hpp>
 #include <blockfold/engine/shape.hpp>
 
 namespace blockfold {
@@ -172,10 +172,7 @@ struct MergeTables {
 
   template <class Execution>
   void launch(const std::string& label, const Execution& execution) const {
-    Kokkos::parallel_for(
-        label,
-        Kokkos::RangePolicy<Execution, NoWaiting, Kokkos::IndexType<std::int64_t>>(execution, 0, outputs),
-        *this);
+    parallel_range(label, execution, outputs, *this);
   }
 };
 

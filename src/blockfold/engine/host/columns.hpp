@@ -9,9 +9,6 @@
 
 // A buffer keeps each value of a cell that has several in a column of its own, so that vector loops need not
 // interleave them. A `Cursor` reads such a buffer, or a plain one, as a pointer would.
-//
-// A loop must not step from one pointer at two strides (core/loop_guard.hpp), so a cursor has a pointer for
-// each type of column. A function either gets them `apart`, or begins with `guard_loop`.
 
 namespace blockfold::detail::host {
 
@@ -63,26 +60,6 @@ struct InBytes {
     return reinterpret_cast<T*>(reinterpret_cast<std::byte*>(pointer) + bytes);
   }
 };
-
-struct OutOfSight {
-  template <class T>
-  [[gnu::always_inline]] static T* by(T* pointer, std::ptrdiff_t /*nothing*/) {
-#if defined(__GNUC__)
-    asm("" : "+r"(pointer));
-#endif
-    return pointer;
-  }
-};
-
-/// The same cursor, with pointers that the compiler cannot relate to each other.
-template <class Cells>
-[[gnu::always_inline]] inline Cells apart(const Cells& cells) {
-  if constexpr (std::is_pointer_v<Cells>) {
-    return cells;
-  } else {
-    return moved<OutOfSight>(cells, 0);
-  }
-}
 
 template <class T>
 [[gnu::always_inline]] inline void put(T* cells, std::ptrdiff_t at, const T& value) {

@@ -46,7 +46,7 @@ void with_derived_tile(const Tile<T>& source, const Function& function, const Us
   using U = std::remove_cvref_t<decltype(function(source[0]))>;
   // A column has a full tile of values, however wide they are.
   TileBuffer<U, sizeof(UnweightedType<T>) <= most_columnar_bytes ? max_tile_cells : tile_cells<T>> room;
-  transform(source, apart(room.cursor()), function);
+  transform(source, room.cursor(), function);
   with_tile_at<U>(room.cursor(), source, use);
 }
 

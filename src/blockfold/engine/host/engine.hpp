@@ -14,6 +14,7 @@
 #include <blockfold/engine/traversal_choice.hpp>
 #include <blockfold/field/map.hpp>
 #include <blockfold/reducer/fused.hpp>
+#include <blockfold/core/contraction.hpp>
 
 namespace blockfold::detail::host {
 
@@ -52,7 +53,7 @@ struct StoredField : FieldBase<F::rank, typename F::index_type> {
     Entry* entries;
 
     template <class... Indices>
-    void operator()(Indices... indices) const {
+    BLOCKFOLD_NO_CONTRACTION void operator()(Indices... indices) const {
       const Coordinates<F::rank, typename F::index_type> cell(indices...);
       Entry& entry = entries[position_of(field->box(), cell)];
       entry.kept = field->template load<true>(cell, entry.value);
@@ -142,7 +143,7 @@ class Engine {
  private:
   template <Traversal Order, class F, std::size_t... I>
   void pass(const F& field, State& state, std::index_sequence<I...> /*parts*/) const {
-    Pass<Order, F, Fused<Reducers...>, I...>(field, reducers, execution.concurrency())
+    Pass<Order, F, Fused<Reducers...>, I...>(field, reducers, threads_of(execution))
         .run(label, execution, arena, state);
   }
 

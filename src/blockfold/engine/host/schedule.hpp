@@ -8,6 +8,7 @@
 #include <string>
 
 #include <blockfold/core/traversal.hpp>
+#include <blockfold/core/launch.hpp>
 
 namespace blockfold::detail::host {
 
@@ -71,11 +72,8 @@ void launch(const std::string& label, const Execution& execution, int workers, J
   if (workers > 1) {
     Kokkos::parallel_for(label, Kokkos::RangePolicy<Execution>(execution, 0, workers).set_chunk_size(1), job);
   } else {
-    // Waking the other threads would take far longer than the work. Tools still see a kernel.
-    std::uint64_t kernel = 0;
-    Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(execution), &kernel);
-    job(0);
-    Kokkos::Tools::endParallelFor(kernel);
+    // Waking the other threads would take far longer than the work.
+    run_on_caller(label, execution, [&] { job(0); });
   }
   if (failure.exception) std::rethrow_exception(failure.exception);
 }

@@ -86,7 +86,7 @@ struct Tile : std::conditional_t<is_columnar<T>, ColumnTile<T>, TypedTile<T>> {
 template <class T>
 class BufferedTile {
  public:
-  BufferedTile(const TileCursor<T>& cells, [[maybe_unused]] int capacity) : cells_(apart(cells)) {
+  BufferedTile(const TileCursor<T>& cells, [[maybe_unused]] int capacity) : cells_(cells) {
     if constexpr (!is_columnar<T>) {
       groups_[0] = cells;
       for (int group = 1; group * group_cells < capacity; ++group)

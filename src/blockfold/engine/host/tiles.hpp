@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <utility>
 
-#include <blockfold/core/loop_guard.hpp>
+#include <blockfold/core/contraction.hpp>
 #include <blockfold/core/traversal.hpp>
 #include <blockfold/engine/compiler_hints.hpp>
 #include <blockfold/engine/host/patches.hpp>
@@ -128,11 +128,10 @@ class Tiles {
   // These are out of line, so that `__restrict` holds and the field's members stay in registers. They are
   // flat, because a long function that is not inlined cannot be vectorised.
 
-  [[gnu::noinline, gnu::flatten]] BLOCKFOLD_KEEP_LOOPS static void fill(const F& __restrict field, Cell start,
+  [[gnu::noinline, gnu::flatten]] BLOCKFOLD_NO_CONTRACTION BLOCKFOLD_KEEP_LOOPS static void fill(const F& __restrict field, Cell start,
                                                                         Patch patch,
                                                                         std::byte* __restrict buffer,
                                                                         int slot) {
-    guard_loop();
     auto out = cursor_at<T, tile_pitch>(buffer, slot);
     if constexpr (F::rank > 1 && !is_columnar<T>) {
       // Blocks of 8³ are common, and a loop of that fixed length saves them a quarter of the time.
@@ -154,10 +153,9 @@ class Tiles {
   }
 
   template <class Fold>
-  [[gnu::noinline, gnu::flatten]] BLOCKFOLD_KEEP_LOOPS BLOCKFOLD_WIDEN_LOOPS static void fill_and_fold(
+  [[gnu::noinline, gnu::flatten]] BLOCKFOLD_NO_CONTRACTION BLOCKFOLD_KEEP_LOOPS BLOCKFOLD_WIDEN_LOOPS static void fill_and_fold(
       const F& __restrict field, Place& __restrict next, int count, std::byte* __restrict buffer,
       const Fold& fresh) {
-    guard_loop();
     std::byte* out = buffer;
     Fold fold = fresh;
     while (count > 0) {
@@ -191,11 +189,10 @@ class Tiles {
   }
 
   template <class Begin, std::size_t... Stream>
-  [[gnu::noinline, gnu::flatten]] BLOCKFOLD_KEEP_LOOPS BLOCKFOLD_WIDEN_LOOPS static void
+  [[gnu::noinline, gnu::flatten]] BLOCKFOLD_NO_CONTRACTION BLOCKFOLD_KEEP_LOOPS BLOCKFOLD_WIDEN_LOOPS static void
   fill_and_fold_abreast(const F& __restrict field, Abreast<Place>& __restrict next, int count,
                         TileRoom<T>* __restrict rooms, const Begin& begin,
                         std::index_sequence<Stream...> /*streams*/) {
-    guard_loop();
     std::byte* out[] = {rooms[Stream].buffer.bytes...};
     decltype(begin(0)) folds[] = {begin(Stream)...};
     while (count > 0) {
@@ -217,10 +214,9 @@ class Tiles {
   }
 
   /// Packs the cells that are kept together, without a branch, so that the folds need know nothing of masks.
-  [[gnu::noinline]] static int sift(const F& field, Cell cell, Patch patch, int offset,
+  [[gnu::noinline]] BLOCKFOLD_NO_CONTRACTION static int sift(const F& field, Cell cell, Patch patch, int offset,
                                     std::byte* __restrict buffer, int slot,
                                     std::uint16_t* __restrict offsets) {
-    guard_loop();
     const auto out = cursor_at<T, tile_pitch>(buffer, slot);
     std::ptrdiff_t kept = 0;
     for (; patch.rows > 0; --patch.rows) {

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <blockfold/core/loop_guard.hpp>
 #include <blockfold/core/traversal.hpp>
 #include <blockfold/engine/team/stride.hpp>
 #include <blockfold/engine/team/thread_fold.hpp>
@@ -76,7 +75,6 @@ struct BoxFold {
     turns.count -= count;
     const Stride stride(box, turns.step);
     auto cell = cell_at(box, turns.place - first);
-    guard_loop();
     for (; count > batch; count -= batch) take_batch<true>(box, stride, cell, batch);
     take_batch<false>(box, stride, cell, static_cast<int>(count));
   }

@@ -10,6 +10,7 @@
 #include <blockfold/engine/team/box_fold.hpp>
 #include <blockfold/engine/team/launch.hpp>
 #include <blockfold/engine/workspace.hpp>
+#include <blockfold/core/contraction.hpp>
 
 namespace blockfold::detail::team {
 
@@ -87,7 +88,7 @@ struct GatherKernel {
     if (lanes > 1) team.team_barrier();
   }
 
-  KOKKOS_FUNCTION Part fold_cells(std::int64_t output, int share, int lane, State& shared) const {
+  BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION Part fold_cells(std::int64_t output, int share, int lane, State& shared) const {
     Part part = Fold::start(fused);
     if (lane < 0) return part;
     const auto& domain = domain_of(field);

@@ -7,6 +7,7 @@
 #include <blockfold/core/spaces.hpp>
 #include <blockfold/engine/team/box_fold.hpp>
 #include <blockfold/field/array_field.hpp>
+#include <blockfold/core/contraction.hpp>
 
 namespace blockfold::detail::team {
 
@@ -65,7 +66,7 @@ struct Kernel {
     team.team_barrier();
   }
 
-  KOKKOS_FUNCTION Part fold_cells(const Member& team, State& shared) const {
+  BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION Part fold_cells(const Member& team, State& shared) const {
     Part part = Fold::start(reducer);
     BoxFold<runs_on_host<Execution>, Order, true, F, Reducer> fold{
         field, reducer, part, shared,

@@ -6,6 +6,7 @@
 #include <string>
 
 #include <blockfold/engine/teams.hpp>
+#include <blockfold/core/launch.hpp>
 
 namespace blockfold::detail::team {
 
@@ -36,6 +37,8 @@ auto policy_for(const Execution& execution, const Kernel& kernel, int teams, int
 /// Also sets the kernel's level of scratch. `usual` is its best size of team on a device.
 template <class Execution, class Kernel>
 Grid fit_grid(const Teams<Execution>& on, Kernel& kernel, int usual = usual_team_size) {
+  if (in_parallel_region<Execution>())
+    fail("Teams", "the team engine cannot run inside a parallel region; pass the instance itself");
   const auto at_most = [](int limit, int otherwise) { return limit > 0 ? limit : otherwise; };
   int team_size = at_most(on.limits.team_size, runs_on_host<Execution> ? 1 : usual);
   team_size = std::min(team_size, usual_team_size);

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string>
 
-#include <blockfold/core/loop_guard.hpp>
+#include <blockfold/core/contraction.hpp>
 #include <blockfold/engine/groups/sink.hpp>
 #include <blockfold/engine/groups/spans.hpp>
 #include <blockfold/engine/team/box_fold.hpp>
@@ -46,7 +46,7 @@ struct ScatterKernel {
            scratch_for<State>(near ? partition.count : 0);
   }
 
-  KOKKOS_FUNCTION void operator()(const Member& team) const {
+  BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION void operator()(const Member& team) const {
     const int thread = team.team_rank();
     const int threads = team.team_size();
     auto* const loaded = take_scratch<Loaded>(team.team_scratch(scratch_level), threads * batch);
@@ -64,7 +64,6 @@ struct ScatterKernel {
         [&](BoxOf<typename F::domain_type> box, std::int64_t place, std::int64_t count) {
           const Stride stride(box, threads);
           auto cell = cell_at(box, place + (thread < count ? thread : 0));
-          guard_loop();
           for (; count > 0; count -= threads * batch) {
             const auto size = static_cast<int>(Kokkos::min<std::int64_t>(count, threads * batch));
             for (int index = thread; index < size; index += threads) {

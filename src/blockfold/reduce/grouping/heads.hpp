@@ -6,10 +6,11 @@
 #include <string>
 
 #include <blockfold/core/invoke.hpp>
-#include <blockfold/core/loop_guard.hpp>
+#include <blockfold/core/contraction.hpp>
 #include <blockfold/core/spaces.hpp>
 #include <blockfold/engine/lease.hpp>
 #include <blockfold/field/field_base.hpp>
+#include <blockfold/core/launch.hpp>
 
 // Finds the cells of a field at which something begins. It takes a chunk at a time, so that its memory does
 // not grow with the field, and a function still runs once for each cell.
@@ -28,8 +29,7 @@ struct EvaluateChunk {
   typename F::value_type* values;
   std::int64_t first;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t index) const {
-    guard_loop();  // Kokkos's own.
+  BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION void operator()(std::int64_t index) const {
     if constexpr (PiecewiseField<F>) {
       field.template load<OnHost>(pieces_of(field.mesh()).at(first + index).cell, values[index]);
     } else {
@@ -72,15 +72,19 @@ void for_each_head(const std::string& label, const Execution& execution, const F
   T* const buffer = lease.arenas().template scratch<Execution>().template reserve<T>(execution, 2 * chunk);
   auto* const heads = lease.arenas().shared.template reserve<Head<T>>(execution, chunk);
   for (std::int64_t first = 0; first < cells; first += chunk) {
-    const Range range(execution, 0, std::min(chunk, cells - first));
+    const std::int64_t size = std::min(chunk, cells - first);
     // The two halves of the buffer take turns.
     T* const values = buffer + first % (2 * chunk);
     const T* const earlier = buffer + (first + 2 * chunk - 1) % (2 * chunk);
-    Kokkos::parallel_for(label, range, EvaluateChunk<on_host, F>{field, values, first});
+    parallel_range(label, execution, size, EvaluateChunk<on_host, F>{field, values, first});
+    const ListHeads<on_host, T, Begins> list{begins, values, earlier, first, heads};
     std::int64_t count = 0;
-    Kokkos::parallel_scan(label, range, ListHeads<on_host, T, Begins>{begins, values, earlier, first, heads},
-                          count);
-    execution.fence(label);
+    if (runs_on_caller(execution)) {
+      for (std::int64_t index = 0; index < size; ++index) list(index, count, true);
+    } else {
+      Kokkos::parallel_scan(label, Range(execution, 0, size), list, count);
+    }
+    fence(execution, label);
     std::for_each(heads, heads + count, take);
   }
   if (cells > 0) lease.settle();

@@ -53,7 +53,7 @@ class GroupedPass {
     // A worker that scatters must have more cells than states to merge.
     const std::int64_t least_share =
         Partition::scatters ? std::max<std::int64_t>(outputs, max_tile_cells) : max_tile_cells;
-    count_ = static_cast<int>(std::clamp<std::int64_t>(cells / least_share, 1, execution.concurrency()));
+    count_ = static_cast<int>(std::clamp<std::int64_t>(cells / least_share, 1, threads_of(execution)));
     const auto table_bytes = static_cast<std::int64_t>(sizeof(State)) * pitch_ * tables() * count_;
     workers_ = arena.reserve<Worker>(execution, count_ + divide_up(table_bytes, sizeof(Worker)));
     share_out(cells);
