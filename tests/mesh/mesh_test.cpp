@@ -1,7 +1,11 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <optional>
+#include <random>
+#include <vector>
 
 #include "support/meshes.hpp"
 
@@ -127,6 +131,135 @@ TEST(Mesh, ForEachVisitsEveryCellOnce) {
   bf::for_each(Host(), mesh, [&](int block, int k, int j, int i) { ++visits(block, k, j, i); });
   for (const Spot& spot : spots_of(mesh, {1, 1, 1}))
     ASSERT_EQ(visits(spot.local), is_interior(mesh, spot) ? 5 : 0);
+}
+
+namespace layout = bf::detail::layout;
+
+/// The indices of some regions, in turn.
+std::vector<Index3> indices_of(const std::vector<layout::Region>& regions) {
+  std::vector<Index3> indices;
+  for (const auto& [begin, end] : regions) {
+    for (std::int64_t k = begin[0]; k < end[0]; ++k) {
+      for (std::int64_t j = begin[1]; j < end[1]; ++j) {
+        for (std::int64_t i = begin[2]; i < end[2]; ++i) indices.push_back({k, j, i});
+      }
+    }
+  }
+  return indices;
+}
+
+TEST(Nesting, HolesOfAnyShapeLeaveTheOtherCellsInOrder) {
+  std::mt19937_64 random(5);
+  const auto below = [&](std::int64_t count) { return static_cast<std::int64_t>(random() % count); };
+  const std::vector<Index3> shapes{{1, 1, 900}, {1, 300, 40}, {300, 6, 6}, {6, 200, 9}, {14, 15, 16}};
+  for (int trial = 0; trial < 30; ++trial) {
+    const Index3& cells = shapes[trial % shapes.size()];
+    const auto longest = static_cast<int>(std::ranges::max_element(cells) - cells.begin());
+    // They overlap and reach outside. Half are rods, which are merged where many span a slab.
+    std::vector<layout::Region> holes(1 + 10 * trial);
+    for (auto& [begin, end] : holes) {
+      const bool is_rod = below(2) == 0 && longest < 2;
+      for (int axis = 0; axis < 3; ++axis) {
+        begin[axis] = below(cells[axis] + 1) - 1;
+        end[axis] = begin[axis] + 1 + below(is_rod && axis == longest ? cells[axis] : 2);
+      }
+    }
+    std::vector<Index3> taken = indices_of(holes);
+    std::ranges::sort(taken);
+    std::vector<Index3> left = indices_of({{.end = cells}});
+    std::erase_if(left, [&](const Index3& index) { return std::ranges::binary_search(taken, index); });
+    ASSERT_EQ(indices_of(subtract({.end = cells}, holes)), left) << "in trial " << trial;
+    std::vector<Index3> unordered = indices_of(subtract({.end = cells}, holes, layout::Order::any));
+    std::ranges::sort(unordered);
+    ASSERT_EQ(unordered, left) << "in trial " << trial;
+  }
+}
+
+/// What a reduction takes of one block of a mesh with levels 0 to 2 and no periodic axis, worked out on each
+/// cell of level 2. Nothing if finer blocks cover only part of a value. Axes before `first` have one cell.
+std::optional<std::vector<Index3>> taken_of(const std::vector<layout::Block>& blocks,
+                                            const layout::Block& own, const Index3& staggered, int first) {
+  const auto on_level_2 = [&](layout::Region values, int level) {
+    for (int axis = first; axis < 3; ++axis) {
+      values.begin[axis] <<= 2 - level;
+      values.end[axis] = ((values.end[axis] - staggered[axis]) << (2 - level)) + staggered[axis];
+    }
+    return values;
+  };
+  std::vector<layout::Region> winners;
+  for (const auto& [box, level] : blocks) {
+    if (level > own.level || (level == own.level && box.begin > own.box.begin))
+      winners.push_back(on_level_2(box.grown({}, staggered), level));
+  }
+  std::vector<Index3> taken;
+  for (const Index3& index : indices_of({own.box.grown({}, staggered)})) {
+    const auto places = indices_of({on_level_2(layout::Region().shifted(index), own.level)});
+    const auto lost = std::ranges::count_if(places, [&](const Index3& place) {
+      const layout::Region cell = layout::Region().shifted(place);
+      return std::ranges::any_of(winners, [&](const layout::Region& winner) { return winner.meets(cell); });
+    });
+    if (lost > 0 && lost < std::ssize(places)) return std::nullopt;
+    if (lost == 0) taken.push_back(layout::Region{index}.shifted(own.box.begin, -1).begin);
+  }
+  return taken;
+}
+
+TEST(Nesting, ScatteredAndUnalignedPatchesOnSeveralLevels) {
+  std::mt19937_64 random(6);
+  int refusals = 0;
+  int nests = 0;
+  for (int trial = 0; trial < 90; ++trial) {
+    const int first = trial % 3;
+    const std::int64_t cells = std::array{3, 6, 24}[first];
+    layout::Domain domain{3 - first, {}, bf::Geometry::cartesian};
+    Index3 staggered{};
+    for (int axis = first; axis < 3; ++axis) {
+      domain.along[axis] = bf::Axis(cells);
+      staggered[axis] = trial % 2 == 0 ? 0 : static_cast<std::int64_t>(random() % 2);
+    }
+    // Each level has some pieces of the domain, and each piece is cut at random on that level.
+    const auto refined = [&](bf::Box<3, std::int64_t> box, int levels) {
+      for (int axis = first; axis < 3; ++axis) {
+        box.begin[axis] <<= levels;
+        box.end[axis] <<= levels;
+      }
+      return box;
+    };
+    const bf::Box<3, std::int64_t> whole{.end = {domain.along[0].cells(), domain.along[1].cells(), cells}};
+    std::vector<layout::Block> blocks;
+    for (int level = 0; level < 3; ++level) {
+      for (const auto& piece : cut_up(whole, 0, 1 + 5 * level, random)) {
+        if (level > 0 && random() % 2 == 0) continue;
+        for (const auto& [box, same, faces] : cut_up(refined(piece.box, level), level, 4, random))
+          blocks.push_back({{bf::detail::to_point(box.begin), bf::detail::to_point(box.end)}, level});
+      }
+    }
+    if (trial % 5 < 2 && blocks.size() > 1) blocks.pop_back();
+
+    const layout::Layout mesh(domain, blocks, {0, static_cast<int>(blocks.size())}, 0, {}, {});
+    for (int block = 0; block < std::ssize(blocks); ++block) {
+      SCOPED_TRACE("trial " + std::to_string(trial) + ", " + mesh.describe(block));
+      if (const auto taken = taken_of(blocks, blocks[block], staggered, first)) {
+        ASSERT_EQ(indices_of(counted_regions(mesh, block, staggered)), *taken);
+        nests += !taken->empty() && std::ssize(*taken) < blocks[block].box.size() ? 1 : 0;
+      } else {
+        ASSERT_THAT(error_of([&] { counted_regions(mesh, block, staggered); }),
+                    HasSubstr("covers only part of"));
+        ++refusals;
+      }
+    }
+  }
+  EXPECT_GT(refusals, 10);
+  EXPECT_GT(nests, 100);
+}
+
+TEST(Nesting, ManyPatchesOverOneBlock) {
+  constexpr std::int64_t along = 30;
+  Blocks blocks{{{.end = {2 * along, 2 * along, 2 * along}}}};
+  for (const auto& [k, j, i] : indices_of({{.end = {along, along, along}}}))
+    blocks.push_back({{{4 * k, 4 * j, 4 * i}, {4 * k + 2, 4 * j + 2, 4 * i + 2}}, 1});
+  EXPECT_EQ(bf::Mesh<3>(unit_grid({2 * along, 2 * along, 2 * along}), blocks).size(),
+            (7 + 8) * along * along * along);
 }
 
 TEST(MeshArray, TransfersCopyTheGhostsToo) {

@@ -158,7 +158,7 @@ void Reader::read_mesh_field(const SnapshotField& field, NumberType element, con
     for (int axis = 0; axis < layout::axes && block.level > 0; ++axis)
       same_level =
           same_level && stored.domain.along[axis].refinement() == layout.domain().along[axis].refinement();
-    if (!same_level || !layout::subtract(block.box, boxes).empty())
+    if (!same_level || !layout::subtract(block.box, boxes, layout::Order::any).empty())
       file_->refuse("does not cover the array's " + layout.describe(layout.first() + own));
 
     for (const int source : sources) {

@@ -40,7 +40,12 @@ struct Region {
   Region clipped(const Region& bounds) const;
 };
 
-/// What is left of a region without the holes. Taking the parts in turn visits its cells in index order.
-std::vector<Region> subtract(const Region& region, const std::vector<Region>& holes);
+/// In index order, taking some parts in turn visits their cells in that order. That can need a part for each
+/// row.
+enum class Order : std::uint8_t { index, any };
+
+/// What is left of a region without the holes, which may overlap.
+std::vector<Region> subtract(const Region& region, const std::vector<Region>& holes,
+                             Order order = Order::index);
 
 }  // namespace blockfold::detail::layout

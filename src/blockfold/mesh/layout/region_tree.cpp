@@ -1,6 +1,7 @@
 #include <blockfold/mesh/layout/region_tree.hpp>
 
 #include <algorithm>
+#include <array>
 
 namespace blockfold::detail::layout {
 namespace {
@@ -18,23 +19,27 @@ RegionTree::RegionTree(const std::vector<Region>& regions) {
 // NOLINTNEXTLINE(misc-no-recursion): each call halves the items.
 void RegionTree::build(int begin, int end) {
   Region bounds = items_[begin].region;
-  // Splitting where the corners spread furthest also suits blocks that are long and thin.
   Point last_corner = bounds.begin;
+  std::array<double, axes> extents{};
   for (int item = begin; item < end; ++item) {
     const Region& region = items_[item].region;
     for (int axis = 0; axis < axes; ++axis) {
       bounds.begin[axis] = std::min(bounds.begin[axis], region.begin[axis]);
       bounds.end[axis] = std::max(bounds.end[axis], region.end[axis]);
       last_corner[axis] = std::max(last_corner[axis], region.begin[axis]);
+      extents[axis] += static_cast<double>(region.extent(axis));
     }
   }
   const std::size_t node = nodes_.size();
   nodes_.push_back({bounds, begin, end, 0});
   if (end - begin > leaf_items) {
-    const Region corners{bounds.begin, last_corner};
+    // The halves overlap least where the corners spread furthest for the regions' size, so long thin regions
+    // are parted across their length.
+    const auto spread = [&](int axis) {
+      return static_cast<double>(last_corner[axis] - bounds.begin[axis]) / extents[axis];
+    };
     int widest = 0;
-    for (int axis = 1; axis < axes; ++axis)
-      widest = corners.extent(axis) > corners.extent(widest) ? axis : widest;
+    for (int axis = 1; axis < axes; ++axis) widest = spread(axis) > spread(widest) ? axis : widest;
     const int middle = begin + (end - begin) / 2;
     std::nth_element(
         items_.begin() + begin, items_.begin() + middle, items_.begin() + end,
