@@ -9,6 +9,8 @@
 #include <random>
 #include <thread>
 
+#include <blockfold/io/pending_file.hpp>
+
 #include "io/sample.hpp"
 #include "support/engines.hpp"
 
@@ -50,6 +52,8 @@ TEST(SafeWrite, AKillLeavesTheOldFileOrTheNew) {
     waitpid(child, nullptr, 0);
     cut_short += folder.names().size() > 2 ? 1 : 0;
     EXPECT_TRUE(bytes_of(folder / "a.h5") == whole) << "in round " << round;
+    bf::write_snapshot(folder / "a.h5", {array}, options);
+    EXPECT_THAT(folder.names(), testing::UnorderedElementsAre("a.h5", "a.h5.xdmf"));
   }
   EXPECT_GT(cut_short, 0);
 }
@@ -78,6 +82,33 @@ TEST(SafeWrite, AFullDiskIsAnErrorAndLeavesTheOldFile) {
   std::signal(SIGXFSZ, handler);
   bf::write_snapshot(folder / "a.h5", {array});
   EXPECT_EQ(bf::Snapshot(folder / "a.h5").fields().size(), 1);
+}
+
+TEST(SafeWrite, NoOldDescriptionStaysBesideANewSnapshot) {
+  const Folder folder;
+  bf::write_snapshot(folder / "a.h5", {}, {.time = 1});
+  bf::write_snapshot(folder / "a.h5", {}, {.time = 2, .xdmf = false});
+  EXPECT_THAT(folder.names(), testing::ElementsAre("a.h5"));
+
+  bf::write_snapshot(folder / "a.h5", {}, {.time = 3});
+  std::filesystem::create_symlink("a.h5", folder / "link.h5");
+  bf::write_snapshot(folder / "link.h5", {}, {.time = 4});
+  EXPECT_THAT(folder.names(), testing::UnorderedElementsAre("a.h5", "link.h5", "link.h5.xdmf"));
+}
+
+TEST(SafeWrite, RemovesOnlyTheTemporaryFilesThatAKillLeft) {
+  for (const bool xdmf : {false, true}) {
+    const Folder folder;
+    std::vector<std::string> kept{"a.h5", "a.h5.tmp", "a.h5.tmp1.mine", "a.h5.tmp20260101", "b.h5.tmp1"};
+    for (const std::string& name : kept) std::ofstream(folder / name).put('x');
+    for (const char* name : {"a.h5.tmp0", "a.h5.tmp999999", "a.h5.xdmf.tmp12"})
+      std::ofstream(folder / name).put('x');
+    const bf::detail::PendingFile live(folder / "a.h5", "another writer");
+    kept.push_back(std::filesystem::path(live.path()).filename());
+    if (xdmf) kept.emplace_back("a.h5.xdmf");
+    bf::write_snapshot(folder / "a.h5", {}, {.xdmf = xdmf});
+    EXPECT_THAT(folder.names(), testing::UnorderedElementsAreArray(kept));
+  }
 }
 
 TEST(SafeWrite, KeepsALinkAndTheOldFilesPermissions) {

@@ -97,7 +97,7 @@ class Writer {
     });
     temporary = from_first_rank(temporary);
     const bool contiguous = std::ranges::all_of(chunks_, &Shape::empty);
-    if (ranks_.size() > 1 && OutputFile::is_parallel() && contiguous) {
+    if (ranks_.size() > 1 && OutputFile::can_share(temporary) && contiguous) {
       OutputFile file = OutputFile::reopen(temporary, name_, ranks_);
       ranks_.together([&] { write_cells(file); });
       ranks_.together([&] { file.close(); });
@@ -162,10 +162,24 @@ class Writer {
     }
   }
 
-  /// Both files are on disk before either takes its name.
+  /// Both files are on disk before either takes its name, and the old description goes first. So at no moment
+  /// does a description stand beside another snapshot than its own.
   void publish(PendingFile& snapshot) const {
-    if (!options_.xdmf) return snapshot.commit();
-    PendingFile description(path_ + ".xdmf", name_ + ".xdmf");
+    std::optional<PendingFile> description;
+    if (options_.xdmf) {
+      describe(description.emplace(path_ + ".xdmf", name_ + ".xdmf"));
+    } else {
+      PendingFile::remove_abandoned(path_ + ".xdmf");
+    }
+    snapshot.sync();
+    PendingFile::remove(description ? description->target() : path_ + ".xdmf", name_ + ".xdmf");
+    // The file that a link leads to may have a description of its own.
+    if (std::filesystem::is_symlink(path_)) PendingFile::remove(snapshot.target() + ".xdmf", name_ + ".xdmf");
+    snapshot.commit();
+    if (description) description->commit();
+  }
+
+  void describe(const PendingFile& description) const {
     std::vector<NumberType> elements;
     elements.reserve(fields_.size());
     for (const FieldToWrite& field : fields_) elements.push_back(field.element);
@@ -176,8 +190,6 @@ class Writer {
     out.close();
     if (!out) throw Error(name_ + ".xdmf: cannot be written: " + std::generic_category().message(errno));
     description.sync();
-    snapshot.commit();
-    description.commit();
   }
 
   std::string path_;

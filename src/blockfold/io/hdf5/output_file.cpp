@@ -54,9 +54,10 @@ bool claim([[maybe_unused]] int descriptor, [[maybe_unused]] double begin, [[may
 
 }  // namespace
 
-bool OutputFile::is_parallel() {
+bool OutputFile::can_share([[maybe_unused]] const std::string& path) {
 #ifdef H5_HAVE_PARALLEL
-  return true;
+  // ROMIO takes all before a colon for the name of a file system, and MPI has no portable way to escape one.
+  return path.find(':') == std::string::npos;
 #else
   return false;
 #endif

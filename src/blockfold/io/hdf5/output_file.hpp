@@ -15,8 +15,8 @@ namespace blockfold::detail::hdf5 {
 /// needs it, and a file that cannot be flushed is closed onto scratch memory.
 class OutputFile : public File {
  public:
-  /// Whether the ranks can have one file open together.
-  static bool is_parallel();
+  /// Whether the ranks can have this file open together.
+  static bool can_share(const std::string& path);
 
   /// In place of a file that exists.
   static OutputFile create(const std::string& path, const std::string& name);
