@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace apps {
 
@@ -10,7 +11,8 @@ namespace apps {
 /// error and the status `failure`.
 int run_program(const char* name, const std::function<int()>& body, int failure = 1);
 
-/// How many cores this process may run on.
+/// The numbers of the cores that this process's threads may run on, in order, and how many there are.
+std::vector<int> usable_core_numbers();
 int usable_cores();
 
 /// Text from a file, with "\xNN" for each byte that could steer a terminal or is not UTF-8.
