@@ -12,11 +12,17 @@ std::optional<int> Arguments::parse(const App& app, int argc, char** argv, bool 
   parser.add_option("--set", overrides, "Override a key of the deck, as in --set mesh.block=16,16,16")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
-  if (app.restarts) {
-    const auto named = [](const std::string& path) { return path.empty() ? "needs a snapshot" : ""; };
-    parser.add_option("--restart", restart, "Go on from a snapshot")->type_name("FILE")->check(named);
-  }
+  const auto named = [](const std::string& path) { return path.empty() ? "needs a snapshot" : ""; };
+  parser
+      .add_option("--restart", restart,
+                  "Go on from a snapshot or a checkpoint, or from the latest in a folder")
+      ->type_name("PATH")
+      ->check(named);
   parser.add_flag("--overwrite", overwrite, "Replace another run's history and snapshots");
+  // `drive` acts on this one, before MPI would start.
+  parser.add_flag("--no-mpi")
+      ->description("Under a launcher, make a separate run in each task")
+      ->disable_flag_override();
   if (app.has_team_engine)
     parser.add_flag("--team-engine", team_engine, "Reduce with the GPU's engine, even on a host");
   parser.set_version_flag("--version", BLOCKFOLD_VERSION);

@@ -11,14 +11,13 @@ struct App {
   const char* name;
   const char* summary;
   const char* sample_deck;
-  bool restarts = false;
   bool has_team_engine = false;
 };
 
 struct Arguments {
   std::string deck;
   std::vector<std::string> overrides;
-  /// A snapshot, or "".
+  /// A snapshot, a checkpoint, a folder of them, or "".
   std::string restart;
   bool overwrite = false;
   bool team_engine = false;

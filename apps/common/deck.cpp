@@ -1,11 +1,14 @@
 #include "common/deck.hpp"
 
 #include <fmt/format.h>
+#include <pwd.h>
 #include <toml++/toml.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cmath>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <limits>
@@ -198,6 +201,21 @@ std::string Deck::text(const std::string& key) const {
   if (std::ranges::any_of(value, [](unsigned char letter) { return letter < ' '; }))
     refuse(key, "has a control character; put a path with backslashes in single quotes");
   return value;
+}
+
+std::string Deck::path(const std::string& key) const {
+  std::string given = text(key);
+  if (given.starts_with('$') || given.find("/$") != std::string::npos)
+    refuse(key, "names a variable, which only a shell expands; pass the path with --set");
+  if (!given.starts_with('~')) return given;
+  const std::string user = given.substr(1, given.find('/') - 1);
+  const char* home = user.empty() ? std::getenv("HOME") : nullptr;
+  if (home == nullptr || *home == 0) {
+    const passwd* const account = user.empty() ? getpwuid(getuid()) : getpwnam(user.c_str());
+    if (account == nullptr) refuse(key, "begins with ~" + user + ", which is no user's home folder");
+    home = account->pw_dir;
+  }
+  return home + given.substr(1 + user.size());
 }
 
 void Deck::refuse(const std::string& key, const std::string& problem) const {

@@ -39,6 +39,9 @@ class Deck {
   /// A string that is not empty. In an override it needs no quotes.
   std::string text(const std::string& key) const;
 
+  /// A `text` in which a leading `~` or `~USER` is that home folder, as in a shell.
+  std::string path(const std::string& key) const;
+
   /// Throws "FILE:LINE: KEY PROBLEM", or names the override.
   [[noreturn]] void refuse(const std::string& key, const std::string& problem) const;
 

@@ -1,15 +1,19 @@
 #include "common/driver.hpp"
 
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <optional>
+#include <string_view>
+#include <system_error>
 #include <type_traits>
 
 #include <blockfold/blockfold.hpp>
 
+#include "common/interruptions.hpp"
 #include "common/parallel.hpp"
+#include "common/program.hpp"
 #include "common/progress.hpp"
 #include "common/run_folder.hpp"
 
@@ -17,16 +21,7 @@ namespace apps {
 namespace {
 
 namespace bf = blockfold;
-
-volatile std::sig_atomic_t caught = 0;
-
-/// SIGPIPE comes when Ctrl-C ends `tee` first, and SIGUSR1 is what mpirun passes on without killing.
-void catch_signals() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGUSR1}) {
-    const auto before = std::signal(signal, [](int number) { caught = caught != 0 ? caught : number; });
-    if (signal == SIGHUP && before == SIG_IGN) std::signal(signal, SIG_IGN);  // Under nohup.
-  }
-}
+namespace fs = std::filesystem;
 
 void print_heading(const bf::Mesh<3>& mesh, bool team_engine) {
   using Space = Kokkos::DefaultExecutionSpace;
@@ -54,9 +49,12 @@ void print_row(const std::vector<Entry>& row, bool names) {
 
 class Driver {
  public:
-  Driver(const World& world, const Arguments& arguments, const Plan& plan)
-      : world_(&world), arguments_(&arguments), output_(plan.output), simulation_(plan.start(world.ranks)) {
-    if (!arguments.restart.empty()) restore();
+  Driver(const World& world, Arguments arguments, const Plan& plan)
+      : world_(&world), output_(plan.output), simulation_(plan.start(world.ranks)) {
+    if (!arguments.restart.empty()) {
+      arguments.restart = file_to_restore(arguments.restart);
+      restore(arguments.restart, arguments.overwrite);
+    }
     const std::vector<Entry> row = diagnose();
     on_first([&] {
       std::vector<std::string> columns;
@@ -73,7 +71,7 @@ class Driver {
     const std::int64_t first_step = simulation.step;
     simulation.reduction_seconds = 0;
     const Kokkos::Timer timer;
-    catch_signals();
+    Interruptions interruptions(world_->ranks, output_.checkpoint_seconds);
     Progress progress(world_->is_first(), name);
     for (;;) {
       const bool ended = simulation.progress() >= 1;
@@ -81,22 +79,26 @@ class Driver {
         progress.erase();
         record();
       }
-      const int signal = ended ? 0 : signal_on_any_rank();
+      const auto [signal, wants_checkpoint] = ended ? Interruptions::Request{} : interruptions.poll();
+      const bool wants_snapshot = ended || is_snapshot_step();
+      std::string path;
+      if (wants_snapshot || wants_checkpoint) {
+        path = save(wants_snapshot ? Saved::snapshot : Saved::checkpoint);
+        interruptions.restart_clock();
+      }
       if (ended || signal != 0) {
-        const std::string path = save();
         progress.erase();
         summarise(simulation.step - first_step, timer.seconds());
         if (signal != 0 && world_->is_first())
           std::fprintf(stderr, "%s: stopped; to go on, add --restart %s\n", name, path.c_str());
         return signal != 0 ? 128 + signal : 0;
       }
-      if (output_.snapshot_every > 0 && simulation.step % output_.snapshot_every == 0) save();
       try {
         simulation.advance();
       } catch (const Breakdown& breakdown) {
         progress.erase();
         if (simulation.step % output_.every != 0) record();
-        throw Breakdown(breakdown.what() + ("; the last good state is in " + save()));
+        throw Breakdown(breakdown.what() + ("; the last good state is in " + save(Saved::snapshot)));
       }
       progress.show(simulation.progress());
     }
@@ -110,13 +112,46 @@ class Driver {
     });
   }
 
-  void restore() {
-    const bf::Snapshot snapshot(arguments_->restart, world_->ranks);
+  /// The first rank's `find()`, which is not negative, on every rank. They may see a shared folder
+  /// differently.
+  template <class Find>
+  std::int64_t from_first(const Find& find) const {
+    std::int64_t own = 0;
+    on_first([&] { own = find(); });
+    return bf::reduce("apps::from_first", world_->ranks,
+                      Kokkos::View<const std::int64_t*, Kokkos::HostSpace>(&own, 1), bf::Max{});
+  }
+
+  std::string file_to_restore(const std::string& given) const {
+    std::error_code error;
+    if (from_first([&] { return fs::is_directory(given, error); }) == 0) return given;
+    const std::int64_t step = from_first([&] { return latest_step(given); });
+    const std::string checkpoint = path_of(Saved::checkpoint, given, step);
+    return from_first([&] { return fs::exists(checkpoint); }) != 0 ? checkpoint
+                                                                   : path_of(Saved::snapshot, given, step);
+  }
+
+  void restore(const std::string& path, bool overwrite) {
+    const bf::Snapshot snapshot(path, world_->ranks);
     simulation_->step = snapshot.step();
     simulation_->time = snapshot.time();
     const std::string problem = snapshot.step() >= 0 && snapshot.time() >= 0 ? simulation_->restore(snapshot)
                                                                              : "has no valid step and time";
-    if (!problem.empty()) throw std::runtime_error(arguments_->restart + ": " + problem);
+    if (!problem.empty()) throw std::runtime_error(path + ": " + problem);
+
+    const std::string earlier = path_of(Saved::resume, fs::canonical(path).parent_path(), snapshot.step());
+    if (from_first([&] { return fs::exists(earlier); }) == 0 ||
+        !simulation_->retake_short_step(bf::Snapshot(earlier, world_->ranks), snapshot))
+      return;
+    retaken_step_ = snapshot.step();
+    if (overwrite || simulation_->progress() < 1 || simulation_->time == snapshot.time()) return;
+    on_first([&] {
+      std::error_code error;
+      if (fs::equivalent(path, path_of(Saved::snapshot, output_.directory, retaken_step_), error))
+        throw std::runtime_error(path +
+                                 " would be replaced, because the deck ends in that same step; choose "
+                                 "another output.directory, or pass --overwrite");
+    });
   }
 
   std::vector<Entry> diagnose() const {
@@ -136,16 +171,22 @@ class Driver {
     });
   }
 
-  int signal_on_any_rank() const {
-    const int own = caught;
-    if (world_->ranks.size() == 1) return own;
-    return bf::reduce("apps::signal", world_->ranks, Kokkos::View<const int*, Kokkos::HostSpace>(&own, 1),
-                      bf::Max{});
+  bool is_snapshot_step() const {
+    const std::int64_t step = simulation_->step;
+    return output_.snapshot_every > 0 && step % output_.snapshot_every == 0 && step != retaken_step_;
   }
 
-  std::string save() const {
-    std::string path = snapshot_path(output_.directory, simulation_->step);
-    bf::write_snapshot(path, simulation_->fields(), {.time = simulation_->time, .step = simulation_->step});
+  /// Each file is on disk before the one that needs it, and only then do the old checkpoints go.
+  std::string save(Saved kind) {
+    const std::int64_t step = simulation_->step;
+    on_first([&] { folder_->sync(); });
+    if (const auto earlier = simulation_->before_short_step()) {
+      bf::write_snapshot(path_of(Saved::resume, output_.directory, step), earlier->fields,
+                         {.time = earlier->time, .step = step - 1, .xdmf = false});
+    }
+    std::string path = path_of(kind, output_.directory, step);
+    bf::write_snapshot(path, simulation_->fields(), {.time = simulation_->time, .step = step});
+    on_first([&] { folder_->prune(kind, step); });
     return path;
   }
 
@@ -159,10 +200,11 @@ class Driver {
   }
 
   const World* world_;
-  const Arguments* arguments_;
   OutputSettings output_;
   std::unique_ptr<Simulation> simulation_;
   std::optional<RunFolder> folder_;
+  /// The step that a restart took again, if any. Its snapshot is the end of the earlier run, and stays.
+  std::int64_t retaken_step_ = -1;
 };
 
 }  // namespace
@@ -175,6 +217,8 @@ int drive(const App& app, Planner planner, int argc, char** argv) {
     const Kokkos::ScopeGuard kokkos(world.kokkos_settings());
     return Driver(world, arguments, plan).run(app.name);
   };
+  if (std::count(argv, argv + argc, std::string_view("--no-mpi")) != 0)
+    return run_program(app.name, [&] { return body(World{}, argc, argv); });
   return run_parallel_program(app.name, body, argc, argv);
 }
 

@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <fstream>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -17,12 +20,45 @@ namespace fs = std::filesystem;
 
 constexpr const char* history_name = "history.csv";
 
-/// What follows "snapshot_STEP" in a file's name, and that step; or -1.
-std::pair<std::string, std::int64_t> parse_name(const std::string& name) {
-  const std::string prefix = "snapshot_";
-  const std::size_t end = name.find_first_not_of("0123456789", prefix.size());
-  if (!name.starts_with(prefix) || end == prefix.size() || end == std::string::npos) return {"", -1};
-  return {name.substr(end), std::strtoll(name.c_str() + prefix.size(), nullptr, 10)};
+struct Naming {
+  Saved kind;
+  const char* prefix;
+  const char* extension;
+};
+
+/// In the order of `Saved`. The last has its own extension, so that `*.h5` gives only a run's own steps.
+constexpr std::array<Naming, 3> namings{{{Saved::snapshot, "snapshot_", ".h5"},
+                                         {Saved::checkpoint, "checkpoint_", ".h5"},
+                                         {Saved::resume, "resume_", ".hdf5"}}};
+
+/// A saved state, its description, or the temporary file of either.
+struct RunFile {
+  fs::path path;
+  Saved kind;
+  std::int64_t step;
+  /// What follows the name of the state.
+  std::string ending;
+
+  bool is_unfinished() const { return ending.find(".tmp") != std::string::npos; }
+};
+
+/// A description comes before its state, so removing them in this order never leaves it alone.
+std::vector<RunFile> files_in(const fs::path& directory) {
+  std::vector<RunFile> files;
+  for (const fs::path& path : fs::directory_iterator(directory)) {
+    const std::string name = path.filename();
+    const std::int64_t step = std::strtoll(name.substr(name.find('_') + 1).c_str(), nullptr, 10);
+    for (const Naming& naming : namings) {
+      const std::string state = path_of(naming.kind, "", step);
+      if (step < 0 || !name.starts_with(state)) continue;
+      const std::string ending = name.substr(state.size());
+      const std::string word = ending.substr(0, ending.find_last_not_of("0123456789") + 1);
+      if (ending.empty() || ending == ".xdmf" || word == ".tmp" || word == ".xdmf.tmp")
+        files.push_back({path, naming.kind, step, ending});
+    }
+  }
+  std::ranges::sort(files, std::ranges::greater(), &RunFile::path);
+  return files;
 }
 
 /// A last line that was cut short is left out.
@@ -43,8 +79,18 @@ std::string rows_before(const fs::path& path, const std::string& header, std::in
 
 }  // namespace
 
-std::string snapshot_path(const std::string& directory, std::int64_t step) {
-  return fs::path(directory) / fmt::format("snapshot_{:08}.h5", step);
+std::string path_of(Saved kind, const std::string& directory, std::int64_t step) {
+  const Naming& naming = namings.at(static_cast<std::size_t>(kind));
+  return fs::path(directory) / fmt::format("{}{:08}{}", naming.prefix, step, naming.extension);
+}
+
+std::int64_t latest_step(const std::string& directory) {
+  std::int64_t latest = -1;
+  for (const RunFile& file : files_in(directory)) {
+    if (file.kind != Saved::resume && file.ending.empty()) latest = std::max(latest, file.step);
+  }
+  if (latest < 0) throw std::runtime_error(directory + " has no snapshot or checkpoint to restart from");
+  return latest;
 }
 
 RunFolder::RunFolder(const std::string& directory, const std::vector<std::string>& columns,
@@ -68,15 +114,22 @@ RunFolder::RunFolder(const std::string& directory, const std::vector<std::string
 
   std::vector<fs::path> others;
   std::vector<fs::path> unfinished;
-  for (const fs::path& entry : fs::directory_iterator(directory)) {
-    const auto [ending, step] = parse_name(entry.filename());
-    const bool is_snapshot = ending == ".h5" || ending == ".h5.xdmf";
-    if (continues ? is_snapshot && step > first_step : is_snapshot || entry == path_) others.push_back(entry);
-    if (ending.starts_with(".h5.tmp")) unfinished.push_back(entry);
+  for (const RunFile& file : files_in(directory)) {
+    const bool lacks_snapshot =
+        file.kind == Saved::resume && !fs::exists(path_of(Saved::snapshot, directory, file.step));
+    if (file.is_unfinished() || (continues && file.step > first_step && lacks_snapshot)) {
+      unfinished.push_back(file.path);
+    } else if (!continues || file.step > first_step) {
+      others.push_back(file.path);
+    } else if (file.kind == Saved::checkpoint) {
+      checkpoints_.insert(file.step);
+    }
   }
+  if (!continues && fs::exists(fs::symlink_status(path_))) others.push_back(path_);
+  const auto resume_last = [](const fs::path& path) { return std::pair(path.extension() == ".hdf5", path); };
   if (!others.empty() && !arguments.overwrite) {
     throw std::runtime_error(fmt::format("{} is {}; choose another output.directory, or pass --overwrite",
-                                         std::ranges::min(others).string(),
+                                         std::ranges::min(others, {}, resume_last).string(),
                                          continues ? "later than the restart" : "from another run"));
   }
   if (restarts && !continues && fs::exists(path_) && !fs::exists(origin / history_name)) {
@@ -87,8 +140,10 @@ RunFolder::RunFolder(const std::string& directory, const std::vector<std::string
 
   // The earlier rows are never in no file.
   const fs::path temporary = path_.string() + ".tmp";
-  file_.open(temporary, std::ios::binary);
+  file_.reset(std::fopen(temporary.c_str(), "wb"));
+  if (!file_) refuse_write();
   write(header + '\n' + earlier);
+  sync();
   for (const fs::path& other : others) fs::remove(other);
   for (const fs::path& other : unfinished) fs::remove(other);
   fs::rename(temporary, path_);
@@ -96,11 +151,29 @@ RunFolder::RunFolder(const std::string& directory, const std::vector<std::string
 
 void RunFolder::add(const std::vector<double>& row) { write(fmt::format("{}\n", fmt::join(row, ","))); }
 
+void RunFolder::sync() const {
+  if (fsync(fileno(file_.get())) != 0) refuse_write();
+}
+
+void RunFolder::prune(Saved kind, std::int64_t step) {
+  if (kind == Saved::checkpoint) checkpoints_.erase(step);
+  for (const std::int64_t old : std::exchange(checkpoints_, {})) {
+    const std::string path = path_of(Saved::checkpoint, path_.parent_path(), old);
+    // A checkpoint that cannot be removed is no reason to end the run.
+    std::error_code error;
+    fs::remove(path + ".xdmf", error);
+    fs::remove(path, error);
+  }
+  if (kind == Saved::checkpoint) checkpoints_.insert(step);
+}
+
 void RunFolder::write(const std::string& text) {
-  file_ << text << std::flush;
-  if (!file_)
-    throw std::runtime_error(
-        fmt::format("cannot write {}: {}", path_.string(), std::generic_category().message(errno)));
+  if (std::fputs(text.c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0) refuse_write();
+}
+
+void RunFolder::refuse_write() const {
+  throw std::runtime_error(
+      fmt::format("cannot write {}: {}", path_.string(), std::generic_category().message(errno)));
 }
 
 }  // namespace apps

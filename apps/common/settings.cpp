@@ -8,8 +8,8 @@
 namespace apps {
 
 std::vector<std::string> with_common_keys(std::vector<std::string> keys) {
-  keys.insert(keys.end(),
-              {"mesh.cells", "mesh.block", "output.directory", "output.every", "output.snapshot_every"});
+  keys.insert(keys.end(), {"mesh.cells", "mesh.block", "output.directory", "output.every",
+                           "output.snapshot_every", "output.checkpoint_seconds"});
   return keys;
 }
 
@@ -37,9 +37,11 @@ MeshSettings MeshSettings::read(const Deck& deck, double bytes_a_cell, int ghost
 
 OutputSettings OutputSettings::read(const Deck& deck) {
   OutputSettings output;
-  if (deck.has("output.directory")) output.directory = deck.text("output.directory");
+  if (deck.has("output.directory")) output.directory = deck.path("output.directory");
   if (deck.has("output.every")) output.every = deck.whole("output.every", 1);
   if (deck.has("output.snapshot_every")) output.snapshot_every = deck.whole("output.snapshot_every", 0);
+  if (deck.has("output.checkpoint_seconds"))
+    output.checkpoint_seconds = deck.positive("output.checkpoint_seconds");
   return output;
 }
 

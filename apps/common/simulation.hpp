@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -45,7 +46,23 @@ class Simulation {
   virtual std::vector<blockfold::NamedField> fields() = 0;
 
   /// `step` and `time` are the snapshot's already. Returns why it does not suit the deck, or "".
-  virtual std::string restore(const blockfold::Snapshot& /*snapshot*/) { return "cannot be continued"; }
+  virtual std::string restore(const blockfold::Snapshot& snapshot) = 0;
+
+  struct Earlier {
+    double time;
+    std::vector<blockfold::NamedField> fields;
+  };
+
+  /// The state before the last step, if that step was cut short to land on the deck's end.
+  virtual std::optional<Earlier> before_short_step() { return std::nullopt; }
+
+  /// After `restore(snapshot)`: takes its short step again from `earlier`, as long as this deck allows, so
+  /// that the run goes on as one that was never ended there. Returns false, with the snapshot's state, if
+  /// `earlier` does not lead to the snapshot.
+  virtual bool retake_short_step(const blockfold::Snapshot& /*earlier*/,
+                                 const blockfold::Snapshot& /*snapshot*/) {
+    return false;
+  }
 
   std::int64_t step = 0;
   double time = 0;

@@ -17,7 +17,6 @@ apps::Plan plan(const apps::Arguments& arguments, double share_here) {
 int main(int argc, char** argv) {
   return apps::drive({.name = "blockfold-euler",
                       .summary = "Solves the equations of compressible flow, in 1, 2 or 3 dimensions.",
-                      .sample_deck = "inputs/sod.toml",
-                      .restarts = true},
+                      .sample_deck = "inputs/sod.toml"},
                      plan, argc, argv);
 }

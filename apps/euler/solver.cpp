@@ -68,6 +68,16 @@ void start(const State& u, const Settings& settings) {
   for (int n = 0; n < 5; ++n) u.parts[n].copy_from(host[n]);
 }
 
+void read(const bf::Snapshot& snapshot, const State& u) {
+  for (int n = 0; n < 5; ++n) snapshot.read_into(u.parts[n].label(), u.parts[n]);
+}
+
+/// Whether an array differs from the snapshot's field of the same name.
+bool differs(const bf::MeshArray<double, 3>& array, const bf::Snapshot& snapshot) {
+  const auto stored = snapshot.read<double>(array.label(), array.mesh());
+  return bf::reduce("euler::restart", bf::map(bf::op::NotEqual{}, array, stored), bf::LogicalOr{});
+}
+
 }  // namespace
 
 Solver::Solver(const Settings& settings, const bf::Ranks& ranks)
@@ -109,7 +119,9 @@ std::string Solver::inspect(const State& state) {
 
 void Solver::advance() {
   const std::string name = "step " + std::to_string(step + 1);
-  const double later = std::min(time + settings_.cfl * limit_.value, settings_.end);
+  // `inspect` leaves no NaN in the limit for `std::min` to drop.
+  const double stable = time + settings_.cfl * limit_.value;
+  const double later = std::min(stable, settings_.end);
   if (later == time)
     throw apps::Breakdown(name + " is too short to change the time, because of cell " +
                           to_string(limit_.index));
@@ -117,6 +129,7 @@ void Solver::advance() {
   if (const std::string fault = inspect(next_); !fault.empty())
     throw apps::Breakdown(name + " gives " + fault);
   std::swap(now_, next_);
+  if (later < stable) short_step_start_ = time;
   time = later;
   ++step;
 }
@@ -153,7 +166,7 @@ std::vector<bf::NamedField> Solver::fields() {
 }
 
 std::string Solver::restore(const bf::Snapshot& snapshot) {
-  for (int n = 0; n < 5; ++n) snapshot.read_into(now_.parts[n].label(), now_.parts[n]);
+  read(snapshot, now_);
   const bf::Grid<3> grid = snapshot.mesh<3>().grid();
   for (int along = 0; along < 3; ++along) {
     const bf::Axis& axis = grid.axes[2 - along];
@@ -164,8 +177,29 @@ std::string Solver::restore(const bf::Snapshot& snapshot) {
   if (const std::string fault = inspect(now_); !fault.empty()) return "has " + fault;
   const bf::MeshArray<double, 3> pressure("pressure", mesh_);
   find_pressure(pressure, now_, {settings_.gamma});
-  const auto changed = bf::map(bf::op::NotEqual{}, pressure, snapshot.read<double>("pressure", mesh_));
-  return bf::reduce("euler::restart", changed, bf::LogicalOr{}) ? "has another gas.gamma than the deck" : "";
+  return differs(pressure, snapshot) ? "has another gas.gamma than the deck" : "";
+}
+
+std::optional<Solver::Earlier> Solver::before_short_step() {
+  if (!short_step_start_) return std::nullopt;
+  const auto& u = next_.parts;
+  return Earlier{*short_step_start_, {u[0], u[1], u[2], u[3], u[4]}};
+}
+
+bool Solver::retake_short_step(const bf::Snapshot& earlier, const bf::Snapshot& snapshot) {
+  // The snapshot may have been edited or replaced since, and then it is what the user means.
+  read(earlier, now_);
+  scheme_.step(now_, next_, time - earlier.time());
+  bool leads_to_it = true;
+  for (int n = 0; n < 5; ++n) leads_to_it = leads_to_it && !differs(next_.parts[n], snapshot);
+  if (!leads_to_it || !inspect(now_).empty()) {
+    read(snapshot, now_);
+    return false;
+  }
+  time = earlier.time();
+  --step;
+  advance();
+  return true;
 }
 
 }  // namespace euler

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ class Solver final : public apps::Simulation {
   std::vector<apps::Entry> diagnose() override;
   std::vector<blockfold::NamedField> fields() override;
   std::string restore(const blockfold::Snapshot& snapshot) override;
+  std::optional<Earlier> before_short_step() override;
+  bool retake_short_step(const blockfold::Snapshot& earlier, const blockfold::Snapshot& snapshot) override;
 
  private:
   /// Sets `limit_` from a state, or else returns which of its cells cannot be.
@@ -31,6 +34,8 @@ class Solver final : public apps::Simulation {
   State next_;
   /// The shortest time in which a signal crosses a cell, and that cell.
   blockfold::MeshLocated<double, 3> limit_;
+  /// When the last step began, if it was cut short. `next_` then still has the state of that time.
+  std::optional<double> short_step_start_;
 };
 
 }  // namespace euler

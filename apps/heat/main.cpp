@@ -19,7 +19,6 @@ int main(int argc, char** argv) {
   return apps::drive({.name = "blockfold-heat",
                       .summary = "Solves the 3-D heat equation, and reports its extrema and its errors.",
                       .sample_deck = "inputs/heat3d.toml",
-                      .restarts = true,
                       .has_team_engine = true},
                      plan, argc, argv);
 }

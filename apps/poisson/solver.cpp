@@ -178,6 +178,15 @@ std::vector<apps::Entry> Solver::diagnose() {
           {"l2_error", l2},       {"linf_error", linf}};
 }
 
-std::vector<bf::NamedField> Solver::fields() { return {solution_.cells, residual_.cells}; }
+std::vector<bf::NamedField> Solver::fields() { return {solution_.cells, residual_.cells, direction_.cells}; }
+
+std::string Solver::restore(const bf::Snapshot& snapshot) {
+  for (const Vector* vector : {&solution_, &residual_, &direction_}) {
+    snapshot.read_into(vector->storage.label(), vector->cells);
+    if (!std::isfinite(dot(*vector, *vector))) return "has NaN or infinity in " + vector->storage.label();
+  }
+  squares_ = dot(residual_, residual_);
+  return step > settings_.most_iterations ? "is past the deck's end" : "";
+}
 
 }  // namespace poisson

@@ -23,6 +23,7 @@ class Solver final : public apps::Simulation {
   void advance() override;
   std::vector<apps::Entry> diagnose() override;
   std::vector<blockfold::NamedField> fields() override;
+  std::string restore(const blockfold::Snapshot& snapshot) override;
 
  private:
   /// One allocation, as Kokkos Kernels sees it and as blockfold does. It has a ghost around each block.

@@ -14,6 +14,11 @@ INPUTS = Path(__file__).parent.parent.parent / "inputs"
 MPIRUN = shlex.split(os.environ.get("MPIRUN", ""))
 MOST_RANKS = 4 if MPIRUN else 1
 APPS = {"heat3d": "heat", "poisson3d": "poisson"}
+SMALL = {
+    "heat3d": "mesh.cells=12,10,8 time.steps=20 output.every=3",
+    "sedov": "mesh.cells=12,10,8 problem.radius=0.15 time.steps=20 output.every=3",
+    "kelvin_helmholtz": "mesh.cells=12,10,1 time.steps=20 output.every=3",
+}
 
 
 def words(deck, folder, settings="", options="", ranks=1):

@@ -1,20 +1,15 @@
-"""What the apps share: the same bytes on any split, restarts, signals and their output."""
+"""What the apps share: the same bytes on any split, restarts, and their output."""
 
 import json
+import math
 import os
 import shutil
-import signal
 import subprocess
 from pathlib import Path
 
+import h5py
 import pytest
-from runs import INPUTS, MOST_RANKS, PROGRAMS, attempt, history, refused, run, snapshots, words
-
-SMALL = {
-    "heat3d": "mesh.cells=12,10,8 time.steps=20 output.every=3",
-    "sedov": "mesh.cells=12,10,8 problem.radius=0.15 time.steps=20 output.every=3",
-    "kelvin_helmholtz": "mesh.cells=12,10,1 time.steps=20 output.every=3",
-}
+from runs import INPUTS, MOST_RANKS, PROGRAMS, SMALL, attempt, history, refused, run, snapshots
 
 
 @pytest.mark.parametrize("deck", ["sedov", "kelvin_helmholtz"])
@@ -51,9 +46,64 @@ def test_a_restart_loses_nothing_unasked():
     refused("a/snapshot_00000200.h5 is later than the restart", "sod", "a", "", "--restart link.h5")
     refused("copy.h5 has no history beside it", "sod", "a", "", "--restart copy.h5 --overwrite")
     Path("a/history.csv").write_bytes(whole.replace(b"\n", b"\r\n"))
-    Path("a/snapshot_00000351.h5.tmp12").touch()
+    for name in (
+        "snapshot_00000351.h5.tmp12",
+        "snapshot_00000351.h5.xdmf.tmp3",
+        "checkpoint_00000007.h5.tmp0",
+    ):
+        Path("a", name).touch()
     assert run("sod", "a", "", "--restart link.h5 --overwrite") == whole
     assert [path.name[14:] for path in sorted(Path("a").glob("snap*[!f]"))] == ["000.h5", "100.h5", "350.h5"]
+    assert not list(Path("a").glob("*.tmp*"))
+
+
+@pytest.mark.parametrize("ranks", sorted({1, min(2, MOST_RANKS)}))
+def test_a_run_goes_past_its_first_end_as_if_unbroken(ranks):
+    right = run("sod", "whole", "output.every=1 time.end=0.03")
+    run("sod", "a", "output.every=1 time.end=0.01")
+    for end in (0.02, 0.02, 0.03):
+        before = {path: path.read_bytes() for path in snapshots("a")}
+        rows = run(
+            "sod", "a", f"output.every=1 output.snapshot_every=1 time.end={end}", "--restart a", ranks=ranks
+        )
+        assert history("a")["time"][-1] == end
+        assert {path: path.read_bytes() for path in before} == before
+    assert rows == right
+    assert snapshots("a")[-1].read_bytes() == snapshots("whole")[-1].read_bytes()
+    refused("would be replaced", "sod", "a", "time.end=0.0300001", "--restart a")
+
+
+def test_a_restart_takes_an_edited_snapshot_as_it_is():
+    run("sod", "a", "time.end=0.01")
+    with h5py.File(snapshots("a")[-1], "r+") as file:
+        file["fields/density"][0, 0, 0, 0] = 2
+    run("sod", "b", "output.every=1 time.end=0.02", "--restart a")
+    assert history("b")["density_max"][history("b")["time"] == 0.01].tolist() == [2]
+
+
+@pytest.mark.parametrize("name", ["density", "momentum_x", "momentum_z", "energy"])
+def test_a_nan_is_never_taken_for_a_time_step(name):
+    run("sod", "a", "time.steps=1")
+    with h5py.File(snapshots("a")[-1], "r+") as file:
+        file["fields"][name][2, 0, 0, 5] = math.nan
+    refused("has NaN or infinity in block 2", "sod", "a", "", "--restart a")
+
+
+def test_a_folder_may_begin_with_a_home(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    assert attempt("sod", "~/runs", "time.steps=0").returncode == 0
+    refused("~no-such-user, which is no user's home", "sod", "~no-such-user/runs")
+    refused("names a variable", "sod", "runs/$USER")
+    assert (os.listdir(), os.listdir("home")) == (["home"], ["runs"])
+
+
+@pytest.mark.skipif(MOST_RANKS == 1, reason="built without MPI")
+def test_a_path_may_have_a_colon_under_romio(monkeypatch):
+    # MPICH has only ROMIO. Open MPI has it too, under a name that changes with the version.
+    monkeypatch.setenv("OMPI_MCA_io", "^ompio")
+    run("sod", "a", "time.steps=1")
+    run("sod", "12:30", "time.steps=1", ranks=2)
+    assert snapshots("12:30")[0].read_bytes() == snapshots("a")[0].read_bytes()
 
 
 def test_a_restart_that_does_not_suit_the_deck_changes_nothing():
@@ -71,44 +121,6 @@ def test_a_restart_that_does_not_suit_the_deck_changes_nothing():
     ]:
         refused(cause, deck, "a", f"{SMALL[deck]} {settings}", f"--restart {snapshot}/snapshot_00000020.h5")
     assert Path("a/history.csv").read_bytes() == before
-
-
-@pytest.mark.parametrize(
-    ("deck", "number"),
-    [("heat3d", signal.SIGINT), ("kelvin_helmholtz", signal.SIGTERM), ("heat3d", signal.SIGUSR1)],
-)
-def test_a_signal_writes_a_checkpoint_first(deck, number):
-    endless = f"{SMALL[deck]} time.steps=1e9" + (" time.end=1e9" if deck != "heat3d" else "")
-    with subprocess.Popen(
-        words(deck, "a", endless), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    ) as process:
-        for _ in range(5):
-            process.stdout.readline()
-        refused("a is in use by a run that is still going", deck, "a", SMALL[deck], "--overwrite")
-        process.send_signal(number)
-        errors = process.communicate(timeout=60)[1]
-    (snapshot,) = snapshots("a")
-    assert process.returncode == 128 + number
-    assert f"--restart {snapshot}" in errors
-    rest = f"{endless} time.steps={int(snapshot.stem.split('_')[1]) + 10}"
-    assert run(deck, "a", rest, f"--restart {snapshot}") == run(deck, "whole", rest)
-
-
-def test_a_lone_run_does_not_start_mpi(monkeypatch):
-    usual = run("heat3d", "a", SMALL["heat3d"])
-    monkeypatch.setenv("OMPI_MCA_pml", "missing")
-    assert run("heat3d", "b", SMALL["heat3d"]) == usual
-
-
-def test_a_closed_pipe_writes_a_checkpoint_too():
-    with subprocess.Popen(
-        words("heat3d", "a", f"{SMALL['heat3d']} time.steps=1e9"), stdout=subprocess.PIPE
-    ) as process:
-        for _ in range(5):
-            process.stdout.readline()
-        process.stdout.close()
-        assert process.wait(60) == 1
-    assert len(snapshots("a")) == 1
 
 
 def test_a_new_run_does_not_overwrite_another():

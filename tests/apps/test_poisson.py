@@ -31,6 +31,18 @@ def test_the_residuals_are_the_same_on_any_split():
         assert run("poisson3d", block, f"{settings} mesh.block={block}", **more) == right, block
 
 
+def test_a_restart_ends_in_the_same_bytes():
+    settings = "mesh.cells=20,14,9 output.every=1"
+    right = run("poisson3d", "whole", settings)
+    assert attempt("poisson3d", "a", f"{settings} solver.iterations=17").returncode == 1
+    refused("is past the deck's end", "poisson3d", "a", f"{settings} solver.iterations=16", "--restart a")
+    assert (
+        run("poisson3d", "b", f"{settings} mesh.block=5,7,3", "--restart a", ranks=min(2, MOST_RANKS))
+        == right
+    )
+    assert run("poisson3d", "a", settings, "--restart a") == right
+
+
 def test_too_few_iterations_are_an_error():
     result = attempt("poisson3d", "a", "mesh.cells=8,8,8 solver.iterations=3")
     assert result.returncode == 1
