@@ -136,7 +136,7 @@ TEST(Mesh, ForEachVisitsEveryCellOnce) {
 namespace layout = bf::detail::layout;
 
 /// The indices of some regions, in turn.
-std::vector<Index3> indices_of(const std::vector<layout::Region>& regions) {
+std::vector<Index3> each_index(const std::vector<layout::Region>& regions) {
   std::vector<Index3> indices;
   for (const auto& [begin, end] : regions) {
     for (std::int64_t k = begin[0]; k < end[0]; ++k) {
@@ -164,12 +164,12 @@ TEST(Nesting, HolesOfAnyShapeLeaveTheOtherCellsInOrder) {
         end[axis] = begin[axis] + 1 + below(is_rod && axis == longest ? cells[axis] : 2);
       }
     }
-    std::vector<Index3> taken = indices_of(holes);
+    std::vector<Index3> taken = each_index(holes);
     std::ranges::sort(taken);
-    std::vector<Index3> left = indices_of({{.end = cells}});
+    std::vector<Index3> left = each_index({{.end = cells}});
     std::erase_if(left, [&](const Index3& index) { return std::ranges::binary_search(taken, index); });
-    ASSERT_EQ(indices_of(subtract({.end = cells}, holes)), left) << "in trial " << trial;
-    std::vector<Index3> unordered = indices_of(subtract({.end = cells}, holes, layout::Order::any));
+    ASSERT_EQ(each_index(subtract({.end = cells}, holes)), left) << "in trial " << trial;
+    std::vector<Index3> unordered = each_index(subtract({.end = cells}, holes, layout::Order::any));
     std::ranges::sort(unordered);
     ASSERT_EQ(unordered, left) << "in trial " << trial;
   }
@@ -192,8 +192,8 @@ std::optional<std::vector<Index3>> taken_of(const std::vector<layout::Block>& bl
       winners.push_back(on_level_2(box.grown({}, staggered), level));
   }
   std::vector<Index3> taken;
-  for (const Index3& index : indices_of({own.box.grown({}, staggered)})) {
-    const auto places = indices_of({on_level_2(layout::Region().shifted(index), own.level)});
+  for (const Index3& index : each_index({own.box.grown({}, staggered)})) {
+    const auto places = each_index({on_level_2(layout::Region().shifted(index), own.level)});
     const auto lost = std::ranges::count_if(places, [&](const Index3& place) {
       const layout::Region cell = layout::Region().shifted(place);
       return std::ranges::any_of(winners, [&](const layout::Region& winner) { return winner.meets(cell); });
@@ -240,7 +240,7 @@ TEST(Nesting, ScatteredAndUnalignedPatchesOnSeveralLevels) {
     for (int block = 0; block < std::ssize(blocks); ++block) {
       SCOPED_TRACE("trial " + std::to_string(trial) + ", " + mesh.describe(block));
       if (const auto taken = taken_of(blocks, blocks[block], staggered, first)) {
-        ASSERT_EQ(indices_of(counted_regions(mesh, block, staggered)), *taken);
+        ASSERT_EQ(each_index(counted_regions(mesh, block, staggered)), *taken);
         nests += !taken->empty() && std::ssize(*taken) < blocks[block].box.size() ? 1 : 0;
       } else {
         ASSERT_THAT(error_of([&] { counted_regions(mesh, block, staggered); }),
@@ -256,7 +256,7 @@ TEST(Nesting, ScatteredAndUnalignedPatchesOnSeveralLevels) {
 TEST(Nesting, ManyPatchesOverOneBlock) {
   constexpr std::int64_t along = 30;
   Blocks blocks{{{.end = {2 * along, 2 * along, 2 * along}}}};
-  for (const auto& [k, j, i] : indices_of({{.end = {along, along, along}}}))
+  for (const auto& [k, j, i] : each_index({{.end = {along, along, along}}}))
     blocks.push_back({{{4 * k, 4 * j, 4 * i}, {4 * k + 2, 4 * j + 2, 4 * i + 2}}, 1});
   EXPECT_EQ(bf::Mesh<3>(unit_grid({2 * along, 2 * along, 2 * along}), blocks).size(),
             (7 + 8) * along * along * along);
