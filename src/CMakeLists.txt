@@ -2,6 +2,7 @@ configure_file(blockfold/core/config.hpp.in blockfold/core/config.hpp)
 
 # What is compiled once, and by the host compiler whatever the backend.
 add_library(blockfold_compiled OBJECT
+  blockfold/core/collective.cpp
   blockfold/core/error.cpp
   blockfold/core/ranks.cpp
   blockfold/core/trouble.cpp
@@ -16,7 +17,8 @@ add_library(blockfold_compiled OBJECT
   blockfold/mesh/layout/region.cpp
   blockfold/mesh/layout/region_tree.cpp
   blockfold/reduce/grouping/agreement.cpp
-  blockfold/reduce/grouping/edge_list.cpp)
+  blockfold/reduce/grouping/edge_list.cpp
+  blockfold/reduce/grouping/strided_memory.cpp)
 blockfold_host_target(blockfold_compiled)
 target_include_directories(blockfold_compiled PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 set_target_properties(blockfold_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON)

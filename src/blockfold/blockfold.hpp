@@ -31,3 +31,4 @@
 #include <blockfold/reduce/reduce_into.hpp>
 #include <blockfold/reduce/reduce_state.hpp>
 #include <blockfold/reduce/team_reducer.hpp>
+#include <blockfold/field/skip_nan.hpp>

@@ -33,8 +33,8 @@ inline constexpr Integer least_of = std::numeric_limits<Integer>::min();
 template <class Integer>
 inline constexpr Integer greatest_of = std::numeric_limits<Integer>::max();
 
-/// `static_cast`, of each element of an array. Where that is undefined an integer gets its nearest limit, or
-/// 0 for NaN.
+/// `static_cast`, of each element of an array. An integer that cannot hold the value gets its nearest limit,
+/// or 0 for NaN.
 template <class To>
 struct Convert {
   template <class From>
@@ -49,6 +49,14 @@ struct Convert {
       if (is_nan(value)) return 0;
       if (value <= static_cast<From>(least_of<To>)) return least_of<To>;
       if (value >= static_cast<From>(greatest_of<To>)) return greatest_of<To>;
+      return static_cast<To>(value);
+    } else if constexpr (std::is_integral_v<From> && std::is_integral_v<To> && !std::is_same_v<To, bool>) {
+      if constexpr (std::is_signed_v<From> && (std::is_unsigned_v<To> || sizeof(To) < sizeof(From))) {
+        if (value < static_cast<From>(least_of<To>)) return least_of<To>;
+      }
+      if constexpr (std::numeric_limits<To>::digits < std::numeric_limits<From>::digits) {
+        if (value > static_cast<From>(greatest_of<To>)) return greatest_of<To>;
+      }
       return static_cast<To>(value);
     } else {
       return static_cast<To>(value);

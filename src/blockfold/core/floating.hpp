@@ -68,8 +68,12 @@ constexpr Real power_of_two(int exponent) {
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T as_rounded(T value) {
 #if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__INTEL_LLVM_COMPILER)
-  const volatile T stored = value;
-  return stored;
+  if constexpr (std::is_arithmetic_v<T>) {
+    const volatile T stored = value;
+    return stored;
+  } else {
+    return value;
+  }
 #else
   return value;
 #endif

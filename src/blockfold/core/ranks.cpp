@@ -1,16 +1,9 @@
 #include <blockfold/core/ranks.hpp>
 
-#include <cstring>
+#include <blockfold/core/collective.hpp>
 
 namespace blockfold {
 
-void Ranks::share(detail::Trouble& trouble) const {
-  const auto merge = [](const void* /*context*/, const void* earlier, void* later) noexcept {
-    detail::Trouble first;
-    std::memcpy(&first, earlier, sizeof first);
-    if (first) std::memcpy(later, &first, sizeof first);
-  };
-  transport_->merge_all(std::as_writable_bytes(std::span(&trouble, 1)), {merge, nullptr});
-}
+void Ranks::throw_on_all(const detail::Trouble& trouble) const { check_agreement(*transport_, trouble); }
 
 }  // namespace blockfold

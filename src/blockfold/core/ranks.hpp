@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <blockfold/core/trouble.hpp>
+#include <blockfold/core/signature.hpp>
 
 namespace blockfold {
 namespace detail {
@@ -46,8 +47,10 @@ class Transport {
   virtual std::vector<std::int64_t> gather_all(std::span<const std::int64_t> numbers,
                                                std::vector<int>& counts) const = 0;
 
-  /// Collective. No message can be mistaken for one of the caller's.
-  virtual void exchange(std::span<const Message> sends, std::span<const Message> receives) const = 0;
+  /// Collective. No message can be mistaken for one of the caller's. If the ranks' signatures differ, so may
+  /// their lists: the first exchange then throws on all of them, and a later one ends the job.
+  virtual void exchange(std::span<const Message> sends, std::span<const Message> receives,
+                        Signature signature) const = 0;
 };
 
 }  // namespace detail
@@ -69,15 +72,14 @@ class Ranks {
     if (size() == 1) return static_cast<void>(work());
     detail::Trouble trouble;
     trouble.attempt(rank(), work);
-    share(trouble);
-    trouble.throw_if_any();
+    throw_on_all(trouble);
   }
 
  private:
   /// Null for this process alone.
   friend const detail::Transport* transport_of(const Ranks& ranks) { return ranks.transport_.get(); }
 
-  void share(detail::Trouble& trouble) const;
+  void throw_on_all(const detail::Trouble& trouble) const;
 
   std::shared_ptr<const detail::Transport> transport_;
 };

@@ -3,10 +3,34 @@
 #include <cstdio>
 #include <cstring>
 #include <exception>
+#include <atomic>
+#include <mutex>
+#include <set>
+#include <string>
 
 #include <blockfold/core/error.hpp>
 
 namespace blockfold::detail {
+namespace {
+
+std::atomic<bool> several_ranks = false;
+thread_local int attempts = 0;
+
+}  // namespace
+
+void note_several_ranks() { several_ranks = true; }
+
+const char* postpone(const std::exception& error) {
+  if (!several_ranks || attempts > 0) throw;
+  // A field is copied to kernels, so it cannot own the text.
+  static std::mutex mutex;
+  static std::set<std::string> messages;
+  const std::scoped_lock lock(mutex);
+  return messages.emplace(error.what()).first->c_str();
+}
+
+Trouble::Attempt::Attempt() { ++attempts; }
+Trouble::Attempt::~Attempt() { --attempts; }
 
 void Trouble::throw_if_any() const {
   if (*this) throw Error(message_);

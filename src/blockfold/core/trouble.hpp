@@ -1,5 +1,7 @@
 #pragma once
 
+#include <exception>
+
 namespace blockfold::detail {
 
 /// An exception's message as plain data, which can cross ranks inside a state.
@@ -12,6 +14,7 @@ class Trouble {
   /// Runs `work()`, and keeps what it throws.
   template <class Work>
   void attempt(int rank, const Work& work) {
+    const Attempt mark;
     try {
       work();
     } catch (...) {
@@ -26,9 +29,25 @@ class Trouble {
   void throw_if_any() const;
 
  private:
+  /// While one exists, what this thread throws will reach the other ranks.
+  struct Attempt {
+    Attempt();
+    Attempt(const Attempt&) = delete;
+    Attempt& operator=(const Attempt&) = delete;
+    ~Attempt();
+  };
+
   void keep_current_exception(int rank) noexcept;
 
   char message_[320] = {};
 };
+
+/// Says that this process is one of several ranks, for the rest of its life.
+void note_several_ranks();
+
+/// For an error in making a field, from its handler. Thrown at once, it would keep this rank from the call
+/// that the others are about to wait in. So if there are others, and nothing will tell them, this returns the
+/// message for the field to keep. Otherwise it rethrows.
+const char* postpone(const std::exception& error);
 
 }  // namespace blockfold::detail

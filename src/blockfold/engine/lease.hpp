@@ -7,6 +7,7 @@
 
 #include <blockfold/core/spaces.hpp>
 #include <blockfold/engine/workspace.hpp>
+#include <blockfold/core/error.hpp>
 
 namespace blockfold::detail {
 
@@ -15,8 +16,10 @@ template <class Execution>
 class Lease {
  public:
   Lease(const Execution& execution, Workspace* own)
-      : entry_(own != nullptr ? nullptr : &borrow(execution)),
-        arenas_(own != nullptr ? &arenas_of(*own) : &entry_->arenas) {}
+      : entry_(own != nullptr ? nullptr : &borrow(execution)), own_(own) {
+    if (own != nullptr && in_use(*own).test_and_set())
+      fail("Workspace", "another call is using it; give each thread its own, or leave it out");
+  }
 
   Lease(const Lease&) = delete;
   Lease(Lease&&) = delete;
@@ -24,12 +27,15 @@ class Lease {
   Lease& operator=(Lease&&) = delete;
 
   ~Lease() {
-    if (entry_ == nullptr) return;
+    if (entry_ == nullptr) {
+ in_use(*own_).clear();
+ return;
+}
     const std::scoped_lock lock(pool().mutex);
     entry_->lent = false;
   }
 
-  Arenas& arenas() const { return *arenas_; }
+  Arenas& arenas() const { return own_ != nullptr ? arenas_of(*own_) : entry_->arenas; }
 
   /// Says that the instance has been fenced, so that any other may use the scratch next.
   void settle() {
@@ -71,7 +77,7 @@ class Lease {
   }
 
   Entry* entry_;
-  Arenas* arenas_;
+  Workspace* own_;
 };
 
 }  // namespace blockfold::detail

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 #include <vector>
+#include <atomic>
 
 #include <blockfold/core/spaces.hpp>
 
@@ -99,8 +100,10 @@ class Workspace {
 
  private:
   friend detail::Arenas& arenas_of(Workspace& workspace) { return workspace.arenas_; }
+  friend std::atomic_flag& in_use(Workspace& workspace) { return workspace.in_use_; }
 
   detail::Arenas arenas_;
+  std::atomic_flag in_use_;
 };
 
 }  // namespace blockfold

@@ -34,7 +34,7 @@ struct ArrayField : FieldBase<static_cast<int>(View::rank()), Index> {
     set_domain(*this, stored_box());
     // A View that was never allocated still reports its compile-time extents.
     if (view.data() == nullptr && !this->box().empty()) {
-      fail("field", name() + " is " + to_string(this->box()) + " but has no memory");
+      check_field(*this, [&] { fail("field", name() + " is " + to_string(this->box()) + " but has no memory"); });
     }
     if constexpr (layout == Layout::strided) {
       int first_axis = 0;
@@ -118,21 +118,21 @@ concept OffsetView = requires(const T& view) {
   requires PlainView<decltype(view.view())>;
 };
 
-// `as_field` turns anything that can stand for a field into one.
+// `as_operand` turns anything that can stand for a field into one, for another field to be made from.
 
 template <Field F>
-const F& as_field(const F& field) {
+const F& as_operand(const F& field) {
   return field;  // NOLINT(bugprone-return-const-ref-from-parameter): used only within the call that was given
                  // it.
 }
 
 template <PlainView View>
-auto as_field(const View& view) {
+auto as_operand(const View& view) {
   return ArrayField<View, std::int64_t>(view, {});
 }
 
 template <OffsetView Offset>
-auto as_field(const Offset& offset) {
+auto as_operand(const Offset& offset) {
   using Result = ArrayField<decltype(offset.view()), std::int64_t>;
   Coordinates<Result::rank, std::int64_t> origin;
   for (int axis = 0; offset.data() != nullptr && axis < Result::rank; ++axis)
@@ -141,7 +141,7 @@ auto as_field(const Offset& offset) {
 }
 
 template <class T, int Rank, class MemorySpace>
-auto as_field(const Block<T, Rank, MemorySpace>& block) {
+auto as_operand(const Block<T, Rank, MemorySpace>& block) {
   Coordinates<Rank> origin;
   for (int axis = 0; axis < Rank; ++axis) origin[axis] = -block.ghosts(axis);
   ArrayField<typename Block<T, Rank, MemorySpace>::view_type, int> field(block.view(), origin);
@@ -150,16 +150,24 @@ auto as_field(const Block<T, Rank, MemorySpace>& block) {
 }
 
 template <class T, int Count, int Rank, class Arrangement, class MemorySpace>
-auto as_field(const ComponentBlock<T, Count, Rank, Arrangement, MemorySpace>& block) {
+auto as_operand(const ComponentBlock<T, Count, Rank, Arrangement, MemorySpace>& block) {
   ComponentField<ComponentBlock<T, Count, Rank, Arrangement, MemorySpace>> field{{}, block};
   set_domain(field, block.box());
   return field;
 }
 
 template <class T>
-concept FieldLike = requires(const T& source) { detail::as_field(source); };
+concept FieldLike = requires(const T& source) { detail::as_operand(source); };
 
 template <class T>
-using FieldOf = std::remove_cvref_t<decltype(detail::as_field(std::declval<const T&>()))>;
+using FieldOf = std::remove_cvref_t<decltype(detail::as_operand(std::declval<const T&>()))>;
+
+/// The same for a call that is to read the cells, and so throws any error that was postponed.
+template <FieldLike Source>
+decltype(auto) as_field(const Source& source) {
+  decltype(auto) field = as_operand(source);
+  if (field.postponed != nullptr) throw Error(field.postponed);
+  return field;
+}
 
 }  // namespace blockfold::detail

@@ -35,8 +35,9 @@ template <detail::FieldLike Source>
 auto component([[maybe_unused]] const Source& source, [[maybe_unused]] int index) {
   using Value = detail::UnweightedType<typename detail::FieldOf<Source>::value_type>;
   if constexpr (detail::HasElements<Value>) {
-    detail::check_component(detail::as_field(source).name(), index, detail::Parts<Value>::count);
-    return map(detail::ElementAt{static_cast<std::size_t>(index)}, source);
+    auto field = map(detail::ElementAt{static_cast<std::size_t>(index)}, source);
+    detail::check_field(field, [&] { detail::check_component(field.name(), index, detail::Parts<Value>::count); });
+    return field;
   } else {
     static_assert(sizeof(Source) == 0, "blockfold::component: the field's cells must be arrays");
     return detail::InvalidField{};

@@ -82,15 +82,16 @@ auto field(const Box<Rank, Index>& box, const Function& function, const Layout& 
   constexpr bool left = std::is_same_v<Layout, Kokkos::LayoutLeft>;
   static_assert(left || std::is_same_v<Layout, Kokkos::LayoutRight>,
                 "blockfold::field: the layout must be Kokkos::LayoutRight or Kokkos::LayoutLeft");
-  detail::check_box("field", box);
-  return detail::function_field<Space, left ? detail::Layout::left : detail::Layout::right>(box, function);
+  auto made = detail::function_field<Space, left ? detail::Layout::left : detail::Layout::right>(box, function);
+  if constexpr (detail::Field<decltype(made)>) detail::check_field(made, [&] { detail::check_box("field", box); });
+  return made;
 }
 
 /// The part of a View, a block or another field that is in `box`. Cells keep their indices.
 template <int Rank, class Index, detail::FieldLike Source>
 auto field(const Box<Rank, Index>& box, const Source& source) {
   using Part = detail::FieldOf<Source>;
-  Part part = detail::as_field(source);
+  Part part = detail::as_operand(source);
   if constexpr (detail::PiecewiseField<Part>) {
     static_assert(sizeof(Part) == 0,
                   "blockfold::field: a box cannot cut a field on a mesh, so mask it with where");
@@ -101,8 +102,10 @@ auto field(const Box<Rank, Index>& box, const Source& source) {
   } else {
     auto bounds = part.box();
     if constexpr (requires { part.stored_box(); }) bounds = part.stored_box();
-    detail::check_inside("field", box, bounds, [&part] { return part.name(); });
-    set_domain(part, detail::box_cast<typename Part::index_type>(box));
+    detail::check_field(part, [&] {
+      detail::check_inside("field", box, bounds, [&part] { return part.name(); });
+      set_domain(part, detail::box_cast<typename Part::index_type>(box));
+    });
   }
   return part;
 }

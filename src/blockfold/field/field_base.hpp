@@ -7,6 +7,7 @@
 #include <blockfold/core/box.hpp>
 #include <blockfold/core/pieces.hpp>
 #include <blockfold/core/tuple.hpp>
+#include <blockfold/core/trouble.hpp>
 
 // A field is a domain and a value for each cell in it. Beside what `FieldOn` gives, each kind of field has:
 //
@@ -36,6 +37,8 @@ struct FieldOn : FieldTag {
 
   /// For `Layout::strided`, which way round the strides run.
   bool first_is_fastest = false;
+  /// The error that making it met, if that was postponed to the call that uses it.
+  const char* postponed = nullptr;
 
   KOKKOS_FUNCTION const Domain& box() const
     requires(!Piecewise<Domain>)
@@ -57,6 +60,17 @@ struct FieldOn : FieldTag {
 
   Domain domain_;
 };
+
+/// Runs a check on a field that is being made, unless one has failed already.
+template <Field F, class Check>
+void check_field(F& field, const Check& check) {
+  if (field.postponed != nullptr) return;
+  try {
+    check();
+  } catch (const Error& error) {
+    field.postponed = postpone(error);
+  }
+}
 
 template <int Rank, class Index>
 using FieldBase = FieldOn<Box<Rank, Index>>;

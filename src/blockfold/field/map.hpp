@@ -76,7 +76,7 @@ auto map(const Function& function, const Sources&... sources) {
                   "copyable value");
     return detail::InvalidField{};
   } else {
-    return detail::MapField<Function, detail::FieldOf<Sources>...>(function, detail::as_field(sources)...);
+    return detail::MapField<Function, detail::FieldOf<Sources>...>(function, detail::as_operand(sources)...);
   }
 }
 

@@ -58,14 +58,14 @@ auto where(const Source& source, const Condition& condition) {
         valid,
         "blockfold::where: the mask must have the field's rank or mesh, and values that convert to bool");
     if constexpr (valid) {
-      return detail::MaskedField(detail::as_field(source), detail::as_field(condition));
+      return detail::MaskedField(detail::as_operand(source), detail::as_operand(condition));
     } else {
       return detail::InvalidField{};
     }
   } else if constexpr (requires(const typename detail::FieldOf<Source>::value_type& value) {
                          static_cast<bool>(condition(value));
                        }) {
-    return detail::FilteredField(detail::as_field(source), condition);
+    return detail::FilteredField(detail::as_operand(source), condition);
   } else {
     static_assert(std::is_same_v<Condition, detail::InvalidField>,
                   "blockfold::where: the condition must be a mask field, or a function from a value to bool");

@@ -83,7 +83,10 @@ struct ExchangeGhostsCall {
         CopyGhost<CopyEnd::sender, Rank, Array>{array, plan.sends.copies.entries, plan.sends.places, buffer});
     fence(execution, "blockfold::exchange_ghosts");
     copy_locally();
-    transport_of(ranks)->exchange(messages(plan.sends, buffer), messages(plan.receives, buffer + sent));
+    Signature signature;
+    signature.sign(sizeof(T));
+    for (int axis = 0; axis < Rank; ++axis) signature.sign(2 * array.ghosts(axis) + array.mesh().is_staggered(axis));
+    transport_of(ranks)->exchange(messages(plan.sends, buffer), messages(plan.receives, buffer + sent), signature);
     for_each_cell(options.label, execution, plan.receives.copies.pieces,
                   CopyGhost<CopyEnd::receiver, Rank, Array>{array, plan.receives.copies.entries,
                                                             plan.receives.places, buffer + sent});

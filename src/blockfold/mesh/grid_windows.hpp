@@ -66,7 +66,7 @@ void sign_grid(const Mesh<Rank>& mesh, const Cuts<Rank>& cuts, Agreement& agreem
   for (int axis = 0; axis < Rank; ++axis) {
     const auto count = static_cast<double>(lattice.windows.end[axis]);
     outputs *= count;
-    agreement.sign(lattice.windows.end[axis]);
+    agreement.signature.sign(lattice.windows.end[axis]);
     if (cuts[axis] != 0 &&
         count * static_cast<double>(lattice.window[axis]) * finest_cells_in_one(mesh, axis) > 0x1p50)
       fail("reduce", "axis " + std::to_string(axis) + " of " + to_string(mesh) +

@@ -3,20 +3,40 @@
 #include <memory>
 #include <numeric>
 #include <string>
+#include <cstdio>
+#include <cstdlib>
+#include <vector>
 
 #include <blockfold/core/error.hpp>
 #include <blockfold/mpi.hpp>
+#include <blockfold/core/collective.hpp>
 
 namespace blockfold {
 namespace {
 
-/// Only reached if the caller has told MPI to return its errors.
-void check(int code, const char* call) {
-  if (code == MPI_SUCCESS) return;
+/// For a disagreement that only some ranks can see. An exception would leave the others waiting.
+[[noreturn]] void end_the_job(MPI_Comm communicator, const char* call, const char* problem) {
+  std::fprintf(stderr, "blockfold::%s: %s\n", call, problem);
+  MPI_Abort(communicator, EXIT_FAILURE);
+  std::abort();
+}
+
+bool is_truncation(int code) {
+  int kind = MPI_SUCCESS;
+  MPI_Error_class(code, &kind);
+  return kind == MPI_ERR_TRUNCATE;
+}
+
+std::string describe(int code) {
   char text[MPI_MAX_ERROR_STRING] = {};
   int length = 0;
   MPI_Error_string(code, text, &length);
-  detail::fail("mpi", std::string(call) + " failed: " + text);
+  return text;
+}
+
+/// Only reached if the caller has told MPI to return its errors.
+void check(int code, const char* call) {
+  if (code != MPI_SUCCESS) detail::fail("mpi", std::string(call) + " failed: " + describe(code));
 }
 
 bool is_running() {
@@ -86,6 +106,7 @@ class MpiTransport final : public detail::Transport {
     if (inter != 0) detail::fail("mpi_ranks", "the communicator joins two groups");
     check(MPI_Comm_rank(communicator, &rank_), "MPI_Comm_rank");
     check(MPI_Comm_size(communicator, &size_), "MPI_Comm_size");
+    if (size_ > 1) detail::note_several_ranks();
   }
 
   MpiTransport(const MpiTransport&) = delete;
@@ -103,8 +124,11 @@ class MpiTransport final : public detail::Transport {
 
   void merge_all(std::span<std::byte> state, const Merger& merger) const override {
     const Reduction reduction(state.size(), merger);
-    check(MPI_Allreduce(MPI_IN_PLACE, state.data(), 1, reduction.type, reduction.operation, communicator_),
-          "MPI_Allreduce");
+    const int code =
+        MPI_Allreduce(MPI_IN_PLACE, state.data(), 1, reduction.type, reduction.operation, communicator_);
+    if (is_truncation(code))
+      end_the_job(communicator_, "ranks", "the ranks made different calls, or were given different reducers");
+    check(code, "MPI_Allreduce");
   }
 
   std::vector<std::int64_t> gather_all(std::span<const std::int64_t> numbers,
@@ -123,27 +147,69 @@ class MpiTransport final : public detail::Transport {
     return all;
   }
 
-  void exchange(std::span<const Message> sends, std::span<const Message> receives) const override {
-    if (own_ == MPI_COMM_NULL) check(MPI_Comm_dup(communicator_, &own_), "MPI_Comm_dup");
+  /// A collective for each exchange would make every rank wait for the slowest. Instead the signature is the
+  /// messages' tag, and consecutive ranks always send each other one: if any two ranks differ, two such do.
+  void exchange(std::span<const Message> sends, std::span<const Message> receives,
+                detail::Signature signature) const override {
+    if (own_ == MPI_COMM_NULL) duplicate(signature);
+    const auto tag = static_cast<int>(signature.hash % greatest_tag());
     std::vector<MPI_Request> requests;
-    const auto post = [&](std::span<const Message> messages, auto start, const char* call) {
-      for (const auto& [peer, bytes] : messages) {
-        // MPI counts in an int, and keeps the parts in order.
-        for (std::size_t done = 0; done < bytes.size(); done += most) {
-          check(start(bytes.data() + done, static_cast<int>(std::min(bytes.size() - done, most)), MPI_BYTE,
-                      peer, 0, own_, &requests.emplace_back()),
-                call);
-        }
-      }
-    };
-    post(receives, MPI_Irecv, "MPI_Irecv");
-    post(sends, MPI_Isend, "MPI_Isend");
-    check(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE),
-          "MPI_Waitall");
+    post(receives, MPI_Irecv, MPI_ANY_TAG, requests);
+    const auto incoming = static_cast<int>(requests.size());
+    post(sends, MPI_Isend, tag, requests);
+    for (int left = incoming; left > 0; --left) {
+      int index = 0;
+      MPI_Status status;
+      const int code = MPI_Waitany(incoming, requests.data(), &index, &status);
+      if (is_truncation(code) || (code == MPI_SUCCESS && status.MPI_TAG != tag))
+        end_the_job(own_, "exchange_ghosts", unequal_ghosts);
+      check_or_end(code);
+    }
+    check_or_end(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE));
   }
 
  private:
   static constexpr std::size_t most = std::numeric_limits<int>::max();
+  static constexpr const char* unequal_ghosts =
+      "the ranks' arrays differ in their ghost widths, their staggering or the size of a cell";
+
+  static int greatest_tag() {
+    const int* tag = nullptr;
+    int present = 0;
+    check(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&tag), &present), "MPI_Comm_get_attr");
+    return *tag;
+  }
+
+  /// That is collective anyway, so here all the ranks can learn of a disagreement.
+  void duplicate(detail::Signature signature) const {
+    try {
+      check_agreement(*this, {}, signature);
+    } catch (const Error&) {
+      detail::fail("exchange_ghosts", unequal_ghosts);
+    }
+    check(MPI_Comm_dup(communicator_, &own_), "MPI_Comm_dup");
+    check(MPI_Comm_set_errhandler(own_, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
+  }
+
+  /// Other requests would still refer to the buffers after an exception.
+  void check_or_end(int code) const {
+    if (code != MPI_SUCCESS) end_the_job(own_, "exchange_ghosts", describe(code).c_str());
+  }
+
+  template <class Start>
+  void post(std::span<const Message> messages, Start start, int tag, std::vector<MPI_Request>& requests) const {
+    for (const auto& [peer, bytes] : messages) {
+      // MPI counts in an int, and keeps the parts in order.
+      for (std::size_t done = 0; done < bytes.size(); done += most) {
+        check_or_end(start(bytes.data() + done, static_cast<int>(std::min(bytes.size() - done, most)), MPI_BYTE,
+                           peer, tag, own_, &requests.emplace_back()));
+      }
+    }
+    for (const int peer : {rank_ - 1, rank_ + 1}) {
+      if (peer >= 0 && peer < size_ && std::ranges::find(messages, peer, &Message::peer) == messages.end())
+        check_or_end(start(nullptr, 0, MPI_BYTE, peer, tag, own_, &requests.emplace_back()));
+    }
+  }
 
   MPI_Comm communicator_;
   /// A duplicate for messages between two ranks, made when it is first needed.

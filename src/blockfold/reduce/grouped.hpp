@@ -14,6 +14,7 @@
 #include <blockfold/reduce/grouping/targets.hpp>
 #include <blockfold/reduce/partial.hpp>
 #include <blockfold/core/launch.hpp>
+#include <blockfold/reduce/grouping/overlap.hpp>
 
 // The one path from a call with a grouping to the engines.
 
@@ -62,23 +63,28 @@ class GroupedCall {
       ResultOf<PartOf<decltype(bind_all<Execution, F>(Domain{}, std::declval<Reducer>())), 0>, Domain>;
 
   template <class Target>
-  static void run(const char* call, const CallOptions<Instance, Across>& options, Target& target,
-                  const Source& source, const G& grouping, const Reducers&... reducers) {
+  static void run(const CallOptions<Instance, Across>& options, Target& target, const Source& source,
+                  const G& grouping, const Reducers&... reducers) {
+    constexpr bool may_cross = Across || (PiecewiseField<F> && G::crosses == Crossing::as_any_call);
+    constexpr bool checks_cells = RequiresFinite<decltype(bind(std::declval<const F&>(), reducers...))>;
     const auto engine = Place::choose(options.instance);
-    if constexpr (Across || (PiecewiseField<F> && G::crosses == Crossing::as_any_call)) {
-      const Ranks ranks = ranks_of_call(options, source);
-      if (transport_of(ranks) != nullptr)
-        return run_across(call, options, engine, ranks, target, source, grouping, reducers...);
+    if constexpr (may_cross || checks_cells) {
+      const Ranks ranks = may_cross ? ranks_of_call(options, source) : Ranks();
+      if (checks_cells || transport_of(ranks) != nullptr)
+        return run_through_host(options, engine, ranks, target, source, grouping, reducers...);
     }
-    const auto& cells = made(source);
-    const auto& field = as_field(cells);
-    const auto plan = grouping.plan(field, grouping.propose(field, false), false);
-    const auto fused = bind(field, reducers...);
-    Lease<Execution> lease(execution_of(engine), options.workspace);
-    const auto results = target.open(execution_of(engine), lease.arenas(), plan.shape);
-    run_groups(options.label, engine, lease.arenas(), field, fused, plan.partition,
-               sink_for<Target>(fused, results, grouping));
-    target.close(execution_of(engine), lease);
+    if constexpr (!checks_cells) {
+      const auto& cells = made(source);
+      const auto& field = as_field(cells);
+      const auto plan = grouping.plan(field, grouping.propose(field, false), false);
+      const auto fused = bind(field, reducers...);
+      Lease<Execution> lease(execution_of(engine), options.workspace);
+      const auto results = target.open(execution_of(engine), lease.arenas(), plan.shape);
+      if constexpr (Target::keeps) check_apart(results, field, plan.partition);
+      run_groups(options.label, engine, lease.arenas(), field, fused, plan.partition,
+                 sink_for(target, fused, results, grouping));
+      target.close(options.label, execution_of(engine), lease);
+    }
   }
 
  private:
@@ -91,19 +97,20 @@ class GroupedCall {
   }
 
   template <class Target, class Fusion, class Places, class... Results>
-  static auto sink_for(const Fusion& /*fused*/, const Slots<Places, Destination<Results>...>& results,
+  static auto sink_for(Target& target, const Fusion& /*fused*/, const Slots<Places, Destination<Results>...>& results,
                        [[maybe_unused]] const G& grouping) {
-    GroupSink<typename Fusion::state_type, ChoosesEmpty<G>, Results...> sink{results, Empty::result, {}};
+    GroupSink<typename Fusion::state_type, ChoosesEmpty<G>, Results...> sink{results, Empty::result, {}, target.overflow_flag()};
     if constexpr (ChoosesEmpty<G>)
       sink.empty = grouping.empty == Empty::keep && !Target::keeps ? Empty::zero : grouping.empty;
     return sink;
   }
 
-  /// Every rank has a state for every output. They merge on the host, and are finished on the instance.
+  /// Brings a state for every output to the host, where they are merged across any ranks and checked. Only
+  /// then are they finished on the instance, so an output may overlap the cells.
   template <class Engine, class Target>
-  static void run_across(const char* call, const CallOptions<Instance, Across>& options, const Engine& engine,
-                         const Ranks& ranks, Target& target, const Source& source, const G& grouping,
-                         const Reducers&... reducers) {
+  static void run_through_host(const CallOptions<Instance, Across>& options, const Engine& engine,
+                               const Ranks& ranks, Target& target, const Source& source, const G& grouping,
+                               const Reducers&... reducers) {
     using Fusion = decltype(bind(std::declval<const F&>(), reducers...));
     using State = typename Fusion::state_type;
     using Merging = Portable<Fusion, Domain>;
@@ -113,24 +120,29 @@ class GroupedCall {
     std::optional<F> field;
     std::optional<Fusion> fused;
     Agreement agreement;
+    const Transport* const transport = transport_of(ranks);
+    const bool crossing = transport != nullptr;
     Trouble trouble;
-    trouble.attempt(ranks.rank(), [&] {
+    const auto attempt = [&](const auto& work) { crossing ? trouble.attempt(ranks.rank(), work) : work(); };
+    attempt([&] {
       fused.emplace(bind(field.emplace(as_field(made(source))), reducers...));
-      agreement = grouping.propose(*field, true);
-      agreement.sign(sizeof(Merged));
+      agreement = grouping.propose(*field, crossing);
+      const Merging merging = portable<Domain>(*fused);
+      agreement.signature.sign(sign_reducers<typename F::value_type, Reducers...>(merging, merging.identity()).hash);
+      if constexpr (ChoosesEmpty<G>) agreement.signature.sign(static_cast<std::uint64_t>(grouping.empty));
     });
-    agree(*transport_of(ranks), call, agreement, trouble);
+    if (crossing) agree(*transport, agreement, trouble);
 
     const Execution& execution = execution_of(engine);
-    const auto plan = grouping.plan(*field, agreement, true);
+    const auto plan = grouping.plan(*field, agreement, crossing);
     const std::int64_t outputs = plan.partition.outputs();
     Lease<Execution> lease(execution, options.workspace);
     decltype(target.open(execution, lease.arenas(), plan.shape)) results{};
     std::vector<Merged> merged(outputs);
-    trouble.attempt(ranks.rank(), [&] {
+    attempt([&] {
       results = target.open(execution, lease.arenas(), plan.shape);
       auto* const states = lease.arenas().shared.template reserve<State>(execution, outputs);
-      auto sink = sink_for<Target>(*fused, results, grouping);
+      auto sink = sink_for(target, *fused, results, grouping);
       sink.states = Destination<State>::packed(states, plan.shape);
       run_groups(options.label, engine, lease.arenas(), *field, *fused, plan.partition, sink);
       fence(execution, options.label);
@@ -140,17 +152,24 @@ class GroupedCall {
       }
     });
     const Merging merging = portable<Domain>(*fused);
-    merge_states(*transport_of(ranks), std::as_writable_bytes(std::span(merged)), sizeof(Merged),
-                 merge_bytes<Merging>, &merging, trouble);
+    if (crossing) {
+      merge_states(*transport, std::as_writable_bytes(std::span(merged)), sizeof(Merged), merge_bytes<Merging>,
+                   &merging, trouble);
+    }
+    if constexpr (RequiresFinite<Fusion>) {
+      FirstFlaw first;
+      for (const Merged& state : merged) first.search(merging, state, NoDomain{});
+      first.throw_if_any(options.label);
+    }
 
     auto* const staged = lease.arenas().shared.template reserve<Merged>(execution, outputs);
     std::uninitialized_copy(merged.begin(), merged.end(), staged);
-    const auto sink = sink_for<Target>(merging, results, grouping).numbered(false);
+    const auto sink = sink_for(target, merging, results, grouping).numbered(false);
     MergeTables<Merging, std::remove_const_t<decltype(sink)>, NoDomain>{merging, sink, {}, staged, outputs, 1}
         .launch(options.label, execution);
     fence(execution, options.label);
     lease.settle();
-    target.close(execution, lease);
+    target.close(options.label, execution, lease);
   }
 };
 

@@ -4,12 +4,15 @@
 #include <span>
 #include <type_traits>
 #include <utility>
+#include <typeinfo>
 
 #include <blockfold/core/ranks.hpp>
 #include <blockfold/core/trouble.hpp>
 #include <blockfold/reduce/finish.hpp>
 #include <blockfold/reduce/plan.hpp>
 #include <blockfold/reducer/portable.hpp>
+#include <blockfold/core/collective.hpp>
+#include <blockfold/reducer/parameters.hpp>
 
 // One field's share of a reduction, and how the shares of all ranks come together.
 
@@ -48,14 +51,7 @@ struct Partial {
       into.trouble.attempt(Trouble::unknown_rank, [&] { reducers.merge(into.state, later.state); });
   }
 
-  /// One collective, after which every rank has the same data, or throws the same error.
-  void merge_across(const Transport* transport) {
-    if (transport != nullptr) {
-      merge_states(*transport, std::as_writable_bytes(std::span(&data.state, 1)), sizeof data.state,
-                   merge_bytes<Fusion>, &reducers, data.trouble);
-    }
-    data.trouble.throw_if_any();
-  }
+  Signature parameters() const { return sign_parameters(reducers, data.state); }
 };
 
 template <class Domain, class Fusion>
@@ -71,7 +67,7 @@ auto reduce_here(const CallOptions<Instance, Across>& options, const Ranks& rank
   using F = FieldOf<Made<Source>>;
   using Place = Placement<F, Instance>;
   using Domain = typename F::domain_type;
-  auto partial = make_partial<Domain>(bind_all<typename Place::execution, F>(Domain{}, reducers...));
+  auto partial = make_partial<Domain>(bind_all<typename Place::execution, F, false>(Domain{}, reducers...));
   const int rank = ranks.size() > 1 ? ranks.rank() : Trouble::unknown_rank;
   const auto work = [&] {
     const auto& cells = made(source);
@@ -116,6 +112,20 @@ void check_stateless(const std::string& label, const Ranks& ranks) {
   }
 }
 
+/// Of the reducers of a call: their types as the caller wrote them, the type of the cells, and their parameters.
+template <class Cell, class... Requests, class Fusion>
+Signature sign_reducers(const Fusion& fused, const typename Fusion::state_type& state) {
+  static const Signature types = [] {
+    Signature names;
+    names.sign(typeid(void(Cell*, Requests*...)).name());
+    names.sign(sizeof(typename Fusion::state_type));
+    return names;
+  }();
+  Signature signature = sign_parameters(fused, state);
+  signature.sign(types.hash);
+  return signature;
+}
+
 /// The merged shares of all the call's ranks.
 template <class Instance, bool Across, class Source, class... Reducers>
 auto reduce_across(const CallOptions<Instance, Across>& options, const Source& source,
@@ -126,8 +136,13 @@ auto reduce_across(const CallOptions<Instance, Across>& options, const Source& s
   check_stateless<decltype(Result::reducers), Across && !PiecewiseField<FieldOf<Made<Source>>>>(options.label,
                                                                                                 ranks);
   Result partial = reduce_here(options, ranks, transport != nullptr, source, reducers...);
-  partial.merge_across(transport);
-  check_not_empty(partial.reducers, partial.data.state,
+  auto& [state, trouble] = partial.data;
+  if (transport != nullptr) {
+    merge_state(*transport, std::as_writable_bytes(std::span(&state, 1)), merge_bytes<decltype(partial.reducers)>,
+                &partial.reducers, trouble, sign_reducers<typename FieldOf<Made<Source>>::value_type, Reducers...>(partial.reducers, state));
+  }
+  check_finite(options.label, partial.reducers, state, NoDomain{});
+  check_not_empty(partial.reducers, state,
                   [&] { return in_call(options.label) + "no rank has a cell that is not masked"; });
   return partial;
 }

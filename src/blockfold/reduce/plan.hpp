@@ -75,9 +75,10 @@ constexpr bool check_reduction() {
   }
 }
 
-template <class Execution, class F, class... Reducers>
+/// Unless `Checked`, a bad parameter is left for a later binding to throw, where the other ranks learn of it.
+template <class Execution, class F, bool Checked = true, class... Reducers>
 auto bind_all(const typename F::domain_type& domain, const Reducers&... reducers) {
-  const Binder<runs_on_host<Execution>, typename F::domain_type> binder{domain};
+  const Binder<runs_on_host<Execution>, typename F::domain_type> binder{domain, Checked};
   return fuse(binder.template to<typename F::value_type>(reducers)...);
 }
 

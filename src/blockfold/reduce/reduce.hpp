@@ -24,7 +24,7 @@ struct ReduceCall {
       TableTarget<!ExecutionSpace<typename Call::Place::engine>, Call::rank,
                   typename Call::template Result<Reducers>...>
           target;
-      Call::run(name, options, target, source, grouping, reducers...);
+      Call::run(options, target, source, grouping, reducers...);
       return target.results();
     } else {
       return 0;
@@ -40,7 +40,7 @@ struct ReduceCall {
     } else if constexpr (Across || PiecewiseField<FieldOf<Cells>>) {
       const auto engine = Placement<FieldOf<Cells>, Instance>::choose(options.instance);
       const auto all = reduce_across(options, source, reducers...);
-      return finish_all(execution_of(engine), all.reducers, all.data.state, NoDomain{});
+      return finish_all(options.label, execution_of(engine), all.reducers, all.data.state, NoDomain{});
     } else {
       using Place = Placement<FieldOf<Source>, Instance>;
       const auto& field = as_field(source);
@@ -51,7 +51,8 @@ struct ReduceCall {
         return in_call(options.label) + field.name() + " is " + to_string(field.box()) +
                (field.box().empty() ? "" : " with every cell masked");
       });
-      return finish_all(execution_of(engine), fused, state, field.box());
+      check_finite(options.label, fused, state, field.box());
+      return finish_all(options.label, execution_of(engine), fused, state, field.box());
     }
   }
 };

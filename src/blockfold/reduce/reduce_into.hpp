@@ -82,7 +82,7 @@ struct ReduceIntoCall {
       auto target = as_target(outputs);
       if constexpr (check_outputs<typename Call::Execution, Domain, Fusion, Call::rank>(
                         std::type_identity<decltype(target)>{}))
-        Call::run(name, options, target, source, grouping, reducers...);
+        Call::run(options, target, source, grouping, reducers...);
     }
   }
 
@@ -131,32 +131,40 @@ struct ReduceIntoCall {
         };
         const Ranks ranks = ranks_of_call(options, source);
         const CallOptions<Instance, true> across{options.label, options.instance, options.workspace, &ranks};
-        return copy_results(execution_of(engine), sink, reduce_across(across, checked, reducers...), places);
+        const auto all = reduce_across(across, checked, reducers...);
+        return copy_results(execution_of(engine), sink, all.reducers, all.data.state, NoDomain{}, places);
       }
     }
     if constexpr (!Across) {
       check_all_allocated(sink, places);
       const auto& field = as_field(source);
       const auto fused = bind_all<typename Place::execution, F>(domain_of(field), reducers...);
-      const Lease<typename Place::execution> lease(execution_of(engine), options.workspace);
-      if constexpr (ExecutionSpace<typename Place::engine>) {
-        sink(fused, run_host_engine(options.label, engine, lease.arenas(), field, fused), domain_of(field));
+      if constexpr (ExecutionSpace<typename Place::engine> || RequiresFinite<std::remove_const_t<decltype(fused)>>) {
+        const auto state = state_on_host(options.label, engine, options.workspace, field, fused);
+        check_finite(options.label, fused, state, domain_of(field));
+        copy_results(execution_of(engine), sink, fused, state, domain_of(field), places);
       } else {
+        const Lease<typename Place::execution> lease(execution_of(engine), options.workspace);
         team::reduce(options.label, engine, lease.arenas(), field, fused, sink);
       }
     }
   }
 
-  /// A collective needs the state on the host, so the results go back from there.
-  template <class Execution, class... Views, class Partial, std::size_t... I>
-  static void copy_results(const Execution& execution, const StoreResults<Views...>& sink, const Partial& all,
+  /// For a state that is on the host, as it must be for a collective or to throw.
+  template <class Execution, class... Views, class Fusion, class Domain, std::size_t... I>
+  static void copy_results([[maybe_unused]] const Execution& execution, const StoreResults<Views...>& sink,
+                           const Fusion& fused, const typename Fusion::state_type& state, const Domain& domain,
                            std::index_sequence<I...> /*places*/) {
-    Pack<typename Views::value_type...> results{{Convert<typename Views::value_type>{}(
-        item<I>(all.reducers.parts).finish(item<I>(all.data.state), NoDomain{}))}...};
-    (Kokkos::deep_copy(execution, item<I>(sink.views),
-                       Kokkos::View<typename Views::value_type, Kokkos::HostSpace>(&item<I>(results))),
-     ...);
-    execution.fence("blockfold::reduce_into");
+    if constexpr (is_synchronous<Execution>) {
+      sink(fused, state, domain);
+    } else {
+      Pack<typename Views::value_type...> results{
+          {Convert<typename Views::value_type>{}(item<I>(fused.parts).finish(item<I>(state), domain))}...};
+      (Kokkos::deep_copy(execution, item<I>(sink.views),
+                         Kokkos::View<typename Views::value_type, Kokkos::HostSpace>(&item<I>(results))),
+       ...);
+      execution.fence("blockfold::reduce_into");
+    }
   }
 
   template <class Sink, std::size_t... I>
@@ -173,7 +181,8 @@ struct ReduceIntoCall {
 
 /// `reduce_into([label], [instance], [workspace], [ranks], output, field, [grouping], reducers...)` is
 /// `reduce` with its result left in a View or, for several reducers, in a tuple of them (`std::tie(a, b)`).
-/// Without a grouping they have rank 0. It does not fence, unless it crosses ranks.
+/// Without a grouping they have rank 0. It does not fence, unless it crosses ranks or has
+/// `require_finite`.
 template <class... Arguments>
 void reduce_into(Arguments&&... arguments) {
   detail::make_call<detail::ReduceIntoCall>(arguments...);

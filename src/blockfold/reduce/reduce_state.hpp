@@ -25,6 +25,8 @@ class State {
       // Reducers need not be assignable.
       if (this != &later) std::construct_at(this, later);
     } else if (later.holds_) {
+      if (later.partial_.parameters() != partial_.parameters())
+        detail::fail("State::merge", "the two states come from reducers with different parameters");
       const auto data = later.partial_.data;
       partial_.merge(partial_.data, data);
     }
@@ -36,7 +38,8 @@ class State {
     partial_.data.trouble.throw_if_any();
     detail::check_not_empty(partial_.reducers, partial_.data.state,
                             [] { return std::string("the state has no cell that is not masked"); });
-    return detail::finish_all(Kokkos::DefaultHostExecutionSpace(), partial_.reducers, partial_.data.state,
+    detail::check_finite({}, partial_.reducers, partial_.data.state, detail::NoDomain{});
+    return detail::finish_all({}, Kokkos::DefaultHostExecutionSpace(), partial_.reducers, partial_.data.state,
                               detail::NoDomain{});
   }
 

@@ -141,6 +141,8 @@ auto team_reducer(const Reducers&... reducers) {
   static_assert(
       !detail::NeedsACell<Fusion>,
       "blockfold::team_reducer: a predicate, Difference or Quotient needs with_identity or with_initial");
+  static_assert(!detail::RequiresFinite<Fusion>,
+                "blockfold::team_reducer: a kernel cannot throw, so use Health in place of require_finite");
   return TeamReducer<T, Fusion>(fused);
 }
 

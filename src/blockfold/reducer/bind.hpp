@@ -24,6 +24,7 @@
 #include <blockfold/reducer/sum.hpp>
 #include <blockfold/reducer/user_reducer.hpp>
 #include <blockfold/reducer/weighted.hpp>
+#include <blockfold/reducer/require_finite.hpp>
 
 // Turns whatever the caller passed as a reducer into a bound reducer. After reporting a misuse these return
 // `Counting`, which suits any field, so that no second error follows the first.
@@ -143,6 +144,8 @@ struct Binder {
   static constexpr bool on_host = OnHost;
 
   const Domain& domain;
+  /// Whether a bad parameter throws.
+  bool checked = true;
 
   auto sites() const {
     if constexpr (Piecewise<Domain>) {
@@ -186,12 +189,12 @@ struct Binder {
     } else if constexpr (Selecting<Reducer>) {
       return to<T>(unweighted(reducer));
     } else if constexpr (Adding<Reducer>) {
-      return bind_weighted<Numbers<Value>, decltype(T::weight)>(reducer);
+      return bind_weighted<Numbers<Value>, decltype(T::weight)>(reducer, checked);
     } else if constexpr (names_accumulator<Reducer> && Adding<typename TagOf<Reducer>::type>) {
       using Accumulator = typename Reducer::accumulator_type;
       static_assert(std::is_floating_point_v<Accumulator>,
                     "blockfold::accumulate_in: with weights, the accumulator must be a floating-point type");
-      return bind_weighted<Numbers<Value, Accumulator>, decltype(T::weight)>(reducer.reducer);
+      return bind_weighted<Numbers<Value, Accumulator>, decltype(T::weight)>(reducer.reducer, checked);
     } else if constexpr (is_exact<Reducer>) {
       if constexpr (check_exact<Value>() && check_exact<decltype(T::weight)>()) {
         return bind_exact_weighted<Numbers<Value>, decltype(reducer.reducer)>();

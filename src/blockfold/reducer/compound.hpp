@@ -7,6 +7,7 @@
 
 #include <blockfold/core/parts.hpp>
 #include <blockfold/reducer/fused.hpp>
+#include <blockfold/core/invoke.hpp>
 
 // The three ways to build a bound reducer from others. The engines look through them all, so each part keeps
 // its fast path.
@@ -115,6 +116,32 @@ constexpr bool any_leaf() {
     }(typename Reducer::places{});
   } else {
     return Test<Reducer>::value;
+  }
+}
+
+/// Whether `test(node, state)` holds for this reducer or any that it is built from, each with its own state.
+template <bool OnHost, class Reducer, class Test>
+KOKKOS_FUNCTION bool any_node(const Reducer& reducer, const typename Reducer::state_type& state, const Test& test);
+
+template <bool OnHost, std::size_t... I, class... Parts, class State, class Test>
+KOKKOS_FUNCTION bool any_part(const FusedReducers<std::index_sequence<I...>, Parts...>& fused,
+                              const State& state, const Test& test) {
+  return (any_node<OnHost>(item<I>(fused.parts), item<I>(state), test) || ...);
+}
+
+template <bool OnHost, class Reducer, class Test>
+KOKKOS_FUNCTION bool any_node(const Reducer& reducer, const typename Reducer::state_type& state, const Test& test) {
+  if constexpr (IsProjected<Reducer>) {
+    return any_node<OnHost>(reducer.inner(), state, test);
+  } else if constexpr (IsReplicated<Reducer>) {
+    for (std::size_t index = 0; index < Reducer::count; ++index) {
+      if (any_node<OnHost>(reducer.element, state[index], test)) return true;
+    }
+    return false;
+  } else if constexpr (IsFused<Reducer>) {
+    return Invoke<OnHost>::call(test, reducer, state) || any_part<OnHost>(reducer, state, test);
+  } else {
+    return Invoke<OnHost>::call(test, reducer, state);
   }
 }
 

@@ -37,6 +37,12 @@ struct FirstAgainstRest {
 
   Begin start;
 
+  const auto& parameters() const
+    requires(!needs_a_cell)
+  {
+    return start.value;
+  }
+
   KOKKOS_FUNCTION static state_type identity() { return {Rest::identity(), Rest::identity(), false}; }
 
   template <class T>
@@ -54,15 +60,42 @@ struct FirstAgainstRest {
     }
   }
 
+  KOKKOS_FUNCTION bool overflows(const state_type& state) const
+    requires requires(const Part& part) { Rest::overflows(part); }
+  {
+    return Rest::overflows(whole(state));
+  }
+
   template <class Domain>
-  KOKKOS_FUNCTION auto finish(state_type state, const Domain& domain) const {
+  KOKKOS_FUNCTION auto finish(const state_type& state, const Domain& domain) const {
+    return Rest::finish(whole(state), domain);
+  }
+
+ private:
+  KOKKOS_FUNCTION Part whole(state_type state) const {
     if constexpr (!needs_a_cell) {
       if (Begin::applied || !state.present) {
         Rest::merge(state.rest, state.first);
         state.first = Rest::of(start.value);
       }
     }
-    return Rest::finish(Rest::reverse(state.first, state.rest), domain);
+    return Rest::reverse(state.first, state.rest);
+  }
+};
+
+/// A difference of unsigned numbers is usually negative, so the result is signed.
+template <class N, class Total = IntegerTotal<N, std::make_signed_t<typename N::sum>>>
+struct SubtractingIntegers : Total {
+  using typename Total::state_type;
+
+  template <class Number>
+  KOKKOS_FUNCTION static state_type of(const Number& number) {
+    return state_type::of(read_integer<Numbers<Number>, typename Total::Integer>(number));
+  }
+
+  KOKKOS_FUNCTION static state_type reverse(state_type first, const state_type& rest) {
+    first.add(rest.negated());
+    return first;
   }
 };
 
@@ -94,13 +127,10 @@ constexpr auto subtracting() {
     return Subtracting<double, double>{};
   } else if constexpr (is_complex<T>) {
     return Subtracting<Kokkos::complex<typename Numbers<typename T::value_type>::sum>, T>{};
+  } else if constexpr (std::is_integral_v<typename Numbers<T>::sum>) {
+    return SubtractingIntegers<Numbers<T>>{};
   } else {
-    // A difference of unsigned numbers is usually negative.
-    using Sum = typename Numbers<T>::sum;
-    using Total = typename std::conditional_t<std::is_integral_v<Sum>, std::make_signed<Sum>,
-                                              std::type_identity<Sum>>::type;
-    return Subtracting<Total,
-                       std::conditional_t<std::is_integral_v<Sum>, Total, typename Numbers<T>::sum_result>>{};
+    return Subtracting<typename Numbers<T>::sum, typename Numbers<T>::sum_result>{};
   }
 }
 

@@ -1,9 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include <blockfold/reducer/builtin.hpp>
+#include <blockfold/reducer/scaled_total.hpp>
+#include <blockfold/reducer/spread.hpp>
+#include <blockfold/reducer/sum.hpp>
 
 namespace blockfold {
 
@@ -23,114 +27,77 @@ struct Variance {
 
 namespace detail {
 
+/// Whether 2^64 cells could overflow a sum in `N::real`.
+template <class N>
+inline constexpr bool may_overflow =
+    std::numeric_limits<typename N::value>::max_exponent + 64 >= std::numeric_limits<typename N::real>::max_exponent;
+
+/// The cheapest total that keeps all that a mean needs.
+template <class N, class Real = typename N::real>
+using TotalForMean = std::conditional_t<
+    WideIntegers<N> && !N::named, IntegerTotal<N, double>,
+    std::conditional_t<may_overflow<N>, ScaledTotal<N, Real, Summand::value>,
+                       Builtin<Sum, Numbers<typename N::element, Real>>>>;
+
 template <class N>
 struct Builtin<Mean, N> {
   using Real = typename N::real;
+  using Total = TotalForMean<N>;
   struct state_type {
-    Real sum;
+    typename Total::state_type sum;
     std::int64_t count;
   };
   static constexpr bool commutative = true;
-  static constexpr bool rounds = true;
+  static constexpr bool rounds = Total::rounds;
 
-  KOKKOS_FUNCTION static state_type identity() { return {0, 0}; }
+  KOKKOS_FUNCTION static state_type identity() { return {Total::identity(), 0}; }
 
   KOKKOS_FUNCTION static void merge(state_type& state, const state_type& other) {
-    state.sum += other.sum;
+    Total::merge(state.sum, other.sum);
     state.count += other.count;
   }
 
-  KOKKOS_FUNCTION static void add(state_type& state, const typename N::element& cell,
-                                  std::int64_t /*position*/) {
-    merge(state, {N::template read<Real>(cell), 1});
-  }
-
-  template <class Domain>
-  KOKKOS_FUNCTION static auto finish(const state_type& state, const Domain& /*box*/) {
-    return to_result<typename N::real_result>(state.count == 0 ? quiet_nan<Real>()
-                                                               : state.sum / static_cast<Real>(state.count));
-  }
-};
-
-/// Sums deviations from a pivot, and their squares. Any pivot gives the same variance in exact arithmetic;
-/// one near the mean avoids cancellation. Unlike a running mean, a pivot that is rounded costs no accuracy.
-template <class Real, class Amount>
-struct Pivoted {
-  struct state_type {
-    Real pivot;
-    Real deviations;
-    Real squares;
-    /// Or the total weight.
-    Amount count;
-  };
-  static constexpr bool commutative = true;
-  static constexpr bool rounds = true;
-
-  KOKKOS_FUNCTION static state_type identity() { return {0, 0, 0, 0}; }
-
-  KOKKOS_FUNCTION static void merge(state_type& state, state_type other) {
-    if (state.count != 0 && other.count != 0) {
-      // From the heavier side, or the pivot of a light outlier would cancel the other's digits.
-      const state_type& heavy = state.count >= other.count ? state : other;
-      const state_type& light = state.count >= other.count ? other : state;
-      const Real share = static_cast<Real>(light.count) / static_cast<Real>(state.count + other.count);
-      const Real pivot = heavy.pivot + (light.pivot - heavy.pivot) * share;
-      move_pivot(state, pivot);
-      move_pivot(other, pivot);
-    }
-    state = {other.count != 0 ? other.pivot : state.pivot, state.deviations + other.deviations,
-             state.squares + other.squares, state.count + other.count};
-  }
-
-  template <class Result>
-  KOKKOS_FUNCTION static Result variance(const state_type& state, Amount divisor) {
-    if (divisor <= 0 || !is_finite(state.deviations)) return quiet_nan<Result>();
-    if (!is_finite(state.squares)) return infinity<Result>();
-    const Real spread =
-        state.squares - state.deviations * (state.deviations / static_cast<Real>(state.count));
-    return static_cast<Result>(spread > 0 ? spread / static_cast<Real>(divisor) : 0);
-  }
-
-  KOKKOS_FUNCTION static Real mean(const state_type& state) {
-    return state.pivot + state.deviations / static_cast<Real>(state.count);
-  }
-
-  KOKKOS_FUNCTION static void move_pivot(state_type& state, Real pivot) {
-    const Real shift = as_rounded(state.pivot - as_rounded(pivot));
-    const Real moved = state.deviations + static_cast<Real>(state.count) * shift;
-    state = {pivot, moved, state.squares + shift * (state.deviations + moved), state.count};
-  }
-};
-
-template <class N>
-struct Builtin<Variance, N> : Pivoted<typename N::real, std::int64_t> {
-  using Real = typename N::real;
-  using Base = Pivoted<Real, std::int64_t>;
-  using typename Base::state_type;
-
-  Variance options;
-
-  KOKKOS_FUNCTION static void add(state_type& state, const typename N::element& cell,
-                                  std::int64_t /*position*/) {
-    const auto value = N::template read<Real>(cell);
-    // Moving the pivot each time the count doubles keeps it near the mean, with no division for most cells.
-    if ((state.count & (state.count - 1)) == 0)
-      Base::move_pivot(state, state.count == 0 ? value : Base::mean(state));
-    Real deviation = as_rounded(value - state.pivot);
-    if constexpr (std::is_integral_v<typename N::value> && sizeof(typename N::value) == 8) {
-      // `value` has lost the low bits, so take the two halves in turn.
-      const auto low = N::read(cell) % (std::int64_t{1} << 32);
-      deviation = as_rounded(as_rounded(static_cast<Real>(N::read(cell) - low) - state.pivot) +
-                             static_cast<Real>(low));
-    }
-    state.deviations += deviation;
-    state.squares += deviation * deviation;
+  KOKKOS_FORCEINLINE_FUNCTION static void add(state_type& state, const typename N::element& cell,
+                                              std::int64_t position) {
+    Total::add(state.sum, cell, position);
     ++state.count;
   }
 
   template <class Domain>
+  KOKKOS_FUNCTION static auto finish(const state_type& state, const Domain& domain) {
+    const Scaled<Real> sum{Total::finish(state.sum, domain)};
+    return to_result<typename N::real_result>(state.count == 0 ? quiet_nan<Real>()
+                                                               : ratio(sum, {static_cast<Real>(state.count)}));
+  }
+};
+
+template <class N>
+struct Builtin<Variance, N> : Spread<N, typename N::real, std::int64_t> {
+  using Base = Spread<N, typename N::real, std::int64_t>;
+  using typename Base::state_type;
+
+  Variance options;
+
+  bool parameters() const { return options.sample; }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void add(state_type& state, const typename N::element& cell,
+                                              std::int64_t /*position*/) {
+    auto next = state.sums;
+    // Moving the pivot each time the count doubles keeps it near the mean, with no division for most cells.
+    if ((next.count & (next.count - 1)) == 0)
+      next.move_pivot(next.count == 0 ? N::template read<typename N::real>(cell) : next.mean());
+    const auto deviation = Base::deviation(cell, next.pivot);
+    next = {next.pivot, next.deviations + deviation, next.squares + deviation * deviation, next.count + 1};
+    if (state.is_plain() && is_finite(next.squares)) [[likely]] {
+      state.sums = next;
+    } else {
+      state = Base::add_slowly(state, cell, 1);
+    }
+  }
+
+  template <class Domain>
   KOKKOS_FUNCTION auto finish(const state_type& state, const Domain& /*box*/) const {
-    return Base::template variance<typename N::real_result>(state, state.count - (options.sample ? 1 : 0));
+    return Base::variance(state, state.sums.count - (options.sample ? 1 : 0));
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <limits>
 
 #include <blockfold/core/error.hpp>
 #include <blockfold/core/weighted_value.hpp>
@@ -20,7 +21,8 @@ namespace detail {
 template <class N>
 struct PowerNorm {
   using Real = typename N::real;
-  /// The sum is of (|x| / `scale`)^p, and the scale is the greatest finite magnitude so far.
+  /// The sum is of w (|x| / `scale`)^p. The scale is the greatest finite magnitude so far or, if p is below
+  /// 1, just 1: such a power is nearer to 1 than the value or the norm is.
   struct state_type {
     Real scale;
     Real sum;
@@ -32,15 +34,19 @@ struct PowerNorm {
 
   Real power;
 
+  Real parameters() const { return power; }
+
   KOKKOS_FUNCTION static state_type identity() { return {0, 0, 0}; }
 
   KOKKOS_FUNCTION void merge(state_type& state, const state_type& other) const {
     state.special += other.special;
-    if (other.scale > state.scale) {
-      state.sum = other.sum + state.sum * share(state.scale, other.scale);
+    if (other.scale == state.scale) {
+      state.sum += other.sum;
+    } else if (other.scale > state.scale) {
+      state.sum = other.sum + state.sum * Kokkos::pow(state.scale / other.scale, power);
       state.scale = other.scale;
     } else if (other.scale > 0) {
-      state.sum += other.sum * share(other.scale, state.scale);
+      state.sum += other.sum * Kokkos::pow(other.scale / state.scale, power);
     }
   }
 
@@ -52,7 +58,15 @@ struct PowerNorm {
   template <class Weight>
   KOKKOS_FUNCTION void add(state_type& state, const Weighted<typename N::element, Weight>& cell,
                            std::int64_t /*position*/) const {
-    add_term(state, magnitude(N::template read<Real>(cell.value)), static_cast<Real>(cell.weight));
+    auto size = magnitude(N::template read<Real>(cell.value));
+    auto weight = static_cast<Real>(cell.weight);
+    // An extreme weight could overflow the sum, or make a term count whose power has underflowed.
+    if (power >= 1 && is_finite(size) && is_finite(weight) && weight != 0 &&
+        (magnitude(weight) > extreme || magnitude(weight) < 1 / extreme)) {
+      size *= Kokkos::pow(magnitude(weight), 1 / power);
+      weight = weight < 0 ? -1 : 1;
+    }
+    add_term(state, size, weight);
   }
 
   template <class Domain>
@@ -60,23 +74,17 @@ struct PowerNorm {
     using Result = typename N::real_result;
     if (state.sum < 0 || state.special < 0) return quiet_nan<Result>();
     if (!is_finite(state.special)) return to_result<Result>(state.special);
-    if (power >= 1) return to_result<Result>(state.scale * Kokkos::pow(state.sum, 1 / power));
-    // The root alone might overflow.
-    return to_result<Result>(Kokkos::pow(Kokkos::pow(state.scale, power) * state.sum, 1 / power));
+    return to_result<Result>(state.scale * Kokkos::pow(state.sum, 1 / power));
   }
 
  private:
-  /// (`small` / `large`)^p. A small power of a quotient that underflows may still matter.
-  KOKKOS_FUNCTION Real share(Real small, Real large) const {
-    return power >= 1 ? Kokkos::pow(small / large, power)
-                      : Kokkos::pow(small, power) / Kokkos::pow(large, power);
-  }
+  static constexpr Real extreme = power_of_two<Real>(std::numeric_limits<Real>::max_exponent / 4);
 
   KOKKOS_FUNCTION void add_term(state_type& state, Real size, Real weight) const {
     if (!is_finite(size) || !is_finite(weight)) {
       state.special += size * weight;
-    } else if (weight != 0) {
-      merge(state, {size, weight, 0});
+    } else if (weight != 0 && size != 0) {
+      merge(state, power < 1 ? state_type{1, weight * Kokkos::pow(size, power), 0} : state_type{size, weight, 0});
     }
   }
 };
@@ -84,8 +92,8 @@ struct PowerNorm {
 template <>
 struct Recipe<NormLp> : RecipeFor<Takes::number, Weights::passed> {
   template <class T, class Binder>
-  static auto bind(const NormLp& norm, const Binder& /*binder*/) {
-    if (is_nan(norm.p) || norm.p <= 0)
+  static auto bind(const NormLp& norm, const Binder& binder) {
+    if (binder.checked && (is_nan(norm.p) || norm.p <= 0))
       fail("NormLp", "p must be positive, but is " + describe_number(norm.p));
     return PowerNorm<Numbers<UnweightedType<T>>>{norm.p};
   }

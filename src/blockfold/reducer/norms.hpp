@@ -54,6 +54,10 @@ struct Builtin<NormL1, N>
 };
 
 template <class N>
+  requires SignedInteger<typename N::sum>
+struct Builtin<NormL1, N> : IntegerTotal<N, MagnitudeSum<N>, true> {};
+
+template <class N>
 struct Builtin<NormLinf, N> : Extremum<N, End::greatest, Magnitude<typename N::value>> {
   using Order = Ranking<Magnitude<typename N::value>, End::greatest>;
 

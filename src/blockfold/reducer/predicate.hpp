@@ -122,6 +122,12 @@ struct PredicateReducer {
   Runs runs;
   Begin start;
 
+  const auto& parameters() const
+    requires(!needs_a_cell)
+  {
+    return start.value;
+  }
+
   KOKKOS_FUNCTION static state_type identity() { return {Running{}, false}; }
 
   KOKKOS_FUNCTION void merge(state_type& state, const state_type& later) const {

@@ -11,7 +11,8 @@
 
 namespace blockfold {
 
-/// The product. It overflows or underflows only if the true one does. Integers multiply in 64 bits, and wrap.
+/// The product. It overflows or underflows only if the true one does. That of signed integers must fit in 64
+/// bits, and that of unsigned ones wraps.
 struct Prod {
   template <class>
   static constexpr bool accumulates_in = true;
@@ -105,6 +106,10 @@ struct Builtin<Prod, N> : Totalling<typename N::sum, typename N::sum_result> {
     merge(total, N::template read<Total>(cell));
   }
 };
+
+template <class N>
+  requires SignedInteger<typename N::sum>
+struct Builtin<Prod, N> : IntegerProduct<N, typename N::sum> {};
 
 template <class N>
   requires std::is_floating_point_v<typename N::sum>

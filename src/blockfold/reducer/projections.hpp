@@ -46,14 +46,4 @@ struct WeightOf {
   }
 };
 
-/// The weight times the value, or times its magnitude.
-template <class N, bool Magnitudes = false>
-struct ProductOf {
-  template <class Cell>
-  KOKKOS_FORCEINLINE_FUNCTION static auto of(const Cell& cell) {
-    const auto value = N::template read<typename N::real>(cell.value);
-    return (Magnitudes ? magnitude(value) : value) * cell.weight;
-  }
-};
-
 }  // namespace blockfold::detail

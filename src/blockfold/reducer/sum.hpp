@@ -4,10 +4,11 @@
 #include <type_traits>
 
 #include <blockfold/reducer/builtin.hpp>
+#include <blockfold/reducer/integers.hpp>
 
 namespace blockfold {
 
-/// The sum. Integers sum in 64 bits, and wrap.
+/// The sum. That of signed integers must fit in 64 bits, and that of unsigned ones wraps.
 struct Sum {
   template <class>
   static constexpr bool accumulates_in = true;
@@ -41,6 +42,10 @@ struct Builtin<Sum, N> : Totalling<typename N::sum, typename N::sum_result> {
     total = plus(total, N::template read<typename N::sum>(cell));
   }
 };
+
+template <class N>
+  requires SignedInteger<typename N::sum>
+struct Builtin<Sum, N> : IntegerTotal<N, typename N::sum> {};
 
 struct Counting : Totalling<std::int64_t, std::int64_t> {
   template <class T>

@@ -7,6 +7,8 @@
 #include <blockfold/reducer/builtin.hpp>
 #include <blockfold/reducer/exact/unbounded.hpp>
 #include <blockfold/reducer/term_ranges.hpp>
+#include <blockfold/reducer/integers.hpp>
+#include <blockfold/core/scaled.hpp>
 
 // What a cell adds to a total. Each kind has:
 //
@@ -79,6 +81,79 @@ struct WholeSquares : RoundedSquares {
     total.template add<Shared>(Unbounded{high * high, 2 * number.exponent + 64});
     total.template add<Shared>(Unbounded{high * low, 2 * number.exponent + 33});
     total.template add<Shared>(Unbounded{low * low, 2 * number.exponent});
+  }
+};
+
+/// A 64-bit integer, or its square, with no rounding: from three digits, whose products a double holds.
+template <class N, int Degree>
+struct IntegerPowers {
+  using Cell = typename N::element;
+  static constexpr int degree = Degree;
+  static constexpr int count = 2 * Degree + 1;
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool in_range(const Cell& /*cell*/) { return true; }
+
+  KOKKOS_FORCEINLINE_FUNCTION static double term(const Cell& cell, int n) {
+    const auto value = N::read(cell);
+    const double digits[] = {static_cast<double>(static_cast<int>(value & 0x1fffff)),
+                             static_cast<double>(static_cast<int>(value >> 21 & 0x1fffff)) * 0x1p21,
+                             static_cast<double>(static_cast<int>(value >> 42)) * 0x1p42};
+    if constexpr (Degree == 1) {
+      return digits[n];
+    } else {
+      const int low = n / 2;
+      return digits[low] * digits[n - low] * (n % 2 + 1) + (n == 2 ? 2 * digits[0] * digits[2] : 0);
+    }
+  }
+
+  template <bool Shared, class Total>
+  KOKKOS_FUNCTION static void add(Total& total, const Cell& cell) {
+    for (int n = 0; n < count; ++n) total.template add<Shared>(term(cell, n));
+  }
+};
+
+/// A `Weighted` cell's value, or its magnitude, times its weight. The product is rounded to 53 bits, with no
+/// limit on its exponent. What a double cannot hold of a 64-bit integer makes a second product.
+template <class N, bool Magnitudes = false>
+struct Products {
+  static constexpr int degree = 2;
+  static constexpr int count = WideIntegers<N> ? 2 : 1;
+
+  template <class Cell>
+  KOKKOS_FORCEINLINE_FUNCTION static bool in_range(const Cell& cell) {
+    // An integer's second product is zero or at least 2^-64 of the first, which the limit leaves room for.
+    const double product = term(cell, 0);
+    return static_cast<bool>(static_cast<int>(is_moderate<900>(product)) &
+                             (static_cast<int>(product != 0) | static_cast<int>(factor(cell, 0) == 0) |
+                              static_cast<int>(cell.weight == 0)));
+  }
+
+  template <class Cell>
+  KOKKOS_FORCEINLINE_FUNCTION static double term(const Cell& cell, int n) {
+    return factor(cell, n) * cell.weight;
+  }
+
+  template <bool Shared, class Total, class Cell>
+  KOKKOS_FUNCTION static void add(Total& total, const Cell& cell) {
+    if (!is_finite(factor(cell, 0)) || !is_finite(cell.weight)) return total.template add<Shared>(term(cell, 0));
+    for (int n = 0; n < count; ++n) {
+      const double product = term(cell, n);
+      total.template add<Shared>(Scaled<double>::is_safe(product)
+                                     ? Unbounded::of(product)
+                                     : Unbounded::of(factor(cell, n)).times(Unbounded::of(cell.weight)));
+    }
+  }
+
+ private:
+  template <class Cell>
+  KOKKOS_FORCEINLINE_FUNCTION static double factor(const Cell& cell, [[maybe_unused]] int n) {
+    const auto whole = N::template read<double>(cell.value);
+    if constexpr (WideIntegers<N>) {
+      const auto low = N::read(cell.value) % (std::int64_t{1} << 32);
+      const double rest = strict_sum(strict_sum(static_cast<double>(N::read(cell.value) - low), -whole), static_cast<double>(low));
+      if (n == 1) return Magnitudes && whole < 0 ? -rest : rest;
+    }
+    return Magnitudes ? magnitude(whole) : whole;
   }
 };
 

@@ -39,6 +39,8 @@ struct UserReducer {
 
   Reducer reducer;
 
+  const Reducer& parameters() const { return reducer; }
+
   KOKKOS_FUNCTION state_type identity() const { return reducer.identity(); }
   KOKKOS_FUNCTION void merge(state_type& state, const state_type& later) const {
     reducer.merge(state, later);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 #include <type_traits>
 
@@ -32,117 +31,57 @@ struct Recipe<Unweighted<Reducer>> : RecipeFor<Takes::cell, Weights::passed> {
   }
 };
 
-/// Σ w x², which can be far outside the range of `Real` when its root or its mean is not.
 template <class N, class Real>
-struct WeightedSquareTotal {
-  /// `moderate` + `scaled` × 2^`exponent`
-  struct state_type {
-    Real moderate;
-    Real scaled;
-    int exponent;
-  };
-  static constexpr bool commutative = true;
-  static constexpr bool rounds = true;
-
-  KOKKOS_FUNCTION static state_type identity() { return {0, 0, 0}; }
-
-  KOKKOS_FUNCTION static void merge(state_type& state, const state_type& other) {
-    state.moderate += other.moderate;
-    if (other.scaled == 0) return;
-    const int exponent =
-        state.scaled == 0 || other.exponent > state.exponent ? other.exponent : state.exponent;
-    state.scaled = std::ldexp(state.scaled, state.exponent - exponent) +
-                   std::ldexp(other.scaled, other.exponent - exponent);
-    state.exponent = exponent;
-  }
+struct WeightedVariance : Spread<N, Real, Real> {
+  using Base = Spread<N, Real, Real>;
+  using typename Base::state_type;
 
   template <class Cell>
   KOKKOS_FUNCTION static void add(state_type& state, const Cell& cell, std::int64_t /*position*/) {
     const auto value = N::template read<Real>(cell.value);
-    const auto weight = static_cast<Real>(cell.weight);
-    if (std::is_same_v<Real, double> && WeightedSquares<N>::in_range(cell)) {
-      state.moderate += WeightedSquares<N>::term(cell, 0);
-    } else if (!is_finite(value) || !is_finite(weight)) {
-      state.moderate += magnitude(value) * weight;
+    const Real rest = WideIntegers<N> ? Base::deviation(cell.value, value) : 0;
+    const typename Base::Sums sums{value, cell.weight * rest, cell.weight * rest * rest, cell.weight};
+    if (is_finite(value) && Base::is_safe(sums, rest == 0)) [[likely]] {
+      Base::merge(state, {sums, {}, false});
     } else {
-      const state_type x = split(value);
-      const state_type w = split(weight);
-      merge(state, {0, x.scaled * x.scaled * w.scaled, 2 * x.exponent + w.exponent});
+      state = Base::add_slowly(state, cell.value, cell.weight);
     }
   }
 
   template <class Domain>
-  KOKKOS_FUNCTION static state_type finish(const state_type& state, const Domain& /*domain*/) {
-    return state;
-  }
-
-  KOKKOS_FUNCTION static state_type split(Real finite) {
-    state_type parts{};
-    parts.scaled = std::frexp(finite, &parts.exponent);
-    return parts;
-  }
-};
-
-template <class N, class Real>
-struct WeightedVariance : Pivoted<Real, Real> {
-  using typename Pivoted<Real, Real>::state_type;
-
-  template <class Cell>
-  KOKKOS_FUNCTION static void add(state_type& state, const Cell& cell, std::int64_t /*position*/) {
-    const auto value = N::template read<Real>(cell.value);
-    const bool finite = is_finite(value) && is_finite(cell.weight);
-    WeightedVariance::merge(state, {value, finite ? 0 : quiet_nan<Real>(), 0, cell.weight});
-  }
-
-  template <class Domain>
   KOKKOS_FUNCTION static auto finish(const state_type& state, const Domain& /*domain*/) {
-    using Result = typename N::real_result;
-    return is_finite(state.count) ? WeightedVariance::template variance<Result>(state, state.count)
-                                  : quiet_nan<Result>();
+    return Base::variance(state, state.sums.count);
   }
 };
 
-/// A total as it is, or divided by a total of weights.
-template <class Result>
+/// A total as it is, or divided by a total of weights. With `Root`, the square root of that.
+template <class Result, bool Root = false>
 struct Ratio {
   template <class Real, class Weight = Real>
-  KOKKOS_FUNCTION Result operator()(Real total, Weight weights = 1) const {
-    return weights == 0 || !is_finite(weights) ? quiet_nan<Result>() : to_result<Result>(total / weights);
-  }
-};
-
-template <class Result, class Squares>
-struct RootOfRatio {
-  template <class Weight = double>
-  KOKKOS_FUNCTION Result operator()(typename Squares::state_type total, Weight weights = 1) const {
-    if (weights == 0 || !is_finite(weights)) return quiet_nan<Result>();
-    if (!is_finite(total.moderate)) return to_result<Result>(Kokkos::sqrt(total.moderate));
-    Squares::merge(total, Squares::split(total.moderate));
-    const auto divisor = Squares::split(weights);
-    const int exponent = total.exponent - divisor.exponent;
-    const int odd = exponent & 1;
-    return to_result<Result>(
-        std::ldexp(Kokkos::sqrt(std::ldexp(total.scaled / divisor.scaled, odd)), (exponent - odd) / 2));
+  KOKKOS_FUNCTION Result operator()(const Scaled<Real>& total, const Scaled<Weight>& weights = {1}) const {
+    if (weights.factor == 0 || !is_finite(weights.factor)) return quiet_nan<Result>();
+    const Scaled<Real> divisor{weights.factor, weights.exponent};
+    return to_result<Result>(Root ? (total / divisor).root().value() : ratio(total, divisor));
   }
 };
 
 template <class N, class Weight, class Tag>
-auto bind_weighted([[maybe_unused]] const Tag& tag) {
+auto bind_weighted([[maybe_unused]] const Tag& tag, [[maybe_unused]] bool checked) {
   using Real = std::common_type_t<typename N::real, Weight>;
   using Result = typename N::real_result;
-  using Total = Builtin<Sum, Numbers<Real>>;
-  using TotalWeight = Projected<WeightOf, Builtin<Sum, Numbers<Weight>>>;
-  using Squares = WeightedSquareTotal<N, Real>;
+  using TotalWeight = Projected<WeightOf, ScaledTotal<Numbers<Weight>, Weight, Summand::value>>;
+  using Squares = ScaledTotal<N, Real, Summand::weighted_square, true>;
   if constexpr (OneOf<Tag, Sum, NormL1>) {
-    return Derived<Ratio<Result>, Projected<ProductOf<N, std::is_same_v<Tag, NormL1>>, Total>>{};
+    constexpr Summand kind = std::is_same_v<Tag, Sum> ? Summand::product : Summand::product_magnitude;
+    return Derived<Ratio<Result>, ScaledTotal<N, Real, kind>>{};
   } else if constexpr (std::is_same_v<Tag, Mean>) {
-    return Derived<Ratio<Result>, Projected<ProductOf<N>, Total>, TotalWeight>{};
+    return Derived<Ratio<Result>, ScaledTotal<N, Real, Summand::product, true>, TotalWeight>{};
   } else if constexpr (std::is_same_v<Tag, NormL2>) {
-    return Derived<RootOfRatio<Result, Squares>, Squares>{};
+    return Derived<Ratio<Result, true>, Squares>{};
   } else if constexpr (std::is_same_v<Tag, Rms>) {
-    return Derived<RootOfRatio<Result, Squares>, Squares, TotalWeight>{};
+    return Derived<Ratio<Result, true>, Squares, TotalWeight>{};
   } else {
-    if (tag.sample)
+    if (checked && tag.sample)
       fail("reduce", "a weighted Variance has no sample form; use unweighted, or leave sample out");
     return WeightedVariance<N, Real>{};
   }
@@ -151,12 +90,11 @@ auto bind_weighted([[maybe_unused]] const Tag& tag) {
 template <class N, class Tag>
 auto bind_exact_weighted() {
   using Result = typename N::real_result;
-  using Total = ExactTotal<Values>;
-  using TotalWeight = Projected<WeightOf, Total>;
+  using TotalWeight = Projected<WeightOf, ExactTotal<Values>>;
   if constexpr (OneOf<Tag, Sum, NormL1>) {
-    return Derived<ExactSum<Result>, Projected<ProductOf<N, std::is_same_v<Tag, NormL1>>, Total>>{};
+    return Derived<ExactSum<Result>, ExactTotal<Products<N, std::is_same_v<Tag, NormL1>>>>{};
   } else if constexpr (std::is_same_v<Tag, Mean>) {
-    return Derived<ExactMean<Result>, Projected<ProductOf<N>, Total>, TotalWeight>{};
+    return Derived<ExactMean<Result>, ExactTotal<Products<N>>, TotalWeight>{};
   } else if constexpr (std::is_same_v<Tag, NormL2>) {
     return Derived<ExactRoot<Result>, ExactTotal<WeightedSquares<N>>>{};
   } else if constexpr (std::is_same_v<Tag, Rms>) {

@@ -13,6 +13,7 @@
 #include <blockfold/core/pack.hpp>
 #include <blockfold/core/launch.hpp>
 #include <blockfold/engine/shape.hpp>
+#include <blockfold/reducer/integers.hpp>
 
 namespace blockfold {
 
@@ -104,10 +105,12 @@ struct GroupSink {
   Pack<Destination<Results>...> results;
   Empty empty = Empty::result;
   Destination<State> states;
+  /// Unless null, is set if an integer result does not fit.
+  int* overflowed = nullptr;
 
   GroupSink numbered(bool reversed) const {
     return [&]<std::size_t... I>(std::index_sequence<I...>) {
-      return GroupSink{{{item<I>(results).numbered(reversed)}...}, empty, states.numbered(reversed)};
+      return GroupSink{{{item<I>(results).numbered(reversed)}...}, empty, states.numbered(reversed), overflowed};
     }(std::index_sequence_for<Results...>{});
   }
 
@@ -130,7 +133,7 @@ struct GroupSink {
         const std::int64_t output = first + done;
         const std::int64_t length =
             std::min({count - done, states.line_length(output), item<I>(results).line_length(output)...});
-        const GroupSink line{{{item<I>(results).line(output)}...}, empty, states.line(output)};
+        const GroupSink line{{{item<I>(results).line(output)}...}, empty, states.line(output), overflowed};
         for (std::int64_t index = 0; index < length; ++index) line(fused, index, given[done + index], domain);
         done += length;
       }
@@ -147,6 +150,7 @@ struct GroupSink {
         return;
       }
     }
+    if (overflows(fused, state) && overflowed != nullptr) Kokkos::atomic_store(overflowed, 1);
     (item<I>(results).put(output, Convert<Results>{}(item<I>(fused.parts).finish(item<I>(state), domain))),
      ...);
   }

@@ -35,7 +35,7 @@ template <>
 struct TermKernel<WholeSquares, double> : Compiled<simd::Term::whole_square> {};
 
 template <bool Magnitudes>
-struct TermKernel<ProductOf<Numbers<double>, Magnitudes>, Weighted<double>>
+struct TermKernel<Products<Numbers<double>, Magnitudes>, Weighted<double>>
     : Compiled<Magnitudes ? simd::Term::product_magnitude : simd::Term::product> {};
 
 template <>
@@ -134,7 +134,7 @@ class Folder<ExactTotal<Terms>> : public RunningFolder<ExactTotal<Terms>> {
 };
 
 template <class Projection>
-  requires(HasTermKernel<Projection, double> || HasTermKernel<Projection, Weighted<double>>)
+  requires HasTermKernel<Projection, double>
 class Folder<Projected<Projection, ExactTotal<Values>>>
     : public ProjectedFolder<Projection, ExactTotal<Values>> {
   using Base = ProjectedFolder<Projection, ExactTotal<Values>>;

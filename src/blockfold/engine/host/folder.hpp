@@ -7,6 +7,7 @@
 #include <blockfold/engine/host/scalar_fold.hpp>
 #include <blockfold/engine/host/tile.hpp>
 #include <blockfold/engine/simd/folds.hpp>
+#include <blockfold/engine/host/integer_fold.hpp>
 
 // A `Folder` holds one reducer's progress through one thread's run of tiles. The thread calls `add` for each
 // tile and then `close`; the caller's thread then appends the runs in order, and stores the state.
@@ -45,7 +46,15 @@ template <class Reducer, class Step>
 typename Reducer::state_type fold_tile(const Reducer& reducer, const Step& step) {
   if (step.tile.size == 0) return reducer.identity();
   if constexpr (simd::HasFold<Reducer>) {
-    return simd::Fold<Reducer>::state(step.tile, step.summary);
+    const auto state = simd::Fold<Reducer>::state(step.tile, step.summary);
+    if constexpr (std::is_base_of_v<simd::Checked, simd::Fold<Reducer>>) {
+      if (!simd::Fold<Reducer>::is_right(state)) return fold_in_turn(reducer, step.tile, step.walk, 0);
+    }
+    return state;
+  } else if constexpr (SumsIntegers<Reducer>) {
+    return sum_integers<Reducer>(step.tile);
+  } else if constexpr (requires { requires SumsIntegers<typename Reducer::Total>; }) {
+    return {sum_integers<typename Reducer::Total>(step.tile), step.tile.size};
   } else if constexpr (std::is_same_v<Reducer, Counting>) {
     return step.tile.size;
   } else if constexpr (requires { reducer.runs; }) {

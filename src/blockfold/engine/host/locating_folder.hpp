@@ -7,6 +7,7 @@
 #include <blockfold/engine/host/compound_folder.hpp>
 #include <blockfold/reducer/health.hpp>
 #include <blockfold/reducer/matching.hpp>
+#include <blockfold/reducer/require_finite.hpp>
 
 // The folders of the reducers that give a cell's place.
 
@@ -70,15 +71,18 @@ template <bool OnHost, class Condition, class T, class Sites>
 class Folder<FirstMatch<OnHost, Condition, T, Sites>>
     : public RunningFolder<FirstMatch<OnHost, Condition, T, Sites>> {
   using Reducer = FirstMatch<OnHost, Condition, T, Sites>;
+  /// A tile whose sum is finite has no flaw.
+  static constexpr bool screened = SeeksFlaw<Reducer>::value && BLOCKFOLD_HAS_HIGHWAY == 1;
 
  public:
-  static constexpr unsigned wanted = 0;
+  static constexpr unsigned wanted = screened ? simd::want_sum : 0;
 
   using RunningFolder<Reducer>::RunningFolder;
 
   template <class Walk>
   void add(const Reducer& reducer, const Step<T, Walk>& step) {
     const int size = step.tile.size;
+    if (screened && (size == 0 || is_finite(step.summary.sum))) return;
     TileBuffer<char> flags;
     transform(step.tile, flags.cursor(),
               [&](const T& cell) { return static_cast<char>(reducer.matches(cell)); });
@@ -91,7 +95,7 @@ class Folder<FirstMatch<OnHost, Condition, T, Sites>>
   }
 };
 
-/// A tile whose sum is finite has no flaw.
+/// `Health` skips such tiles too.
 template <bool OnHost, class T, class... Rest>
   requires Ieee<T> && simd::Compiled<Numbers<T>>
 class Folder<Derived<ReportHealth, Matching<OnHost, Flawed<T, Flaw::nan>>, Rest...>>

@@ -14,7 +14,7 @@ namespace blockfold::detail::host {
 
 /// A wide state is not worth keeping in several copies.
 template <class Reducer>
-concept FoldsByGroups = sizeof(typename Reducer::state_type) <= 32 && !UsesPositions<Reducer>;
+concept FoldsByGroups = sizeof(typename Reducer::state_type) <= 40 && !UsesPositions<Reducer>;
 
 template <class Reducer, class T, class Position>
 auto seed(const Reducer& reducer, const T& cell, const Position& position) {

@@ -31,6 +31,9 @@ concept HasFold = requires { &Fold<Reducer>::state; };
 /// The base of a fold that never reads the tile's values again.
 struct FromSummary {};
 
+/// The base of one whose state may have overflowed. Unless `is_right(state)`, the tile is folded by `add`.
+struct Checked {};
+
 template <class Reducer>
 concept NeedsOnlySummary = std::is_base_of_v<FromSummary, Fold<Reducer>> || std::is_same_v<Reducer, Counting>;
 
@@ -41,11 +44,20 @@ struct Fold<Builtin<Sum, N>> : FromSummary {
 };
 
 template <Compiled N>
-struct Fold<Builtin<Mean, N>> : FromSummary {
+struct Fold<Builtin<Mean, N>> : std::conditional_t<may_overflow<N>, Checked, FromSummary> {
+  using State = typename Builtin<Mean, N>::state_type;
   static constexpr unsigned wanted = want_sum;
-  static typename Builtin<Mean, N>::state_type state(const host::RawTile& tile, const Summary& summary) {
-    return {summary.sum, tile.size};
-  }
+
+  static State state(const host::RawTile& tile, const Summary& summary) { return {{summary.sum}, tile.size}; }
+  static bool is_right(const State& state) { return is_finite(Scaled<double>{state.sum}.factor); }
+};
+
+template <Compiled N>
+struct Fold<ScaledTotal<N, double, Summand::value>> : Checked {
+  static constexpr unsigned wanted = want_sum;
+
+  static Scaled<double> state(const host::RawTile& /*tile*/, const Summary& summary) { return {summary.sum}; }
+  static bool is_right(const Scaled<double>& total) { return is_finite(total.factor); }
 };
 
 template <Compiled N>
@@ -113,21 +125,23 @@ template <Compiled N>
 struct Fold<Builtin<Rms, N>> : SquaresFold<N, true> {};
 
 template <Compiled N>
-struct Fold<Builtin<Variance, N>> {
+struct Fold<Builtin<Variance, N>> : Checked {
   using Reducer = Builtin<Variance, N>;
   static constexpr unsigned wanted = 0;
 
   static typename Reducer::state_type state(const host::RawTile& tile, const Summary& /*summary*/) {
     using T = typename N::element;
-    const auto about = [&](double pivot) -> typename Reducer::state_type {
+    const auto about = [&](double pivot) -> typename Reducer::Sums {
       const Deviations sums = kernels<T>().deviations(tile, pivot, 1);
       return {pivot, sums.sum, sums.squares, tile.size};
     };
     const auto first = about(*static_cast<const T*>(tile.groups[0]));
     // If the first value is more than about three standard deviations out, go again from the mean.
     const bool outlier = first.deviations * (first.deviations / tile.size) > 0.9 * first.squares;
-    return outlier ? about(Reducer::mean(first)) : first;
+    return {outlier ? about(first.mean()) : first, {}, false};
   }
+
+  static bool is_right(const typename Reducer::state_type& state) { return is_finite(state.sums.squares); }
 };
 
 }  // namespace blockfold::detail::simd

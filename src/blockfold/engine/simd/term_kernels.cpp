@@ -1,6 +1,7 @@
 #include <blockfold/engine/simd/term_kernels.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -19,6 +20,13 @@ namespace {
 
 using host::group_cells;
 
+/// The least bit wherever neither factor is zero. Set in their product, it tells one that underflowed to zero
+/// from one that is zero.
+HWY_INLINE Vector mark_of_underflow(Vector x, Vector weight) {
+  const Vector zero = hn::Zero(doubles);
+  return hn::IfThenZeroElse(hn::Or(hn::Eq(x, zero), hn::Eq(weight, zero)), hn::BitCast(doubles, hn::Set(words, 1)));
+}
+
 template <Term Kind>
 HWY_INLINE void make_group(const double* values, const double* weights, double* first, double* second,
                            ExponentRange& range) {
@@ -34,6 +42,7 @@ HWY_INLINE void make_group(const double* values, const double* weights, double* 
       const Vector weight = load_once(weights + at);
       if constexpr (Kind == Term::weighted_square) range.add(weight);
       term = hn::Mul(term, weight);
+      if constexpr (Kind != Term::weighted_square) range.add(hn::Or(term, mark_of_underflow(x, weight)));
     }
     hn::StoreU(term, doubles, first + at);
   }
@@ -55,7 +64,7 @@ bool make(const host::TypedTile<double>& tile, const double* weights, double* fi
     if constexpr (weighted) std::copy_n(weights + at, tile.size - at, last[1]);
     make_group<Kind>(last[0], last[1], first + at, second + at, range);
   }
-  constexpr std::uint64_t reach = weighted ? weighted_square_range : square_range;
+  constexpr std::uint64_t reach = Kind == Term::weighted_square ? weighted_square_range : weighted ? 1021 : square_range;
   return range.largest() >> 53U < 1023 + reach && range.smallest() >> 53U >= 1023 - reach;
 }
 
@@ -67,6 +76,37 @@ bool make_any(Term term, const host::RawTile& values, const double* weights, dou
   return by_term[static_cast<int>(term)](typed<double>(values), weights, first, second);
 }
 
+template <Term Kind>
+double sum(const double* values, const double* weights, int count) {
+  const auto term = [&](std::ptrdiff_t at) HWY_ATTR {
+    const Vector x = Kind == Term::product ? load(values + at) : hn::Abs(load(values + at));
+    const Vector product = hn::Mul(x, load(weights + at));
+    return Kind == Term::weighted_square ? hn::Mul(product, x) : product;
+  };
+  const int whole = count / group_cells * group_cells;
+  Sums all;
+  for (int first = 0; first < whole; first += section_groups * group_cells) {
+    Sums section;
+    for (int at = first; at < std::min(first + section_groups * group_cells, whole); at += group_cells) {
+      for (int part = 0; part < vectors; ++part)
+        section.add(part, hn::Add(term(at + part * width), term(at + part * width + lanes)));
+    }
+    all.add(section);
+  }
+  double result = total(all);
+  for (int at = whole; at < count; ++at) {
+    const double x = Kind == Term::product ? values[at] : std::fabs(values[at]);
+    result += Kind == Term::weighted_square ? x * weights[at] * x : x * weights[at];
+  }
+  return result;
+}
+
+double sum_any(Term term, const double* values, const double* weights, int count) {
+  return (term == Term::product             ? sum<Term::product>
+          : term == Term::product_magnitude ? sum<Term::product_magnitude>
+                                            : sum<Term::weighted_square>)(values, weights, count);
+}
+
 }  // namespace
 }  // namespace blockfold::detail::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -75,6 +115,11 @@ HWY_AFTER_NAMESPACE();
 namespace blockfold::detail::simd {
 
 HWY_EXPORT(make_any);
+HWY_EXPORT(sum_any);
+
+double sum_terms(Term term, const double* values, const double* weights, int count) {
+  return HWY_DYNAMIC_DISPATCH(sum_any)(term, values, weights, count);
+}
 
 bool make_terms(Term term, const host::RawTile& values, const double* weights, double* first,
                 double* second) {

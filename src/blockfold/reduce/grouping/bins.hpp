@@ -26,7 +26,7 @@ struct AsKey {
 template <class Source>
 auto key_field(const Source& source) {
   if constexpr (Ieee<typename FieldOf<Source>::value_type>) {
-    return FieldOf<Source>(as_field(source));
+    return FieldOf<Source>(as_operand(source));
   } else {
     return map(AsKey{}, source);
   }
@@ -54,10 +54,10 @@ struct Binning : GroupingBase<Crossing::as_any_call, false> {
   template <class F>
   Agreement propose(const F& field, bool /*crossing*/) const {
     [&]<std::size_t... I>(std::index_sequence<I...>) {
-      (check_same_domain("bins", field, item<I>(fields)), ...);
+      (check_same_domain("bins", field, as_field(item<I>(fields))), ...);
     }(All{});
     Agreement agreement;
-    for (const Edges& each : edges) agreement.sign(signature_of(each));
+    for (const Edges& each : edges) agreement.signature.sign(signature_of(each));
     return agreement;
   }
 

@@ -9,8 +9,8 @@
 
 #include <blockfold/core/mirrored.hpp>
 #include <blockfold/engine/groups/keyed.hpp>
-#include <blockfold/reduce/grouping/agreement.hpp>
 #include <blockfold/reduce/grouping/edge_list.hpp>
+#include <blockfold/core/signature.hpp>
 
 namespace blockfold {
 
@@ -45,18 +45,16 @@ class Edges {
  private:
   Edges(const char* call, std::vector<double> edges) : storage_(std::make_shared<detail::Storage>()) {
     table_.grid = detail::grid_of(call, edges);
-    detail::Agreement hash;
-    for (const double edge : edges) hash.sign(edge == 0 ? 0 : std::bit_cast<std::uint64_t>(edge));
-    signature_ = hash.signature;
+    for (const double edge : edges) signature_.sign(edge == 0 ? 0 : std::bit_cast<std::uint64_t>(edge));
     table_.edges = storage_->mirror(std::move(edges));
   }
 
   friend const detail::EdgeTable& table_of(const Edges& edges) { return edges.table_; }
-  friend std::uint64_t signature_of(const Edges& edges) { return edges.signature_; }
+  friend std::uint64_t signature_of(const Edges& edges) { return edges.signature_.hash; }
 
   std::shared_ptr<detail::Storage> storage_;
   detail::EdgeTable table_;
-  std::uint64_t signature_ = 0;
+  detail::Signature signature_;
 };
 
 }  // namespace blockfold

@@ -14,12 +14,14 @@
 #include <blockfold/field/array_field.hpp>
 #include <blockfold/field/component.hpp>
 #include <blockfold/reduce/table.hpp>
+#include <blockfold/reduce/finish.hpp>
 
 // Where a grouped call's results end up. Each kind of target has:
 //
 //   keeps                            whether it held values before the call
 //   open(execution, arenas, shape)   a `Destination` for each reducer; it throws if the shape does not fit
-//   close(execution, lease)          what is left to do once the work has been queued
+//   overflow_flag()                  null, or after `open` what to set if an integer result does not fit
+//   close(label, execution, lease)   what is left to do once the work has been queued
 
 namespace blockfold::detail {
 
@@ -28,6 +30,12 @@ template <bool Staged, int Rank, class... Results>
 class TableTarget {
   using All = std::index_sequence_for<Results...>;
   using Row = Pack<Results...>;
+
+  /// How the scratch begins.
+  struct Head {
+    int overflowed;
+    Row first;
+  };
 
  public:
   static constexpr bool keeps = false;
@@ -38,15 +46,22 @@ class TableTarget {
     std::array<std::int64_t, Rank> extents{};
     for (int axis = 0; axis < Rank; ++axis) extents[axis] = shape.extents[axis];
     tables_ = {Table<Results, Rank>(extents)...};
-    if constexpr (Staged) rows_ = arenas.staging.reserve<Row>(execution, std::get<0>(tables_).size() + 1);
+    if constexpr (Staged) {
+      auto* const head = arenas.staging.reserve<Head>(execution, divide_up(std::get<0>(tables_).size() * sizeof(Row), sizeof(Head)) + 1);
+      head->overflowed = 0;
+      flag_ = &head->overflowed;
+      rows_ = &head->first;
+    }
     return [&]<std::size_t... I>(std::index_sequence<I...>) -> Pack<Destination<Results>...> {
       return {{Staged ? Destination<Results>::packed(&item<I>(*rows_), shape, sizeof(Row))
                       : Destination<Results>::packed(std::get<I>(tables_).data(), shape)}...};
     }(All{});
   }
 
+  int* overflow_flag() { return Staged ? flag_ : &overflowed_; }
+
   template <class Execution>
-  void close([[maybe_unused]] const Execution& execution, [[maybe_unused]] Lease<Execution>& lease) {
+  void close(const std::string& label, [[maybe_unused]] const Execution& execution, [[maybe_unused]] Lease<Execution>& lease) {
     if constexpr (Staged) {
       execution.fence("blockfold::reduce");
       lease.settle();
@@ -55,6 +70,7 @@ class TableTarget {
           ((std::get<I>(tables_).data()[row] = item<I>(rows_[row])), ...);
       }(All{});
     }
+    if (*overflow_flag() != 0) fail_to_fit(label);
   }
 
   /// The one table, or a tuple of them.
@@ -69,6 +85,8 @@ class TableTarget {
  private:
   std::tuple<Table<Results, Rank>...> tables_;
   Row* rows_ = nullptr;
+  int* flag_ = nullptr;
+  int overflowed_ = 0;
 };
 
 template <class T>
@@ -123,8 +141,10 @@ struct ArrayTarget {
         arrays);
   }
 
+  static int* overflow_flag() { return nullptr; }
+
   template <class Execution>
-  static void close(const Execution& /*execution*/, Lease<Execution>& /*lease*/) {}
+  static void close(const std::string& /*label*/, const Execution& /*execution*/, Lease<Execution>& /*lease*/) {}
 
  private:
   template <ScalarView View>

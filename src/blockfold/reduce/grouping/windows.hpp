@@ -145,7 +145,8 @@ struct Cutting : GroupingBase<ByBlock ? Crossing::if_named : Crossing::as_any_ca
   Agreement propose(const F& field, [[maybe_unused]] bool crossing) const {
     const Cuts<axes<F>> cuts = cuts_of(field);
     Agreement agreement;
-    for (int axis = 0; axis < axes<F>; ++axis) agreement.sign(cuts[axis]);
+    agreement.signature.sign(ByBlock ? "by block" : "whole");
+    for (int axis = 0; axis < axes<F>; ++axis) agreement.signature.sign(cuts[axis]);
     if constexpr (on_grid<F>) {
       sign_grid(field.mesh(), cuts, agreement);
     } else if constexpr (PiecewiseField<F>) {

@@ -37,8 +37,9 @@ inline constexpr bool is_exact<Exact<Tag>> = true;
 
 /// An exact total of the cells' terms. The terms take `float` and `double` as they are.
 template <class N, class Terms>
-using ExactTotalOf = std::conditional_t<Ieee<typename N::element>, ExactTotal<Terms>,
-                                        Projected<AsDouble<N>, ExactTotal<Terms>>>;
+using ExactTotalOf = std::conditional_t<
+    WideIntegers<N>, ExactTotal<IntegerPowers<N, Terms::degree>>,
+    std::conditional_t<Ieee<typename N::element>, ExactTotal<Terms>, Projected<AsDouble<N>, ExactTotal<Terms>>>>;
 
 template <class N, class Tag>
 auto bind_exact([[maybe_unused]] const Tag& tag) {

@@ -18,19 +18,20 @@ KOKKOS_INLINE_FUNCTION Unbounded amount_of(const LongAccumulator<1>& weights) {
 
 template <class Result>
 struct ExactSum {
-  KOKKOS_FUNCTION Result operator()(const LongAccumulator<1>& total) const {
-    return total.special != 0 ? total.special_value<Result>() : total.value().rounded<Result>();
+  template <int Degree>
+  KOKKOS_FUNCTION Result operator()(const LongAccumulator<Degree>& total) const {
+    return total.special != 0 ? total.template special_value<Result>() : total.value().template rounded<Result>();
   }
 };
 
 template <class Result>
 struct ExactMean {
-  template <class Amount>
-  KOKKOS_FUNCTION Result operator()(const LongAccumulator<1>& total, const Amount& amount) const {
+  template <int Degree, class Amount>
+  KOKKOS_FUNCTION Result operator()(const LongAccumulator<Degree>& total, const Amount& amount) const {
     const Unbounded divisor = amount_of(amount);
     if (divisor.mantissa == 0 || total.special == total.not_a_number) return quiet_nan<Result>();
-    if (total.special != 0) return (divisor.negative ? -1 : 1) * total.special_value<Result>();
-    return total.value().divided_by(divisor).rounded<Result>();
+    if (total.special != 0) return (divisor.negative ? -1 : 1) * total.template special_value<Result>();
+    return total.value().divided_by(divisor).template rounded<Result>();
   }
 };
 
@@ -52,6 +53,8 @@ struct ExactRoot {
 template <class Result>
 struct ExactVariance {
   bool sample = false;
+
+  bool parameters() const { return sample; }
 
   KOKKOS_FUNCTION Result operator()(LongAccumulator<1> sum, LongAccumulator<2> squares,
                                     std::int64_t count) const {
