@@ -8,7 +8,7 @@ add_library(blockfold_compiled OBJECT
   blockfold/core/trouble.cpp
   blockfold/engine/host/array_tiles.cpp
   blockfold/engine/host/grouped/window_rows.cpp
-  blockfold/engine/host/tuning.cpp
+  blockfold/engine/host/dispatch.cpp
   blockfold/mesh/axis.cpp
   blockfold/mesh/layout/counted.cpp
   blockfold/mesh/layout/ghost_copies.cpp

@@ -63,7 +63,6 @@ blockfold_add_tests(library_tests library
     block/component_block_test.cpp
     core/box_test.cpp
     engine/bits_test.cpp
-    engine/contest_test.cpp
     engine/shapes_test.cpp
     engine/types_test.cpp
     field/composite_test.cpp

@@ -40,8 +40,6 @@ struct RawTile {
   int size = 0;
   /// A fold prefetches `ahead` bytes past the group that is `lead` places on in the table, unless both are 0.
   std::int16_t lead = 0;
-  /// Whether the hardware's own prefetching does better, for a fold that reads at an even pace.
-  bool paced = false;
   std::ptrdiff_t ahead = 0;
 
   bool prefetches() const { return (lead | ahead) != 0; }
@@ -69,11 +67,6 @@ struct TypedTile : RawTile {
     for (std::ptrdiff_t line = 0; line < bytes; line += 64) prefetch_past(cells, ahead + line);
     // After ghosts a group is seldom aligned, and ends in one more line.
     prefetch_past(cells, ahead + bytes - 1);
-  }
-
-  /// For a fold that is one pass over the tile, with little to do between tiles.
-  [[gnu::always_inline]] void prefetch_unless_paced(int index) const {
-    if (!paced) prefetch(index);
   }
 };
 

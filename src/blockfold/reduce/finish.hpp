@@ -14,6 +14,7 @@
 #include <blockfold/reducer/compound.hpp>
 #include <blockfold/reducer/require_finite.hpp>
 #include <blockfold/reducer/integers.hpp>
+#include <blockfold/reducer/leaves.hpp>
 
 // From a fused state on the host to the caller's results.
 

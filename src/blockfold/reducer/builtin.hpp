@@ -30,10 +30,6 @@ struct Numbers {
 
   static constexpr bool named = !std::is_void_v<Named>;
 
-  /// Whether the type allows the error of a short sum in `float`.
-  static constexpr bool relaxed =
-      !named && std::is_same_v<value, float> && requires { requires NumericTraits<T>::epsilon >= 0x1p-16; };
-
   /// For sums and products.
   using sum = std::conditional_t<named, Named, typename NumericTraits<T>::accumulator_type>;
   using sum_result = std::conditional_t<std::is_floating_point_v<value> && !named, value, sum>;

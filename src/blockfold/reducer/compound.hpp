@@ -17,6 +17,9 @@ namespace blockfold::detail {
 /// A reducer of `Projection::of(cell)`.
 template <class Projection, class Reducer>
 struct Projected : Reducer {
+  using projection = Projection;
+  using inner_type = Reducer;
+
   KOKKOS_FORCEINLINE_FUNCTION const Reducer& inner() const { return *this; }
 
   template <class T, class Position>
@@ -102,22 +105,6 @@ concept IsReplicated = !IsProjected<Reducer> && requires(const Reducer& reducer)
 
 template <class Fusion, std::size_t Part>
 using PartOf = std::remove_cvref_t<decltype(item<Part>(std::declval<Fusion>().parts))>;
-
-/// Whether `Test<Leaf>::value` holds for any of the reducers that this one is built from.
-template <template <class> class Test, class Reducer>
-constexpr bool any_leaf() {
-  if constexpr (IsProjected<Reducer>) {
-    return any_leaf<Test, std::remove_cvref_t<decltype(std::declval<Reducer>().inner())>>();
-  } else if constexpr (IsReplicated<Reducer>) {
-    return any_leaf<Test, decltype(Reducer::element)>();
-  } else if constexpr (IsFused<Reducer>) {
-    return []<std::size_t... I>(std::index_sequence<I...>) {
-      return (any_leaf<Test, PartOf<Reducer, I>>() || ...);
-    }(typename Reducer::places{});
-  } else {
-    return Test<Reducer>::value;
-  }
-}
 
 /// Whether `test(node, state)` holds for this reducer or any that it is built from, each with its own state.
 template <bool OnHost, class Reducer, class Test>

@@ -41,8 +41,12 @@ struct DoubleWord {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void add(const DoubleWord& other) {
+#if defined(__CUDA_ARCH__) || defined(__NVCOMPILER)
     low += other.low;
     high += other.high + (low < other.low ? 1 : 0);
+#else
+    high += other.high + (__builtin_add_overflow(low, other.low, &low) ? 1 : 0);
+#endif
   }
 
   KOKKOS_FUNCTION DoubleWord negated() const { return {Word{0} - low, -high - (low != 0 ? 1 : 0)}; }
@@ -72,6 +76,7 @@ struct DoubleWord {
 /// The sum of the cells, or of their magnitudes. A floating-point `Result` is rounded from it.
 template <class N, class Result, bool Magnitudes = false>
 struct IntegerTotal {
+  using integer_total = IntegerTotal;
   using Integer = std::conditional_t<std::is_integral_v<Result>, Result, std::int64_t>;
   using state_type = DoubleWord<WordOf<N, Integer>>;
   static constexpr bool commutative = true;

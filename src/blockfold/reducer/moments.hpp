@@ -49,6 +49,7 @@ struct Builtin<Mean, N> {
   };
   static constexpr bool commutative = true;
   static constexpr bool rounds = Total::rounds;
+  static constexpr Hazard hazard = may_overflow<N> ? Hazard::overflow : Hazard::none;
 
   KOKKOS_FUNCTION static state_type identity() { return {Total::identity(), 0}; }
 
@@ -57,8 +58,9 @@ struct Builtin<Mean, N> {
     state.count += other.count;
   }
 
+  template <class Position>
   KOKKOS_FORCEINLINE_FUNCTION static void add(state_type& state, const typename N::element& cell,
-                                              std::int64_t position) {
+                                              const Position& position) {
     Total::add(state.sum, cell, position);
     ++state.count;
   }
@@ -76,19 +78,23 @@ struct Builtin<Variance, N> : Spread<N, typename N::real, std::int64_t> {
   using Base = Spread<N, typename N::real, std::int64_t>;
   using typename Base::state_type;
 
+  static constexpr Hazard hazard = Hazard::overflow;
+
   Variance options;
 
   bool parameters() const { return options.sample; }
 
+  template <class Position>
   KOKKOS_FORCEINLINE_FUNCTION static void add(state_type& state, const typename N::element& cell,
-                                              std::int64_t /*position*/) {
+                                              const Position& /*position*/) {
     auto next = state.sums;
     // Moving the pivot each time the count doubles keeps it near the mean, with no division for most cells.
     if ((next.count & (next.count - 1)) == 0)
       next.move_pivot(next.count == 0 ? N::template read<typename N::real>(cell) : next.mean());
     const auto deviation = Base::deviation(cell, next.pivot);
     next = {next.pivot, next.deviations + deviation, next.squares + deviation * deviation, next.count + 1};
-    if (state.is_plain() && is_finite(next.squares)) [[likely]] {
+    if ((promises_moderate<Position> && sizeof(typename N::real) >= sizeof(double)) ||
+        (state.is_plain() && is_finite(next.squares))) [[likely]] {
       state.sums = next;
     } else {
       state = Base::add_slowly(state, cell, 1);

@@ -10,6 +10,7 @@
 #include <blockfold/reducer/extrema.hpp>
 #include <blockfold/reducer/kokkos_reducer.hpp>
 #include <blockfold/reducer/predicate.hpp>
+#include <blockfold/reducer/leaves.hpp>
 
 // A portable reducer merges and finishes states that came from different fields, so it cannot refer to a
 // domain. Most bound reducers are portable as they are.

@@ -5,6 +5,7 @@
 
 #include <blockfold/core/flaws.hpp>
 #include <blockfold/reducer/health.hpp>
+#include <blockfold/reducer/leaves.hpp>
 
 namespace blockfold {
 namespace detail {

@@ -6,6 +6,7 @@
 #include <blockfold/core/scaled.hpp>
 #include <blockfold/core/weighted_value.hpp>
 #include <blockfold/reducer/builtin.hpp>
+#include <blockfold/reducer/moderate.hpp>
 
 namespace blockfold::detail {
 
@@ -29,6 +30,7 @@ struct ScaledTotal {
   using state_type = Scaled<Real>;
   static constexpr bool commutative = true;
   static constexpr bool rounds = true;
+  static constexpr Hazard hazard = Rescaled ? Hazard::overflow_and_underflow : Hazard::overflow;
 
   KOKKOS_FUNCTION static state_type identity() { return {}; }
 
@@ -41,10 +43,11 @@ struct ScaledTotal {
     }
   }
 
-  template <class Cell>
-  KOKKOS_FORCEINLINE_FUNCTION static void add(state_type& total, const Cell& cell, std::int64_t /*position*/) {
+  template <class Cell, class Position>
+  KOKKOS_FORCEINLINE_FUNCTION static void add(state_type& total, const Cell& cell, const Position& /*position*/) {
     const Real sum = total.factor + term<Real>(cell);
-    if (total.exponent == 0 && (is_safe(sum) || (is_finite(sum) && is_zero(cell)))) [[likely]] {
+    if ((promises_moderate<Position> && sizeof(Real) >= sizeof(double)) ||
+        (total.exponent == 0 && (is_safe(sum) || (is_finite(sum) && is_zero(cell))))) [[likely]] {
       total.factor = sum;
     } else {
       total = add_slowly(total, cell);

@@ -72,9 +72,9 @@ ArrayTiles::ArrayTiles(std::size_t cell_bytes, std::int64_t cells, void* buffer)
 
 void ArrayTiles::enter(const Shape& shape, const ArrayMemory& memory, std::int64_t place, bool aligned) {
   first_ = memory.first;
-  offset_ = rank_ = period_ = phase_ = cached_lead_ = 0;
+  offset_ = rank_ = period_ = phase_ = 0;
   ahead_ = row_ahead_ = 0;
-  prefetch_ = paced_ = false;
+  prefetch_ = false;
   for (int axis = shape.rank - 1; axis >= 0; --axis) {
     const std::int64_t extent = shape.extents[axis];
     if (extent == 1) continue;
@@ -89,14 +89,11 @@ void ArrayTiles::enter(const Shape& shape, const ArrayMemory& memory, std::int64
     const std::int64_t row = axes_[0].extent;
     const bool whole_groups = aligned && row % group_cells == 0;
     prefetch_ = uncached_ && row >= group_cells;
-    paced_ =
-        prefetch_ && (whole_groups ? row > short_row : row >= long_ragged_row) && tuning().paces_long_rows;
     if (uncached_ && !whole_groups) {
       ahead_ = a_tile_ahead();
-      if (!prefetch_ || tuning().prefetches_ends) row_ahead_ = ahead_;
+      if (!prefetch_) row_ahead_ = ahead_;
     }
     if (whole_groups) {
-      if (!uncached_ && row < max_tile_cells) cached_lead_ = tuning().cached_lead;
       make_pattern();
       phase_ = static_cast<int>(place / group_cells % period_);
       place = place / group_cells / period_;
@@ -166,20 +163,15 @@ RawTile ArrayTiles::next(int count) {
 }
 
 void ArrayTiles::shorten_prefetch(RawTile& tile) {
-  tile.paced = false;
   // The ends of ragged rows are read as soon as their tile is taken.
   if (period_ == 0 || tile.ahead == 0 || tile.size != max_tile_cells) return;
-  tile = leading_by(tuning().stream_lead, tile.ahead);
-}
-
-/// A full tile whose table goes on into the next tile, which is taken to lie `ahead` bytes further.
-RawTile ArrayTiles::leading_by(int lead, std::ptrdiff_t ahead) {
-  for (int group = 0; group < lead; ++group) {
+  // The table goes on into the next tile, which is taken to lie `ahead` bytes further.
+  for (int group = 0; group < stream_lead; ++group) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may be past the end of the array.
     groups_[max_groups + group] = reinterpret_cast<const void*>(
-        reinterpret_cast<std::uintptr_t>(groups_[group]) + static_cast<std::uintptr_t>(ahead));
+        reinterpret_cast<std::uintptr_t>(groups_[group]) + static_cast<std::uintptr_t>(tile.ahead));
   }
-  return {groups_.data(), max_tile_cells, static_cast<std::int16_t>(lead)};
+  tile = {groups_.data(), max_tile_cells, stream_lead};
 }
 
 void ArrayTiles::take_groups(int begin, int end) {

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <blockfold/engine/host/tuning.hpp>
 #include <blockfold/engine/raw_tile.hpp>
 #include <blockfold/engine/shape.hpp>
 
@@ -43,10 +42,8 @@ class ArrayTiles {
 
   /// What has been taken since `address()` was `start`.
   RawTile tile(int count, std::uintptr_t start) {
-    if (prefetch_ && period_ == 0) return {groups_.data(), count, table_groups, paced_, ahead_};
-    const auto ahead = static_cast<std::ptrdiff_t>(address() - start);
-    if (cached_lead_ > 0 && count == max_tile_cells) return leading_by(cached_lead_, ahead);
-    return {groups_.data(), count, 0, paced_, prefetch_ ? ahead : 0};
+    if (prefetch_ && period_ == 0) return {groups_.data(), count, table_groups, ahead_};
+    return {groups_.data(), count, 0, prefetch_ ? static_cast<std::ptrdiff_t>(address() - start) : 0};
   }
 
   /// Makes the last tile prefetch as one of several streams.
@@ -63,8 +60,9 @@ class ArrayTiles {
   };
 
   static constexpr int max_period = 3 * max_groups;
+  /// How many groups ahead a stream prefetches. A whole tile of each would crowd the L1 cache.
+  static constexpr int stream_lead = max_groups / streams;
 
-  RawTile leading_by(int lead, std::ptrdiff_t ahead);
   std::ptrdiff_t a_tile_ahead() const;
   void make_pattern();
   void advance(int axis, std::int64_t steps);
@@ -81,8 +79,6 @@ class ArrayTiles {
   std::byte* buffer_;
   bool uncached_;
   bool prefetch_ = false;
-  bool paced_ = false;
-  int cached_lead_ = 0;
   /// If rows are ragged, how far it is to the same place in a row about a tile later.
   std::ptrdiff_t ahead_ = 0;
   /// The same, or 0 if taking such rows is not to prefetch.
@@ -95,7 +91,7 @@ class ArrayTiles {
   int phase_ = 0;
   std::array<std::int64_t, max_period + max_groups> pattern_;
 
-  static_assert(max_groups + max_stream_lead <= table_groups);
+  static_assert(max_groups + stream_lead <= table_groups);
   std::array<const void*, 2 * table_groups> groups_;
 };
 

@@ -7,30 +7,31 @@
 #include <blockfold/engine/compiler_hints.hpp>
 #include <blockfold/engine/host/tile.hpp>
 #include <blockfold/reducer/projections.hpp>
+#include <blockfold/engine/host/dispatch.hpp>
+#include <blockfold/reducer/leaves.hpp>
 
 namespace blockfold::detail::host {
 
-template <class Pointer, class U, class Function>
-void transform_group(Pointer cells, U* __restrict values, const Function& function) {
-  BLOCKFOLD_UNROLL(4)
-  for (int lane = 0; lane < group_cells; ++lane) values[lane] = function(cells[lane]);
-}
-
-template <class Pointer, class U, class Function>
-void transform_group(Pointer cells, const Columns<U, tile_pitch>& values, const Function& function) {
-  for (int lane = 0; lane < group_cells; ++lane) put(values, lane, function(cells[lane]));
-}
+template <class U>
+struct TransformLoop {
+  template <class T, class Buffer, class Function>
+  [[gnu::always_inline]] static void run(int size, const Tile<T>& source, Buffer& buffer, const Function& function) {
+    const auto values = buffer.cursor();
+    int group = 0;
+    for (; group < size / group_cells; ++group) {
+      source.prefetch(group);
+      const auto cells = source.group(group);
+      BLOCKFOLD_UNROLL(4)
+      for (int lane = 0; lane < group_cells; ++lane) put(values, group * group_cells + lane, U(function(cells[lane])));
+    }
+    for (int index = group * group_cells; index < size; ++index) put(values, index, U(function(source[index])));
+  }
+};
 
 /// Writes `function(value)` for each value of a tile.
-template <class T, class Out, class Function>
-void transform(const Tile<T>& source, const Out& values, const Function& function) {
-  int group = 0;
-  for (; group < source.size / group_cells; ++group) {
-    source.prefetch(group);
-    transform_group(source.group(group), values + group * group_cells, function);
-  }
-  for (int index = group * group_cells; index < source.size; ++index)
-    put(values, index, function(source[index]));
+template <class T, class U, int Cells, class Function>
+void transform(const Tile<T>& source, TileBuffer<U, Cells>& buffer, const Function& function) {
+  dispatch<TransformLoop<U>>(source.size, source, buffer, function);
 }
 
 /// Calls `use` with a tile of the values at `cells`, which stand for those of `source`.
@@ -46,7 +47,7 @@ void with_derived_tile(const Tile<T>& source, const Function& function, const Us
   using U = std::remove_cvref_t<decltype(function(source[0]))>;
   // A column has a full tile of values, however wide they are.
   TileBuffer<U, sizeof(UnweightedType<T>) <= most_columnar_bytes ? max_tile_cells : tile_cells<T>> room;
-  transform(source, room.cursor(), function);
+  transform(source, room, function);
   with_tile_at<U>(room.cursor(), source, use);
 }
 
@@ -70,24 +71,50 @@ template <std::size_t I, class T, int Pitch>
   return cells.template part<I>();
 }
 
-/// Whether `Terms::term` serves for every value of a tile.
+/// Calls `use` with the tile that some projections make of this one.
+template <class T, class Use>
+void with_projected_tile(List<> /*none*/, const Tile<T>& tile, const Use& use) {
+  use(tile);
+}
+
+template <class First, class... Rest, class T, class Use>
+void with_projected_tile(List<First, Rest...> /*projections*/, const Tile<T>& tile, const Use& use) {
+  const auto rest = [&](const auto& projected) { with_projected_tile(List<Rest...>{}, projected, use); };
+  if constexpr (requires { column_of(First{}, tile.columns); }) {
+    with_tile_at<ProjectionOf<First, T>>(column_of(First{}, tile.columns), tile, rest);
+  } else {
+    with_derived_tile(tile, [](const T& cell) { return First::of(cell); }, rest);
+  }
+}
+
+template <class Terms>
+struct RangeLoop {
+  template <class T>
+  [[gnu::always_inline]] static bool run(int size, const Tile<T>& tile) {
+    long outside[group_cells] = {};
+    const int groups = size / group_cells;
+    for (int group = 0; group < groups; ++group) {
+      tile.prefetch(group);
+      const auto cells = tile.group(group);
+      BLOCKFOLD_UNROLL(4)
+      for (int lane = 0; lane < group_cells; ++lane) outside[lane] |= Terms::in_range(cells[lane]) ? 0 : 1;
+    }
+    long any = 0;
+    for (int index = groups * group_cells; index < size; ++index) any |= Terms::in_range(tile[index]) ? 0 : 1;
+    for (const long lane : outside) any |= lane;
+    return any == 0;
+  }
+};
+
+/// Whether `Terms::in_range` holds for every value of a tile.
 template <class Terms, class T>
 bool all_in_range(const Tile<T>& tile) {
-  long outside = 0;
-  const int groups = tile.size / group_cells;
-  for (int group = 0; group < groups; ++group) {
-    tile.prefetch(group);
-    const auto cells = tile.group(group);
-    BLOCKFOLD_UNROLL(4)
-    for (int lane = 0; lane < group_cells; ++lane) outside |= Terms::in_range(cells[lane]) ? 0 : 1;
-  }
-  for (int index = groups * group_cells; index < tile.size; ++index)
-    outside |= Terms::in_range(tile[index]) ? 0 : 1;
-  return outside == 0;
+  return dispatch<RangeLoop<Terms>>(tile.size, tile);
 }
 
 /// The square of any float fits a double.
 template <class Terms>
+  requires(Terms::degree > 0)
 bool all_in_range(const Tile<float>& /*tile*/) {
   return true;
 }

@@ -12,7 +12,6 @@
 #include <blockfold/core/for_each.hpp>
 #include <blockfold/engine/host/pass.hpp>
 #include <blockfold/engine/traversal_choice.hpp>
-#include <blockfold/field/map.hpp>
 #include <blockfold/reducer/fused.hpp>
 #include <blockfold/core/contraction.hpp>
 
@@ -77,26 +76,6 @@ struct StoredField : FieldBase<F::rank, typename F::index_type> {
   }
 };
 
-template <class Projection>
-struct Project {
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION auto operator()(const T& cell) const {
-    return Projection::of(cell);
-  }
-};
-
-/// Whether a call's only reducer takes one number from each cell, as a weighted sum does, and has no
-/// parameters.
-template <class... Reducers>
-struct LoneProjection : std::false_type {};
-
-template <class Formula, class Projection, class Reducer>
-  requires(std::is_empty_v<Formula> && std::is_empty_v<Reducer>)
-struct LoneProjection<Derived<Formula, Projected<Projection, Reducer>>> : std::true_type {
-  using function = Project<Projection>;
-  using rest = Derived<Formula, Reducer>;
-};
-
 /// The host engine, for a backend whose launches are synchronous.
 template <class Execution, class... Reducers>
 class Engine {
@@ -112,16 +91,6 @@ class Engine {
   const Execution& execution;
   Arena<Kokkos::HostSpace>& arena;
   const Fused<Reducers...>& reducers;
-
-  /// A computed field can give that number itself, which is three times faster than going through a tile.
-  template <class F>
-    requires(LoneProjection<Reducers...>::value && !ReadInPlace<F>)
-  State reduce(const F& field) const {
-    using Lone = LoneProjection<Reducers...>;
-    const Fused<typename Lone::rest> rest{};
-    return Engine<Execution, typename Lone::rest>{label, execution, arena, rest}.reduce(
-        MapField<typename Lone::function, F>({}, field));
-  }
 
   template <class F>
   State reduce(const F& field) const {
@@ -143,7 +112,7 @@ class Engine {
  private:
   template <Traversal Order, class F, std::size_t... I>
   void pass(const F& field, State& state, std::index_sequence<I...> /*parts*/) const {
-    Pass<Order, F, Fused<Reducers...>, I...>(field, reducers, threads_of(execution))
+    Pass<Order, F, Fused<Reducers...>, LeavesAt<Fused<Reducers...>, I...>>(field, reducers, threads_of(execution))
         .run(label, execution, arena, state);
   }
 

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include <blockfold/core/config.hpp>
-#include <blockfold/engine/host/compound_folder.hpp>
 #include <blockfold/engine/host/derived_tile.hpp>
 #include <blockfold/engine/host/folder.hpp>
 #include <blockfold/engine/simd/exact_kernels.hpp>
@@ -24,9 +23,6 @@ struct Compiled {
 /// header, it has wide vectors whatever the caller's flags.
 template <class Maker, class T>
 struct TermKernel {};
-
-template <>
-struct TermKernel<MagnitudeOf<Numbers<double>>, double> : Compiled<simd::Term::magnitude> {};
 
 template <>
 struct TermKernel<RoundedSquares, double> : Compiled<simd::Term::square> {};
@@ -60,7 +56,7 @@ class Folder<ExactTotal<Terms>> : public RunningFolder<ExactTotal<Terms>> {
   void add(const Reducer& /*reducer*/, const Step<T, Walk>& step) {
     const Tile<T>& tile = step.tile;
     if constexpr (BLOCKFOLD_HAS_HIGHWAY == 1 && std::is_same_v<Terms, Values> && Ieee<T>) {
-      add_values(tile, nullptr);
+      simd::ExactKernel<T>::add(tile, windows_[0], table_, sink());
     } else {
       if constexpr (HasTermKernel<Terms, T>) {
         if (add_compiled<TermKernel<Terms, T>>(tile)) return;
@@ -72,19 +68,11 @@ class Folder<ExactTotal<Terms>> : public RunningFolder<ExactTotal<Terms>> {
     }
   }
 
-  /// Where a first round should start.
-  simd::Window guess() const { return windows_[0]; }
-
-  template <class T>
-  void add_values(const Tile<T>& tile, const simd::FirstRound* first) {
-    simd::ExactKernel<T>::add(tile, first, windows_[0], table_, sink());
-  }
-
   void close() {
     if constexpr (BLOCKFOLD_HAS_HIGHWAY == 1) table_.drain(sink());
   }
 
- protected:
+ private:
   /// Adds nothing, and returns false, if some cell is out of the kernel's range.
   template <class Kernel, class T>
   bool add_compiled(const Tile<T>& tile) {
@@ -104,9 +92,8 @@ class Folder<ExactTotal<Terms>> : public RunningFolder<ExactTotal<Terms>> {
     return true;
   }
 
- private:
   void add_doubles(const Tile<double>& terms, int n) {
-    simd::ExactKernel<double>::add(terms, nullptr, windows_[n], table_, sink());
+    simd::ExactKernel<double>::add(terms, windows_[n], table_, sink());
   }
 
   template <class T, int... N>
@@ -131,25 +118,6 @@ class Folder<ExactTotal<Terms>> : public RunningFolder<ExactTotal<Terms>> {
 
   simd::Window windows_[Terms::count];
   simd::ExponentTable table_;
-};
-
-template <class Projection>
-  requires HasTermKernel<Projection, double>
-class Folder<Projected<Projection, ExactTotal<Values>>>
-    : public ProjectedFolder<Projection, ExactTotal<Values>> {
-  using Base = ProjectedFolder<Projection, ExactTotal<Values>>;
-
- public:
-  using Base::Base;
-
-  template <class T, class Walk>
-  void add(const ExactTotal<Values>& reducer, const Step<T, Walk>& step) {
-    if constexpr (HasTermKernel<Projection, T>) {
-      this->template add_compiled<TermKernel<Projection, T>>(step.tile);
-    } else {
-      Base::add(reducer, step);
-    }
-  }
 };
 
 }  // namespace blockfold::detail::host

@@ -4,7 +4,8 @@
 #include <cstring>
 #include <type_traits>
 
-#include <blockfold/engine/host/compound_folder.hpp>
+#include <blockfold/engine/host/derived_tile.hpp>
+#include <blockfold/engine/host/folder.hpp>
 #include <blockfold/reducer/health.hpp>
 #include <blockfold/reducer/matching.hpp>
 #include <blockfold/reducer/require_finite.hpp>
@@ -67,12 +68,16 @@ class Folder<LocatedExtremum<N, Which, Sites>> : public RunningFolder<LocatedExt
   }
 };
 
+/// A tile whose sum is finite has no cell that meets such a condition.
+template <class Condition, class T>
+concept SeeksFlaws = BLOCKFOLD_HAS_HIGHWAY == 1 && Ieee<T> &&
+                     OneOf<Condition, NotFinite<T>, Flawed<T, Flaw::nan>, Flawed<T, Flaw::infinity>, Flawed<T, Flaw::either>>;
+
 template <bool OnHost, class Condition, class T, class Sites>
 class Folder<FirstMatch<OnHost, Condition, T, Sites>>
     : public RunningFolder<FirstMatch<OnHost, Condition, T, Sites>> {
   using Reducer = FirstMatch<OnHost, Condition, T, Sites>;
-  /// A tile whose sum is finite has no flaw.
-  static constexpr bool screened = SeeksFlaw<Reducer>::value && BLOCKFOLD_HAS_HIGHWAY == 1;
+  static constexpr bool screened = SeeksFlaws<Condition, T>;
 
  public:
   static constexpr unsigned wanted = screened ? simd::want_sum : 0;
@@ -84,7 +89,7 @@ class Folder<FirstMatch<OnHost, Condition, T, Sites>>
     const int size = step.tile.size;
     if (screened && (size == 0 || is_finite(step.summary.sum))) return;
     TileBuffer<char> flags;
-    transform(step.tile, flags.cursor(),
+    transform(step.tile, flags,
               [&](const T& cell) { return static_cast<char>(reducer.matches(cell)); });
     const auto next = [&](int from) {
       const auto* const match =
@@ -95,22 +100,20 @@ class Folder<FirstMatch<OnHost, Condition, T, Sites>>
   }
 };
 
-/// `Health` skips such tiles too.
-template <bool OnHost, class T, class... Rest>
-  requires Ieee<T> && simd::Compiled<Numbers<T>>
-class Folder<Derived<ReportHealth, Matching<OnHost, Flawed<T, Flaw::nan>>, Rest...>>
-    : public AllFolders<Fused<Matching<OnHost, Flawed<T, Flaw::nan>>, Rest...>> {
-  using Fusion = Fused<Matching<OnHost, Flawed<T, Flaw::nan>>, Rest...>;
-  using Base = AllFolders<Fusion>;
+/// The counts of `Health` skip such tiles too.
+template <bool OnHost, class T, Flaw Which>
+  requires SeeksFlaws<Flawed<T, Which>, T>
+class Folder<Matching<OnHost, Flawed<T, Which>>> : public RunningFolder<Matching<OnHost, Flawed<T, Which>>> {
+  using Reducer = Matching<OnHost, Flawed<T, Which>>;
 
  public:
   static constexpr unsigned wanted = simd::want_sum;
 
-  using Base::Base;
+  using RunningFolder<Reducer>::RunningFolder;
 
   template <class Walk>
-  void add(const Fusion& fusion, const Step<T, Walk>& step) {
-    if (step.tile.size > 0 && !is_finite(step.summary.sum)) Base::add(fusion, step);
+  void add(const Reducer& reducer, const Step<T, Walk>& step) {
+    if (!is_finite(step.summary.sum)) this->add_state(reducer, fold_tile(reducer, step));
   }
 };
 

@@ -6,7 +6,6 @@
 
 #include <blockfold/engine/compiler_hints.hpp>
 #include <blockfold/engine/host/walk.hpp>
-#include <blockfold/engine/raw_tile.hpp>
 
 namespace blockfold::detail::host {
 
@@ -61,15 +60,6 @@ class PatchCursor {
     }
   }
 
-  /// Out of line, so that it is compiled once for all the fields of a rank.
-  [[gnu::noinline]] void skip(int cells) {
-    while (cells > 0) {
-      const Patch next = patch(cells);
-      cells -= next.cells();
-      advance(next);
-    }
-  }
-
  private:
   [[gnu::always_inline]] const Domain& box() const {
     if constexpr (InPieces) {
@@ -82,27 +72,6 @@ class PatchCursor {
   /// The piece that it is in, or the only box.
   std::conditional_t<InPieces, const Piece<Rank>*, Domain> boxes_;
   Coordinates<Rank, Index> at_;
-};
-
-/// Cursors that move side by side, through consecutive tiles.
-template <class Cursor>
-struct Abreast {
-  Cursor cursors[streams];
-
-  /// The largest patch that each of them has ahead.
-  [[gnu::noinline]] Patch patch(int cells) const {
-    Patch common = cursors[0].patch(cells);
-    for (int stream = 1; stream < streams; ++stream) {
-      const Patch own = cursors[stream].patch(cells);
-      common = {std::min(common.length, own.length),
-                common.length == own.length ? std::min(common.rows, own.rows) : 1};
-    }
-    return common;
-  }
-
-  [[gnu::noinline]] void advance(Patch patch) {
-    for (Cursor& cursor : cursors) cursor.advance(patch);
-  }
 };
 
 }  // namespace blockfold::detail::host

@@ -40,10 +40,10 @@ auto fold_in_turn(const Reducer& reducer, const Tile<T>& tile, const Walk& walk,
 template <class Reducer, class T>
 auto fold_in_lanes(const Reducer& reducer, const Tile<T>& tile, int begin, int end) {
   typename Reducer::state_type lanes[group_cells];
-  tile.prefetch_unless_paced(begin);
+  tile.prefetch(begin);
   for (int lane = 0; lane < group_cells; ++lane) lanes[lane] = seed(reducer, tile.group(begin)[lane], 0);
   for (int group = begin + 1; group < end; ++group) {
-    tile.prefetch_unless_paced(group);
+    tile.prefetch(group);
     const auto cells = tile.group(group);
     for (int lane = 0; lane < group_cells; ++lane) reducer.add(lanes[lane], cells[lane], 0);
   }
@@ -53,50 +53,25 @@ auto fold_in_lanes(const Reducer& reducer, const Tile<T>& tile, int begin, int e
   return lanes[0];
 }
 
-/// Whole groups in order. Each is a few short chains of its own, and the processor overlaps them.
-template <class Reducer, class T>
-class Chains {
-  using State = typename Reducer::state_type;
-
- public:
-  static constexpr bool vectors = false;
-
-  Chains(const Reducer& reducer, State& result) : reducer_(&reducer), result_(&result) {}
-
-  template <class Pointer>
-  [[gnu::always_inline]] void add(Pointer cells, T* /*tile*/ = nullptr) {
-    State front = chain(cells);
-    reducer_->merge(front, chain(cells + 4));
-    State back = chain(cells + 8);
-    reducer_->merge(back, chain(cells + 12));
-    reducer_->merge(front, back);
-    if (started_) {
-      reducer_->merge(state_, front);
-    } else {
-      state_ = front;
-    }
-    started_ = true;
-  }
-
-  void finish() { *result_ = state_; }
-
- private:
-  template <class Pointer>
-  [[gnu::always_inline]] State chain(Pointer cells) const {
-    State state = seed(*reducer_, cells[0], 0);
-    for (int cell = 1; cell < group_cells / 4; ++cell) reducer_->add(state, cells[cell], 0);
+/// One group in order, as a few short chains that the processor overlaps.
+template <class Reducer, class Pointer>
+[[gnu::always_inline]] inline auto fold_in_chains(const Reducer& reducer, Pointer cells) {
+  const auto chain = [&](int first) {
+    auto state = seed(reducer, cells[first], 0);
+    for (int cell = 1; cell < group_cells / 4; ++cell) reducer.add(state, cells[first + cell], 0);
     return state;
-  }
-
-  const Reducer* reducer_;
-  State* result_;
-  State state_{};
-  bool started_ = false;
-};
+  };
+  auto front = chain(0);
+  reducer.merge(front, chain(4));
+  auto back = chain(8);
+  reducer.merge(back, chain(12));
+  reducer.merge(front, back);
+  return front;
+}
 
 template <class Reducer, class T>
 auto fold_groups(const Reducer& reducer, const Tile<T>& tile, int groups) {
-  typename Reducer::state_type state;
+  typename Reducer::state_type state{};
   if constexpr (Reducer::commutative) {
     // Spans of 16 groups keep each chain of roundings short.
     constexpr int span = 16;
@@ -105,12 +80,15 @@ auto fold_groups(const Reducer& reducer, const Tile<T>& tile, int groups) {
       reducer.merge(state, fold_in_lanes(reducer, tile, begin, std::min(begin + span, groups)));
     }
   } else {
-    Chains<Reducer, T> chains(reducer, state);
     for (int group = 0; group < groups; ++group) {
-      tile.prefetch_unless_paced(group);
-      chains.add(tile.group(group));
+      tile.prefetch(group);
+      const auto next = fold_in_chains(reducer, tile.group(group));
+      if (group == 0) {
+        state = next;
+      } else {
+        reducer.merge(state, next);
+      }
     }
-    chains.finish();
   }
   return state;
 }

@@ -12,25 +12,25 @@
 
 namespace blockfold::detail::host {
 
-/// Splits tiles into runs: one for each thread or, given enough tiles, several streams that the thread reads
+/// Splits tiles into shares: one for each thread or, given enough tiles, several streams that the thread reads
 /// side by side.
 class Schedule {
  public:
   Schedule(std::int64_t tiles, int threads, int most_streams)
       : tiles_(tiles),
         streams_(tiles >= least_stream_tiles(most_streams) * most_streams * threads ? most_streams : 1),
-        runs_(static_cast<int>(std::min<std::int64_t>(streams_ * threads, tiles))) {}
+        shares_(static_cast<int>(std::min<std::int64_t>(streams_ * threads, tiles))) {}
 
   int streams() const { return streams_; }
-  int runs() const { return runs_; }
-  int workers() const { return runs_ / streams_; }
+  int shares() const { return shares_; }
+  int workers() const { return shares_ / streams_; }
 
-  std::int64_t first_tile(int run) const {
-    return share_begin(tiles_, runs_, run) + run % streams_ * stagger;
+  std::int64_t first_tile(int share) const {
+    return share_begin(tiles_, shares_, share) + share % streams_ * stagger;
   }
 
   /// How many full tiles every stream has at least.
-  std::int64_t common_tiles() const { return tiles_ / runs_ - streams_ * stagger; }
+  std::int64_t common_tiles() const { return tiles_ / shares_ - streams_ * stagger; }
 
  private:
   /// Streams that were a large power of two apart would compete for the same cache sets and memory banks.
@@ -41,7 +41,7 @@ class Schedule {
 
   std::int64_t tiles_;
   int streams_;
-  int runs_;
+  int shares_;
 };
 
 /// A task with its type erased, so that Kokkos's launch is compiled once and not for every call. An exception

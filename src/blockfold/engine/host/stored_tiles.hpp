@@ -7,14 +7,14 @@
 
 #include <blockfold/engine/host/array_tiles.hpp>
 #include <blockfold/engine/host/tiles.hpp>
-#include <blockfold/engine/host/tuning.hpp>
 #include <blockfold/field/array_field.hpp>
 
 namespace blockfold::detail::host {
 
-/// A stored field is read where it lies.
-template <class F>
-concept ReadInPlace = (is_array_field<F> || StoredByBlock<F>) && !is_columnar<typename F::value_type>;
+/// Whether a field is stored, and its tiles point to where the cells lie. Other numbers than `float` and
+/// `double` have no compiled kernels, and are quicker in accumulators.
+template <class F, class T = typename F::value_type>
+concept ReadInPlace = (is_array_field<F> || StoredByBlock<F>) && !is_columnar<T> && (Ieee<T> || !Number<T>);
 
 template <ReadInPlace F, Traversal Order>
   requires(!PiecewiseField<F>)
@@ -152,16 +152,13 @@ class Tiles<F, Order> {
   bool aligned_;
 };
 
-/// Whether to read a field of so many `cells` in several streams.
-template <Traversal Order, class F, class Walk>
-bool streams_pay([[maybe_unused]] const F& field, [[maybe_unused]] const Walk& walk,
-                 [[maybe_unused]] std::int64_t cells, [[maybe_unused]] bool light) {
-  if constexpr (ReadInPlace<F>) {
-    return is_uncached(cells, sizeof(typename F::value_type)) &&
-           tuning().streams_pay(Tiles<F, Order>::row(field, walk), light);
-  } else {
-    return false;
-  }
+/// Whether to read a field in several streams. In ragged rows that are longer than a group but shorter than a
+/// tile, too many groups straddle two rows.
+template <Traversal Order, ReadInPlace F, class Walk>
+bool streams_pay(const F& field, const Walk& walk) {
+  if (!is_uncached(domain_of(field).size(), sizeof(typename F::value_type))) return false;
+  const std::int64_t row = Tiles<F, Order>::row(field, walk);
+  return row <= group_cells || row >= max_tile_cells || row % group_cells == 0;
 }
 
 }  // namespace blockfold::detail::host

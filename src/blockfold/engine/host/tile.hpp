@@ -26,15 +26,12 @@ template <class T>
 using TileCursor = Cursor<T, tile_pitch>;
 
 /// Uninitialised room for some values.
-template <class T, int Cells = tile_cells<T>, int Pitch = tile_pitch>
+template <class T, int Cells = tile_cells<T>>
 struct TileBuffer {
-  alignas(64) alignas(T) std::byte bytes[(is_columnar<T> ? Pitch : Cells) * sizeof(T)];
+  alignas(64) alignas(T) std::byte bytes[(is_columnar<T> ? tile_pitch : Cells) * sizeof(T)];
 
-  [[gnu::always_inline]] Cursor<T, Pitch> cursor() { return cursor_at<T, Pitch>(bytes); }
+  [[gnu::always_inline]] TileCursor<T> cursor() { return cursor_at<T, tile_pitch>(bytes); }
 };
-
-template <class T>
-using GroupBuffer = TileBuffer<T, group_cells, group_cells>;
 
 template <class T>
 struct ColumnTile {
@@ -44,7 +41,6 @@ struct ColumnTile {
   auto group(int index) const { return columns + index * group_cells; }
   T operator[](int index) const { return columns[index]; }
   static void prefetch(int /*index*/) {}
-  static void prefetch_unless_paced(int /*index*/) {}
 };
 
 template <class T>
@@ -105,13 +101,6 @@ class BufferedTile {
  private:
   TileCursor<T> cells_;
   const void* groups_[is_columnar<T> ? 1 : max_groups];
-};
-
-/// A buffer, and the tile that is made of it.
-template <class T>
-struct TileRoom {
-  TileBuffer<T> buffer;
-  BufferedTile<T> values{buffer.cursor(), tile_cells<T>};
 };
 
 }  // namespace blockfold::detail::host

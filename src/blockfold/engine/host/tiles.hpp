@@ -4,236 +4,156 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
-#include <blockfold/core/contraction.hpp>
 #include <blockfold/core/traversal.hpp>
-#include <blockfold/engine/compiler_hints.hpp>
+#include <blockfold/engine/host/accumulators.hpp>
+#include <blockfold/engine/host/dispatch.hpp>
 #include <blockfold/engine/host/patches.hpp>
 #include <blockfold/engine/host/tile.hpp>
 #include <blockfold/field/field_base.hpp>
 
-// The only part of the host engine that depends on a field's type: `Tiles<F, Order>` gives one tile after
-// another, from a place in the traversal onwards.
+// The only part of the host engine that depends on a field's type: `Tiles<F, Order>` takes one tile of cells
+// after another, from a place in the traversal onwards.
 
 namespace blockfold::detail::host {
 
-/// Whether tiles abreast have rows of whole groups that are long, or that end together.
+/// The cell, or zero if it is not kept. For numbers that takes no branch.
 template <class T>
-bool keep_step(std::int64_t row) {
-  return row % group_cells == 0 && (row >= 8 * group_cells || tile_cells<T> % row == 0);
+[[gnu::always_inline]] inline T zero_unless(bool kept, T cell) {
+  if constexpr (Ieee<T>) {
+    return Kokkos::bit_cast<T>(bits_of(cell) & -static_cast<typename Encoding<T>::type>(kept));
+  } else if constexpr (is_weighted<T>) {
+    return {zero_unless(kept, cell.value), zero_unless(kept, cell.weight)};
+  } else if constexpr (is_columnar<T>) {
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+      ((part_of<I>(cell) = zero_unless(kept, part_of<I>(cell))), ...);
+    }(std::make_index_sequence<Parts<T>::count>{});
+    return cell;
+  } else {
+    return kept ? cell : T{};
+  }
 }
 
-/// Evaluates a field into a buffer, in plain loops that the caller's compiler can vectorise.
+/// Which cells a mask kept. A flag is as wide as a double, so that a loop's vectors stay full.
+struct MaskFlags {
+  alignas(64) std::int64_t flags[max_tile_cells];
+  Lanes<std::int64_t> count;
+};
+
+/// The inner loop of every call on a computed field. It evaluates the next cells, adds them to any
+/// accumulators, and writes them to a buffer if those need that.
+template <class F, Traversal Order, Needs Wanted>
+struct EvaluateLoop {
+  using T = typename F::value_type;
+  using Index = typename F::index_type;
+  using Cell = Coordinates<F::rank, Index>;
+  static constexpr int column = F::rank - 1;
+
+  template <class Place, class Reducer, class Sums, class Mask>
+  [[gnu::always_inline]] static void run(int count, const F& field, Place& next, const Reducer& reducer, Sums& sums,
+                                         TileBuffer<T>& buffer, Mask& mask) {
+    const TileCursor<T> out = buffer.cursor();
+    const auto take = [&](Cell cell, int along, std::ptrdiff_t slot, std::ptrdiff_t lane) __attribute__((always_inline)) {
+      cell[column] += along;
+      T value{};
+      const bool kept = field.template load<true>(arrange<Order>(cell), value);
+      if constexpr (F::masked) {
+        value = zero_unless(kept, value);
+        if constexpr (Wanted.tile) mask.flags[slot] = kept ? 1 : 0;
+        if constexpr (Wanted.count) mask.count.lanes[lane] += kept ? 1 : 0;
+      }
+      sums.add(reducer, lane, value, kept);
+      if constexpr (Wanted.tile || Wanted.cells) put(out, slot, value);
+    };
+
+    std::ptrdiff_t slot = 0;
+    std::ptrdiff_t lane = 0;
+    while (slot < count) {
+      const Patch patch = next.patch(count - static_cast<int>(slot));
+      Cell cell = next.at();
+      int rows = patch.rows;
+      do {
+        // Loops of a fixed length need no prologue, which a short row would not repay. GCC 12 would not
+        // vectorise them if it unrolled them first.
+        int done = 0;
+        for (; done + 8 <= patch.length; done += 8, lane = (lane + 8) & (rotating_lanes - 1)) {
+          BLOCKFOLD_UNROLL(2)
+          for (int step = 0; step < 8; ++step) take(cell, done + step, slot + done + step, lane + step);
+        }
+        if (done < patch.length) {
+          if (done + 4 <= patch.length) {
+            BLOCKFOLD_UNROLL(2)
+            for (int step = 0; step < 4; ++step) take(cell, done + step, slot + done + step, rotating_lanes + step);
+            done += 4;
+          }
+          BLOCKFOLD_UNROLL(1)
+          for (int step = 0; step < (patch.length & 3); ++step)
+            take(cell, done + step, slot + done + step, rotating_lanes + 4 + step);
+        }
+        slot += patch.length;
+        if constexpr (F::rank > 1) ++cell[column - 1];
+      } while (--rows > 0);
+      next.advance(patch);
+    }
+    sums.collapse(reducer);
+    if constexpr (F::masked && Wanted.count) mask.count.collapse();
+  }
+};
+
 template <class F, Traversal Order>
 class Tiles {
   using T = typename F::value_type;
-
-  using Index = typename F::index_type;
-  using Cell = Coordinates<F::rank, Index>;
-  using Place = PatchCursor<F::rank, Index, PiecewiseField<F>>;
-  static constexpr int column = F::rank - 1;
-  static constexpr int row = std::max(F::rank - 2, 0);
+  struct NoMask {};
 
  public:
   template <class Walk>
   Tiles(const F& field, const Walk& walk, std::int64_t place, TileBuffer<T>& buffer)
-      : field_(&field),
-        next_(walk, place),
-        place_(place),
-        buffer_(buffer.bytes),
-        tile_(buffer.cursor(), tile_cells<T>) {}
+      : field_(&field), next_(walk, place), place_(place), buffer_(&buffer), tile_(buffer.cursor(), tile_cells<T>) {}
 
+  /// The values of the next cells that are kept.
   Tile<T> next(int count) {
-    int kept = 0;
-    for (int done = 0; done < count;) {
-      const Patch patch = next_.patch(count - done);
-      if constexpr (F::masked) {
-        kept += sift(*field_, next_.at(), patch, done, buffer_, kept, offsets_.data() + kept);
-      } else {
-        fill(*field_, next_.at(), patch, buffer_, kept);
-        kept += patch.cells();
-      }
-      done += patch.cells();
-      next_.advance(patch);
-    }
-    return finish_tile(count, kept);
+    const NoMask reducer;
+    NoLanes none(reducer);
+    dispatch<EvaluateLoop<F, Order, Needs{.tile = true}>>(count, *field_, next_, reducer, none, *buffer_, mask_);
+    place_ += count;
+    return last_tile(count);
   }
 
-  /// The same for a field with no mask and rows of whole groups, but gives each group to `fold.add` as soon
-  /// as it is evaluated. The tile has only the values that `fold` copies to it.
-  template <class Fold>
-  Tile<T> next(int count, const Fold& fold) {
-    fill_and_fold(*field_, next_, count, buffer_, fold);
-    return finish_tile(count, count);
-  }
-
-  /// The same for the next `streams` tiles, taking a group from each in turn. Each has a room of its own, and
-  /// the fold `begin(stream)`.
-  template <class Begin, std::size_t... Stream>
-  std::array<Tile<T>, streams> next_abreast(int count, TileRoom<T>* rooms, const Begin& begin,
-                                            std::index_sequence<Stream...> all) {
-    Abreast<Place> places{{(next_.skip(Stream == 0 ? 0 : count), next_)...}};
-    fill_and_fold_abreast(*field_, places, count, rooms, begin, all);
-    next_ = places.cursors[streams - 1];
-    return {rooms[Stream].values.tile(count, std::exchange(place_, place_ + count), nullptr)...};
+  /// Gives the next cells to the folders: through their accumulators where they have them, and else as a tile.
+  template <class Fusion, class Sums, class Folders, class Walk>
+  void fold_next(int count, const Fusion& fused, Sums& sums, Folders& folders, [[maybe_unused]] const Walk& walk) {
+    dispatch<EvaluateLoop<F, Order, Sums::needs>>(count, *field_, next_, fused, sums, *buffer_, mask_);
+    place_ += count;
+    int kept = count;
+    if constexpr (F::masked) kept = static_cast<int>(mask_.count.total);
+    sums.deliver(fused, folders, kept, count, [cells = buffer_->cursor()](int index) { return cells[index]; });
+    if constexpr (Sums::needs.tile) folders.template add<true>(fused, last_tile(count), walk);
   }
 
  private:
-  Tile<T> finish_tile(int count, int kept) {
-    place_ += count;
+  /// Packs the cells that were kept together, without a branch, so that the folds need know nothing of masks.
+  Tile<T> last_tile(int count) {
+    int kept = count;
+    if constexpr (F::masked) {
+      const TileCursor<T> cells = buffer_->cursor();
+      kept = 0;
+      for (int index = 0; index < count; ++index) {
+        offsets_[kept] = static_cast<std::uint16_t>(index);
+        put(cells, kept, cells[index]);
+        kept += static_cast<int>(mask_.flags[index]);
+      }
+    }
     return tile_.tile(kept, place_ - count, F::masked ? offsets_.data() : nullptr);
   }
 
-  template <class Out>
-  [[gnu::always_inline]] static bool load_cell(const F& field, Cell cell, Index along, const Out& out,
-                                               std::ptrdiff_t slot) {
-    cell[column] = along;
-    if constexpr (is_columnar<T>) {
-      T whole{};
-      const bool kept = field.template load<true>(arrange<Order>(cell), whole);
-      put(out, slot, whole);
-      return kept;
-    } else {
-      return field.template load<true>(arrange<Order>(cell), out[slot]);
-    }
-  }
-
-  /// A loop of fixed length vectorises with no prologue or remainder, and also at -O2.
-  template <bool Vectors, class Out>
-  [[gnu::always_inline]] static void load_group(const F& field, Cell cell, int offset, const Out& out) {
-    const Index first = cell[column] + offset;
-    if constexpr (Vectors) {
-      // Unrolled in full before it is vectorised, GCC 12 would load the values one by one.
-      BLOCKFOLD_UNROLL(4)
-      for (int lane = 0; lane < group_cells; ++lane) load_cell(field, cell, first + lane, out, lane);
-    } else {
-      for (int lane = 0; lane < group_cells; ++lane) load_cell(field, cell, first + lane, out, lane);
-    }
-  }
-
-  template <class Fold>
-  [[gnu::always_inline]] static void fold_group(const F& field, const Cell& cell, int offset, Fold& fold,
-                                                [[maybe_unused]] std::byte*& out) {
-    GroupBuffer<T> cells;
-    load_group<Fold::vectors>(field, cell, offset, cells.cursor());
-    if constexpr (is_columnar<T>) {
-      fold.add(cells.cursor());
-    } else {
-      fold.add(cells.cursor(), reinterpret_cast<T*>(out));
-      out += group_cells * sizeof(T);
-    }
-  }
-
-  // These are out of line, so that `__restrict` holds and the field's members stay in registers. They are
-  // flat, because a long function that is not inlined cannot be vectorised.
-
-  [[gnu::noinline, gnu::flatten]] BLOCKFOLD_NO_CONTRACTION BLOCKFOLD_KEEP_LOOPS static void fill(const F& __restrict field, Cell start,
-                                                                        Patch patch,
-                                                                        std::byte* __restrict buffer,
-                                                                        int slot) {
-    auto out = cursor_at<T, tile_pitch>(buffer, slot);
-    if constexpr (F::rank > 1 && !is_columnar<T>) {
-      // Blocks of 8³ are common, and a loop of that fixed length saves them a quarter of the time.
-      if (constexpr int half = group_cells / 2; patch.length == half) {
-        for (; patch.rows > 0; --patch.rows, ++start[row], out += half) {
-          BLOCKFOLD_UNROLL(2)
-          for (int lane = 0; lane < half; ++lane) load_cell(field, start, start[column] + lane, out, lane);
-        }
-        return;
-      }
-    }
-    for (; patch.rows > 0; --patch.rows, out = out + patch.length) {
-      int done = 0;
-      for (; done + group_cells <= patch.length; done += group_cells)
-        load_group<true>(field, start, done, out + done);
-      for (; done < patch.length; ++done) load_cell(field, start, start[column] + done, out, done);
-      if constexpr (F::rank > 1) ++start[row];
-    }
-  }
-
-  template <class Fold>
-  [[gnu::noinline, gnu::flatten]] BLOCKFOLD_NO_CONTRACTION BLOCKFOLD_KEEP_LOOPS BLOCKFOLD_WIDEN_LOOPS static void fill_and_fold(
-      const F& __restrict field, Place& __restrict next, int count, std::byte* __restrict buffer,
-      const Fold& fresh) {
-    std::byte* out = buffer;
-    Fold fold = fresh;
-    while (count > 0) {
-      const Patch patch = next.patch(count);
-      Cell cell = next.at();
-      // On rows of 16 and 32 the groups go in pairs, which gives each load a stride that the hardware
-      // prefetches well. A function with several values is too long to compile twice.
-      const bool paired = !is_columnar<T> && F::rank > 1 && patch.length <= 2 * group_cells;
-      const int down = paired && patch.length == group_cells ? 1 : 0;
-      const int along = down == 0 ? group_cells : 0;
-      // Loops that are known to run once at least let the compiler hoist the function's own index arithmetic.
-      for (int rows = patch.rows;; cell[row] += 1 + down) {
-        int done = 0;
-        do {
-          fold_group(field, cell, done, fold, out);
-          if (paired && down < rows) {
-            Cell second = cell;
-            second[row] += down;
-            fold_group(field, second, along, fold, out);
-            break;
-          }
-          done += group_cells;
-        } while (done < patch.length);
-        rows -= 1 + down;
-        if (rows <= 0) break;
-      }
-      count -= patch.cells();
-      next.advance(patch);
-    }
-    fold.finish();
-  }
-
-  template <class Begin, std::size_t... Stream>
-  [[gnu::noinline, gnu::flatten]] BLOCKFOLD_NO_CONTRACTION BLOCKFOLD_KEEP_LOOPS BLOCKFOLD_WIDEN_LOOPS static void
-  fill_and_fold_abreast(const F& __restrict field, Abreast<Place>& __restrict next, int count,
-                        TileRoom<T>* __restrict rooms, const Begin& begin,
-                        std::index_sequence<Stream...> /*streams*/) {
-    std::byte* out[] = {rooms[Stream].buffer.bytes...};
-    decltype(begin(0)) folds[] = {begin(Stream)...};
-    while (count > 0) {
-      const Patch patch = next.patch(count);
-      Cell cells[] = {next.cursors[Stream].at()...};
-      int rows = patch.rows;
-      do {
-        int done = 0;
-        do {
-          (fold_group(field, cells[Stream], done, folds[Stream], out[Stream]), ...);
-          done += group_cells;
-        } while (done < patch.length);
-        if constexpr (F::rank > 1) (++cells[Stream][row], ...);
-      } while (--rows > 0);
-      count -= patch.cells();
-      next.advance(patch);
-    }
-    (folds[Stream].finish(), ...);
-  }
-
-  /// Packs the cells that are kept together, without a branch, so that the folds need know nothing of masks.
-  [[gnu::noinline]] BLOCKFOLD_NO_CONTRACTION static int sift(const F& field, Cell cell, Patch patch, int offset,
-                                    std::byte* __restrict buffer, int slot,
-                                    std::uint16_t* __restrict offsets) {
-    const auto out = cursor_at<T, tile_pitch>(buffer, slot);
-    std::ptrdiff_t kept = 0;
-    for (; patch.rows > 0; --patch.rows) {
-      for (int done = 0; done < patch.length; ++done, ++offset) {
-        offsets[kept] = static_cast<std::uint16_t>(offset);
-        kept += load_cell(field, cell, cell[column] + done, out, kept) ? 1 : 0;
-      }
-      if constexpr (F::rank > 1) ++cell[row];
-    }
-    return static_cast<int>(kept);
-  }
-
   const F* field_;
-  Place next_;
+  PatchCursor<F::rank, typename F::index_type, PiecewiseField<F>> next_;
   std::int64_t place_;
-  std::byte* buffer_;
+  TileBuffer<T>* buffer_;
   BufferedTile<T> tile_;
+  std::conditional_t<F::masked, MaskFlags, NoMask> mask_;
   std::array<std::uint16_t, F::masked ? tile_cells<T> : 1> offsets_;
 };
 

@@ -63,7 +63,7 @@ void peel(const TypedTile<T>& tile, int top, Peeled& found) {
 
   const int groups = tile.size / group_cells;
   for (int group = 0; group < groups; ++group) {
-    tile.prefetch_unless_paced(group);
+    tile.prefetch(group);
     for (int part = 0; part < group_cells / width; ++part) {
       const Vector values = load_once(tile.group(group) + part * width);
       range.add(values);
@@ -82,20 +82,13 @@ void peel(const TypedTile<T>& tile, const Window& window, Peeled& found) {
 }
 
 template <class T>
-void add_tile(const TypedTile<T>& tile, const FirstRound* first, Window& guess, ExponentTable& table,
+void add_tile(const TypedTile<T>& tile, Window& guess, ExponentTable& table,
               const ExactSink& sink) {
   const int whole = tile.size / group_cells * group_cells;
   for (int index = whole; index < tile.size; ++index) sink.add_value(sink.total, tile[index]);
 
   Peeled found;
-  if (first != nullptr) {
-    guess = first->window;
-    found.bits[0] = first->bits;
-    std::ranges::copy(first->remainders, found.remainders);
-    found.set_range<T>(std::ranges::max(first->largest), std::ranges::min(first->smallest));
-  } else {
-    peel(tile, guess, found);
-  }
+  peel(tile, guess, found);
   if (found.all_zero) return;
   const Window best = found.window();
   if (guess.rounds > 0 && found.within(guess)) {
@@ -113,14 +106,14 @@ void add_tile(const TypedTile<T>& tile, const FirstRound* first, Window& guess, 
   guess = best;
 }
 
-void add_floats(const host::RawTile& tile, const FirstRound* first, Window& guess, ExponentTable& table,
+void add_floats(const host::RawTile& tile, Window& guess, ExponentTable& table,
                 const ExactSink& sink) {
-  add_tile(typed<float>(tile), first, guess, table, sink);
+  add_tile(typed<float>(tile), guess, table, sink);
 }
 
-void add_doubles(const host::RawTile& tile, const FirstRound* first, Window& guess, ExponentTable& table,
+void add_doubles(const host::RawTile& tile, Window& guess, ExponentTable& table,
                  const ExactSink& sink) {
-  add_tile(typed<double>(tile), first, guess, table, sink);
+  add_tile(typed<double>(tile), guess, table, sink);
 }
 
 }  // namespace
@@ -134,12 +127,12 @@ HWY_EXPORT(add_floats);
 HWY_EXPORT(add_doubles);
 
 template <class T>
-void ExactKernel<T>::add(const host::RawTile& tile, const FirstRound* first, Window& window,
+void ExactKernel<T>::add(const host::RawTile& tile, Window& window,
                          ExponentTable& table, const ExactSink& total) {
   if constexpr (sizeof(T) == sizeof(float)) {
-    HWY_DYNAMIC_DISPATCH(add_floats)(tile, first, window, table, total);
+    HWY_DYNAMIC_DISPATCH(add_floats)(tile, window, table, total);
   } else {
-    HWY_DYNAMIC_DISPATCH(add_doubles)(tile, first, window, table, total);
+    HWY_DYNAMIC_DISPATCH(add_doubles)(tile, window, table, total);
   }
 }
 

@@ -23,24 +23,11 @@ inline double shifter(int top, int round) {
   return std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52U | std::uint64_t{1} << 51U);
 }
 
-/// One round over a tile that the caller has made itself.
-struct FirstRound {
-  alignas(64) double remainders[8];
-  /// In their upper halves, the extremes of twice the values' bits, and of one less than that.
-  std::uint64_t largest[8];
-  std::uint64_t smallest[8];
-  /// The sum of the shifted values' bits.
-  std::uint64_t bits;
-  /// The guess that it began from, which other tiles may have changed since. It has one round at most.
-  Window window;
-};
-
 template <class T>
 struct ExactKernel {
   /// Adds a tile's values to `total` with no rounding; some may stay in `table` until that is drained.
-  /// `window` is a guess, which saves a pass if it is right, and is updated for the next tile. `first` may be
-  /// null.
-  static void add(const host::RawTile& tile, const FirstRound* first, Window& window, ExponentTable& table,
+  /// `window` is a guess, which saves a pass if it is right, and is updated for the next tile.
+  static void add(const host::RawTile& tile, Window& window, ExponentTable& table,
                   const ExactSink& total);
 };
 

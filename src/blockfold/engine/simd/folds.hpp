@@ -28,23 +28,17 @@ struct Fold {
 template <class Reducer>
 concept HasFold = requires { &Fold<Reducer>::state; };
 
-/// The base of a fold that never reads the tile's values again.
-struct FromSummary {};
-
-/// The base of one whose state may have overflowed. Unless `is_right(state)`, the tile is folded by `add`.
+/// The base of a fold whose state may have overflowed. Unless `is_right(state)`, the tile is folded by `add`.
 struct Checked {};
 
-template <class Reducer>
-concept NeedsOnlySummary = std::is_base_of_v<FromSummary, Fold<Reducer>> || std::is_same_v<Reducer, Counting>;
-
 template <Compiled N>
-struct Fold<Builtin<Sum, N>> : FromSummary {
+struct Fold<Builtin<Sum, N>> {
   static constexpr unsigned wanted = want_sum;
   static double state(const host::RawTile& /*tile*/, const Summary& summary) { return summary.sum; }
 };
 
 template <Compiled N>
-struct Fold<Builtin<Mean, N>> : std::conditional_t<may_overflow<N>, Checked, FromSummary> {
+struct Fold<Builtin<Mean, N>> : Checked {
   using State = typename Builtin<Mean, N>::state_type;
   static constexpr unsigned wanted = want_sum;
 
@@ -61,13 +55,13 @@ struct Fold<ScaledTotal<N, double, Summand::value>> : Checked {
 };
 
 template <Compiled N>
-struct Fold<Builtin<NormL1, N>> : FromSummary {
+struct Fold<Builtin<NormL1, N>> {
   static constexpr unsigned wanted = want_magnitudes;
   static double state(const host::RawTile& /*tile*/, const Summary& summary) { return summary.magnitudes; }
 };
 
 template <class N, End Which>
-struct ExtremumFold : FromSummary {
+struct ExtremumFold {
   using T = typename N::element;
   static constexpr unsigned wanted = Which == End::least ? want_least : want_greatest;
 
@@ -87,7 +81,7 @@ template <Compiled N>
 struct Fold<Builtin<Max, N>> : ExtremumFold<N, End::greatest> {};
 
 template <Compiled N>
-struct Fold<Builtin<NormLinf, N>> : FromSummary {
+struct Fold<Builtin<NormLinf, N>> {
   static constexpr unsigned wanted = want_least | want_greatest;
 
   static auto state(const host::RawTile& /*tile*/, const Summary& summary) {

@@ -35,6 +35,55 @@ using host::TypedTile;
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
+/// Eight running sums.
+struct Sums {
+  Vector parts[vectors];
+
+  HWY_INLINE Sums() { clear(); }
+
+  HWY_INLINE void clear() {
+    for (Vector& part : parts) part = hn::Zero(doubles);
+  }
+
+  HWY_INLINE void add(int part, Vector values) { parts[part] = hn::Add(parts[part], values); }
+  HWY_INLINE void add_squares(int part, Vector values) {
+    parts[part] = hn::MulAdd(values, values, parts[part]);
+  }
+
+  HWY_INLINE void add(const Sums& other) {
+    for (int part = 0; part < vectors; ++part) add(part, other.parts[part]);
+  }
+
+  /// Moves the sums to totals in memory, which leaves the registers to the inner loop.
+  HWY_INLINE void flush(bool first, double* totals) {
+    for (int part = 0; !first && part < vectors; ++part) add(part, hn::Load(doubles, totals + part * width));
+    store(totals);
+    clear();
+  }
+
+  HWY_INLINE void store(double* totals) const {
+    for (int part = 0; part < vectors; ++part) hn::Store(parts[part], doubles, totals + part * width);
+  }
+};
+
+/// Adds the upper half of the lanes to the lower, until one is left.
+HWY_INLINE double total(const double* lane) {
+#if HWY_TARGET == HWY_SCALAR
+  return ((lane[0] + lane[4]) + (lane[2] + lane[6])) + ((lane[1] + lane[5]) + (lane[3] + lane[7]));
+#else
+  const hn::FixedTag<double, 2> pair;
+  const auto two = [&](int first) HWY_ATTR { return hn::Load(pair, lane + first); };
+  const auto halves = hn::Add(hn::Add(two(0), two(4)), hn::Add(two(2), two(6)));
+  return hn::GetLane(halves) + hn::ExtractLane(halves, 1);
+#endif
+}
+
+HWY_INLINE double total(const Sums& sums) {
+  alignas(64) double lane[lanes];
+  sums.store(lane);
+  return total(lane);
+}
+
 /// One bit for each value of a group that is NaN if `Nan`, and that otherwise has the bits of `sought`.
 template <bool Nan, class T>
 HWY_INLINE unsigned matches(const T* cells, Vector sought) {
@@ -134,11 +183,6 @@ BLOCKFOLD_INLINE_IN_RELEASE inline void conclude_tile(const TypedTile<T>& tile, 
   if ((wanted & want_greatest) != 0) summary.greatest.value = settle(tile, high, 0.0, has_nan);
 }
 
-template <class T>
-void conclude(const host::RawTile& tile, unsigned wanted, Summary& summary) {
-  conclude_tile(typed<T>(tile), wanted, summary);
-}
-
 /// One tile's summary in the making. Each section starts new sums, which keeps the chains of roundings as
 /// short as in pairwise summation.
 template <class T, unsigned Wanted>
@@ -189,19 +233,9 @@ class Summariser {
   Vector greatest_;
 };
 
-/// Fills the processor's window, so that it does not run far ahead. A light fold would otherwise ask for
-/// dozens of cache lines at once, and Zen 4 then reads 15% slower.
-HWY_INLINE void hold_back() {
-#if HWY_ARCH_X86 && defined(__GNUC__)
-  asm volatile(".rept 32; nop; .endr");
-#endif
-}
-
 /// Summarises tiles of equal size, taking a group from each in turn.
 template <class T, unsigned Wanted, std::size_t... Stream>
 void summarise_streams(const host::RawTile* raw, Summary* summaries) {
-  // On Zen 3 the hardware alone keeps up with a light fold, and prefetching costs 5 to 10%.
-  constexpr bool prefetching = !is_light(Wanted) || width == lanes;
   const TypedTile<T> tiles[] = {typed<T>(raw[Stream])...};
   Summariser<T, Wanted> summarisers[sizeof...(Stream)];
   const int groups = tiles[0].size / group_cells;
@@ -216,19 +250,8 @@ void summarise_streams(const host::RawTile* raw, Summary* summaries) {
     if (sizeof...(Stream) == 1 && !tiles[0].prefetches() && groups - first >= section_groups) {
       // In cache, the counting of a loop that is not unrolled takes as long as the loads.
       add_groups(first, section_groups, false);
-    } else if (sizeof...(Stream) == 1 && prefetching && tiles[0].ahead == 0 &&
-               groups - first >= section_groups) {
-      // The same, for a tile that prefetches within the cache.
-      add_groups(first, section_groups, true);
-    } else if (sizeof...(Stream) == 1 && tiles[0].paced) {
-      const int end = std::min(first + section_groups, groups);
-      BLOCKFOLD_UNROLL(1)
-      for (int group = first; group < end; ++group) {
-        summarisers[0].add_group(tiles[0].group(group));
-        if (is_light(Wanted)) hold_back();
-      }
     } else {
-      add_groups(first, std::min(section_groups, groups - first), prefetching);
+      add_groups(first, std::min(section_groups, groups - first), true);
     }
     (summarisers[Stream].end_section(section, summaries[Stream]), ...);
   }
@@ -294,8 +317,8 @@ int locate(const host::RawTile& raw, const Extreme& extreme, int from) {
 }
 
 template <class T>
-constexpr Kernels<T> table{&summarise<T, 1>, &summarise<T, host::streams>, &conclude<T>, &deviations<T>,
-                           &locate<T>};
+constexpr Kernels<T> table{&summarise<T, 1>, &summarise<T, host::streams>, &deviations<T>,
+                           &locate<T>, width * sizeof(double)};
 
 const Kernels<float>* float_kernels() { return &table<float>; }
 const Kernels<double>* double_kernels() { return &table<double>; }

@@ -60,14 +60,13 @@ struct Kernels {
   /// The same for `streams` tiles of one size at once. Each gets the bits that it has alone.
   void (*summarise_streams)(const host::RawTile* tiles, unsigned wanted, Summary* summaries);
 
-  /// The end of `summarise`, for a summary whose totals and trails are filled in.
-  void (*conclude)(const host::RawTile& tile, unsigned wanted, Summary& summary);
-
   /// The sums of (value - pivot) × scale and of its square.
   Deviations (*deviations)(const host::RawTile& tile, double pivot, double scale);
 
   /// The first index from `from` on that holds the extreme's value, or the tile's size.
   int (*locate)(const host::RawTile& tile, const Extreme& extreme, int from);
+
+  int vector_bytes;
 };
 
 /// The kernels for the best instruction set that this processor has.

@@ -1,7 +1,6 @@
 #include <blockfold/engine/simd/term_kernels.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -70,41 +69,10 @@ bool make(const host::TypedTile<double>& tile, const double* weights, double* fi
 
 bool make_any(Term term, const host::RawTile& values, const double* weights, double* first, double* second) {
   constexpr bool (*by_term[])(const host::TypedTile<double>&, const double*, double*, double*) = {
-      make<Term::magnitude>,         make<Term::square>,
+               make<Term::square>,
       make<Term::whole_square>,      make<Term::product>,
       make<Term::product_magnitude>, make<Term::weighted_square>};
   return by_term[static_cast<int>(term)](typed<double>(values), weights, first, second);
-}
-
-template <Term Kind>
-double sum(const double* values, const double* weights, int count) {
-  const auto term = [&](std::ptrdiff_t at) HWY_ATTR {
-    const Vector x = Kind == Term::product ? load(values + at) : hn::Abs(load(values + at));
-    const Vector product = hn::Mul(x, load(weights + at));
-    return Kind == Term::weighted_square ? hn::Mul(product, x) : product;
-  };
-  const int whole = count / group_cells * group_cells;
-  Sums all;
-  for (int first = 0; first < whole; first += section_groups * group_cells) {
-    Sums section;
-    for (int at = first; at < std::min(first + section_groups * group_cells, whole); at += group_cells) {
-      for (int part = 0; part < vectors; ++part)
-        section.add(part, hn::Add(term(at + part * width), term(at + part * width + lanes)));
-    }
-    all.add(section);
-  }
-  double result = total(all);
-  for (int at = whole; at < count; ++at) {
-    const double x = Kind == Term::product ? values[at] : std::fabs(values[at]);
-    result += Kind == Term::weighted_square ? x * weights[at] * x : x * weights[at];
-  }
-  return result;
-}
-
-double sum_any(Term term, const double* values, const double* weights, int count) {
-  return (term == Term::product             ? sum<Term::product>
-          : term == Term::product_magnitude ? sum<Term::product_magnitude>
-                                            : sum<Term::weighted_square>)(values, weights, count);
 }
 
 }  // namespace
@@ -115,11 +83,6 @@ HWY_AFTER_NAMESPACE();
 namespace blockfold::detail::simd {
 
 HWY_EXPORT(make_any);
-HWY_EXPORT(sum_any);
-
-double sum_terms(Term term, const double* values, const double* weights, int count) {
-  return HWY_DYNAMIC_DISPATCH(sum_any)(term, values, weights, count);
-}
 
 bool make_terms(Term term, const host::RawTile& values, const double* weights, double* first,
                 double* second) {

@@ -8,7 +8,6 @@ namespace blockfold::detail::simd {
 
 /// What is made of a value x, and of its weight w.
 enum class Term : std::uint8_t {
-  magnitude,
   /// x², rounded.
   square,
   /// That, and as a second term what the rounding lost.
@@ -24,9 +23,5 @@ enum class Term : std::uint8_t {
 /// Writes a term for each double of a tile, to `first` and for `whole_square` also to `second`. These have
 /// room for whole groups. Returns false if a double may not hold some term, and then the terms mean nothing.
 bool make_terms(Term term, const host::RawTile& values, const double* weights, double* first, double* second);
-
-/// The sum of the terms, which have weights, of up to a tile of cells. It adds them as `Kernels::summarise`
-/// would, and a square as (w x) x.
-double sum_terms(Term term, const double* values, const double* weights, int count);
 
 }  // namespace blockfold::detail::simd

@@ -21,7 +21,7 @@ inline constexpr int vectors = lanes / width;
 /// Member by member, because one wide load would wait for the caller's narrow stores.
 template <class T>
 HWY_INLINE host::TypedTile<T> typed(const host::RawTile& tile) {
-  return {{tile.groups, tile.size, tile.lead, tile.paced, tile.ahead}};
+  return {{tile.groups, tile.size, tile.lead, tile.ahead}};
 }
 
 HWY_INLINE Vector load(const double* cells) { return hn::LoadU(doubles, cells); }
@@ -38,55 +38,6 @@ HWY_INLINE Vector load_once(const T* cells) {
   asm("" : "+v"(values.raw));
 #endif
   return values;
-}
-
-/// Eight running sums.
-struct Sums {
-  Vector parts[vectors];
-
-  HWY_INLINE Sums() { clear(); }
-
-  HWY_INLINE void clear() {
-    for (Vector& part : parts) part = hn::Zero(doubles);
-  }
-
-  HWY_INLINE void add(int part, Vector values) { parts[part] = hn::Add(parts[part], values); }
-  HWY_INLINE void add_squares(int part, Vector values) {
-    parts[part] = hn::MulAdd(values, values, parts[part]);
-  }
-
-  HWY_INLINE void add(const Sums& other) {
-    for (int part = 0; part < vectors; ++part) add(part, other.parts[part]);
-  }
-
-  /// Moves the sums to totals in memory, which leaves the registers to the inner loop.
-  HWY_INLINE void flush(bool first, double* totals) {
-    for (int part = 0; !first && part < vectors; ++part) add(part, hn::Load(doubles, totals + part * width));
-    store(totals);
-    clear();
-  }
-
-  HWY_INLINE void store(double* totals) const {
-    for (int part = 0; part < vectors; ++part) hn::Store(parts[part], doubles, totals + part * width);
-  }
-};
-
-/// Adds the upper half of the lanes to the lower, until one is left.
-HWY_INLINE double total(const double* lane) {
-#if HWY_TARGET == HWY_SCALAR
-  return ((lane[0] + lane[4]) + (lane[2] + lane[6])) + ((lane[1] + lane[5]) + (lane[3] + lane[7]));
-#else
-  const hn::FixedTag<double, 2> pair;
-  const auto two = [&](int first) HWY_ATTR { return hn::Load(pair, lane + first); };
-  const auto halves = hn::Add(hn::Add(two(0), two(4)), hn::Add(two(2), two(6)));
-  return hn::GetLane(halves) + hn::ExtractLane(halves, 1);
-#endif
-}
-
-HWY_INLINE double total(const Sums& sums) {
-  alignas(64) double lane[lanes];
-  sums.store(lane);
-  return total(lane);
 }
 
 /// x² less its rounded value, which a double holds exactly.

@@ -29,4 +29,10 @@ struct ExactTotal {
   }
 };
 
+template <class Reducer>
+inline constexpr bool is_exact_total = false;
+
+template <class Terms>
+inline constexpr bool is_exact_total<ExactTotal<Terms>> = true;
+
 }  // namespace blockfold::detail

@@ -18,7 +18,7 @@
 
 // The only part of the host engine that depends on the kind of partition. A `Cutter` is built for one span.
 // Then `feed(count, reader)` tells a reader where the next cells go or, if the partition scatters,
-// `scatter(tile, count, tally)` gives a tally an output for each. A mask may have removed some of the `count`
+// `scatter(tile, count, tally, moderate)` gives a tally an output for each. A mask may have removed some of the `count`
 // cells from the tile.
 
 namespace blockfold::detail::host {
@@ -71,15 +71,19 @@ class Cutter<Order, Offsets> {
         place_(ends_[-1] + start.panel_place),
         output_(static_cast<int>(std::upper_bound(ends_, ends_ + outputs_, place_) - ends_)) {}
 
+  /// How many cells a segment has on average.
+  std::int64_t stretch_cells() const { return (ends_[outputs_ - 1] - ends_[-1]) / outputs_; }
+
   template <class Reader>
   void feed(int count, Reader reader) {
-    if (sorting_pays(count)) {
-      ShortRuns later;
-      cut(count, [&](int stop, int output) { reader.along_or_later(stop, output, later); });
-      reader.take(later);
-    } else {
-      cut(count, [&](int stop, int output) { reader.along(stop, output); });
+    if constexpr (requires { &Reader::take; }) {
+      if (sorting_pays(count)) {
+        ShortRuns later;
+        cut(count, [&](int stop, int output) { reader.along_or_later(stop, output, later); });
+        return reader.take(later);
+      }
     }
+    cut(count, [&](int stop, int output) { reader.along(stop, output); });
   }
 
  private:
@@ -130,14 +134,15 @@ class KeyIndices {
       : key_(&start.key), tiles_(start.key.field, start.walk, start.place, buffer_) {}
 
   /// Writes the next `count`, with -1 for a rejected cell.
-  void next(int count, int* indices) {
+  void next(int count, TileBuffer<int>& buffer) {
+    int* const indices = buffer.cursor();
     tile_ = tiles_.next(count);
     if constexpr (F::masked) {
       std::fill_n(indices, count, -1);
       for (int index = 0; index < tile_.size; ++index)
         indices[tile_.offsets[index]] = key_->scale.find(tile_[index]);
     } else if constexpr (std::is_same_v<T, int>) {
-      transform(tile_, indices, [](int key) { return key; });
+      transform(tile_, buffer, [](int key) { return key; });
     } else {
       const EdgeTable edges = key_->scale;
       int index = 0;
@@ -174,11 +179,12 @@ class Cutter<Order, Keyed<Keys...>> {
       : Cutter(All{}, partition, walk, start) {}
 
   template <class T, class Tally>
-  void scatter(const Tile<T>& tile, int count, Tally& tally) {
-    alignas(64) int outputs[max_tile_cells];
+  void scatter(const Tile<T>& tile, int count, Tally& tally, bool moderate) {
+    TileBuffer<int> buffer;
+    int* const outputs = buffer.cursor();
     std::apply(
         [&](auto& first, auto&... rest) {
-          first.next(count, outputs);
+          first.next(count, buffer);
           (combine(rest, count, outputs), ...);
         },
         keys_);
@@ -187,6 +193,10 @@ class Cutter<Order, Keyed<Keys...>> {
     }
     if (tile.offsets != nullptr) {
       for (int index = 0; index < tile.size; ++index) outputs[index] = outputs[tile.offsets[index]];
+    }
+    if (!moderate) {
+      for (int index = 0; index < tile.size; ++index) tally.add_carefully(outputs[index], tile, index);
+      return;
     }
     tally.scatter(tile, outputs, pitch_, [this](int group) {
       std::apply([group](const auto&... each) { (each.prefetch(group), ...); }, keys_);
@@ -203,8 +213,9 @@ class Cutter<Order, Keyed<Keys...>> {
 
   template <class Indices>
   static void combine(Indices& later, int count, int* outputs) {
-    alignas(64) int indices[max_tile_cells];
-    later.next(count, indices);
+    TileBuffer<int> buffer;
+    later.next(count, buffer);
+    const int* const indices = buffer.cursor();
     const int size = later.size();
     for (int cell = 0; cell < count; ++cell)
       outputs[cell] = Partition::masked && indices[cell] < 0 ? -1 : outputs[cell] * size + indices[cell];

@@ -139,7 +139,7 @@ class GroupedPass {
       std::uninitialized_fill_n(states, Partition::scatters ? copies_ * pitch_ : end - first,
                                 fused_->identity());
 
-      const OwnSweep sweep{*field_, *fused_, *partition_, worker.room, states};
+      OwnSweep sweep{*field_, *fused_, *partition_, worker.room, states};
       std::int64_t before = 0;
       partition_->template spans<true, Order>(
           domain_of(*field_), first, end, [&](const Cells& box, std::int64_t place, std::int64_t count) {

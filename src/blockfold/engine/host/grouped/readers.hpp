@@ -52,7 +52,7 @@ class TileReader {
     while (index_ < end) {
       if (!Tally::masked && step == 1 && index_ % group_cells == 0 && end - index_ >= group_cells) {
         const int groups = (end - index_) / group_cells;
-        tally_->template in_lanes<1>(tile_, index_ / group_cells, groups, output + (index_ - start), 0);
+        tally_->in_lanes(*tile_, index_ / group_cells, groups, output + (index_ - start));
         index_ += groups * group_cells;
       } else {
         tally_->add(output + (Tally::offset_of(*tile_, index_) - start) * step, *tile_, index_);
@@ -91,48 +91,36 @@ class TileReader {
   int index_ = 0;
 };
 
-/// For a tile of each of several streams of a stored field, which it reads side by side. They are cut alike,
-/// into whole groups, with the outputs of each `shift` after those of the one before.
+/// Adds the cells one by one, with every check, because some are not moderate.
 template <class Tally>
-class StreamsReader {
-  using T = typename Tally::value_type;
-
- public:
+struct CarefulReader {
   static constexpr bool takes_narrow = false;
 
-  StreamsReader(Tally* tallies, const Tile<T>* tiles, int shift)
-      : tallies_(tallies), tiles_(tiles), shift_(shift) {}
+  Tally* tally;
+  const Tile<typename Tally::value_type>* tile;
+  int index = 0;
 
-  [[gnu::noinline]] void along(int stop, int output) {
-    const int begin = std::exchange(index_, stop);
-    if constexpr (Tally::wanted != 0) {
-      summarise(begin, stop, output);
-    } else {
-      for (int stream = 0; stream < streams; ++stream)
-        tallies_[stream].along(tiles_[stream], begin, stop, output + stream * shift_);
-    }
+  void along(int stop, int output) { across(0, stop, output, 0); }
+
+  void across(int start, int stop, int output, int step) {
+    for (; index < tile->size && Tally::offset_of(*tile, index) < stop; ++index)
+      tally->add_carefully(output + (Tally::offset_of(*tile, index) - start) * step, *tile, index);
   }
+};
 
-  [[gnu::noinline]] BLOCKFOLD_WIDEN_LOOPS void across(int start, int stop, int output, int /*step*/) {
-    tallies_->template in_lanes<streams>(tiles_, start / group_cells, (stop - start) / group_cells, output,
-                                         shift_);
+/// For a cutter that gives out only long stretches, each for one output. It evaluates them straight into that
+/// output's accumulators, as an ungrouped call does.
+template <class Fold>
+struct StretchReader {
+  static constexpr bool takes_narrow = false;
+
+  const Fold& fold;
+  int index = 0;
+
+  void along(int stop, int output) {
+    if (stop > index) fold(stop - index, output);
+    index = stop;
   }
-
- private:
-  void summarise(int begin, int end, int output) {
-    RawTile slices[streams];
-    simd::Summary summaries[streams];
-    for (int stream = 0; stream < streams; ++stream) slices[stream] = tiles_[stream].slice(begin, end);
-    simd::kernels<T>().summarise_streams(slices, Tally::wanted, summaries);
-    for (int stream = 0; stream < streams; ++stream)
-      tallies_[stream].along_summarised(tiles_[stream].slice(begin, end), summaries[stream],
-                                        output + stream * shift_);
-  }
-
-  Tally* tallies_;
-  const Tile<T>* tiles_;
-  int shift_;
-  int index_ = 0;
 };
 
 }  // namespace blockfold::detail::host

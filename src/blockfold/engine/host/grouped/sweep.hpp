@@ -7,12 +7,17 @@
 #include <utility>
 
 #include <blockfold/engine/host/grouped/cutters.hpp>
-#include <blockfold/engine/host/grouped/evaluator.hpp>
 #include <blockfold/engine/host/grouped/readers.hpp>
 
 namespace blockfold::detail::host {
 
-/// Adds the cells of one span to a panel's states. It chooses how they are loaded.
+template <Hazard Kind>
+struct Risks {
+  template <class Leaf>
+  using Test = std::bool_constant<requires { requires Leaf::hazard == Kind; }>;
+};
+
+/// Adds the cells of some spans to a panel's states.
 template <Traversal Order, class F, class Fusion, class Partition>
 class Sweep {
   using T = typename F::value_type;
@@ -20,17 +25,21 @@ class Sweep {
   using Cells = BoxOf<typename F::domain_type>;
   using Walk = decltype(walk_of<Order>(domain_of(std::declval<const F&>())));
   using OwnTally = Tally<Fusion, T, Walk, F::masked>;
+  using Leaves = LeavesOf<Fusion>;
 
-  static constexpr bool regular = is_lattice<Partition>;
-  static constexpr int most_streams = regular && ReadInPlace<F> && Fusion::commutative ? streams : 1;
+  static constexpr Hazard hazard =
+      any_leaf<Risks<Hazard::overflow_and_underflow>::Test, Fusion>() ? Hazard::overflow_and_underflow
+      : any_leaf<Risks<Hazard::overflow>::Test, Fusion>()             ? Hazard::overflow
+                                                                      : Hazard::none;
+
+  /// From so many cells in a row for one output, accumulators repay their collapse.
+  static constexpr int long_stretch = 64;
 
  public:
   /// What one worker needs.
   struct Room {
-    struct Stream {
-      TileBuffer<T> buffer;
-      alignas(AllFolders<Fusion>) std::byte folders[sizeof(AllFolders<Fusion>)];
-    } streams[most_streams];
+    TileBuffer<T> buffer;
+    alignas(Folders<Leaves>) std::byte folders[sizeof(Folders<Leaves>)];
   };
 
   const F& field;
@@ -38,8 +47,10 @@ class Sweep {
   const Partition& partition;
   Room& room;
   State* states;
+  /// Whether all the cells in the states are known to be moderate.
+  bool moderate = true;
 
-  void run(const Cells& box, SpanStart start, std::int64_t count) const {
+  void run(const Cells& box, const SpanStart& start, std::int64_t count) {
     if constexpr (PiecewiseField<F>) {
       const Piece<F::rank> pieces[] = {{box, 0}, {{}, box.size()}};
       run(box, Walk{{{pieces}, 1, box.size(), static_cast<int>(box.extent(F::rank - 1))}}, start, count);
@@ -49,78 +60,41 @@ class Sweep {
   }
 
  private:
-  static bool in_groups(const Walk& walk, const SpanStart& start) {
-    return (walk.row_multiple() | start.place) % group_cells == 0;
-  }
-
-  bool wants_streams(const Cells& box, const Walk& walk, const SpanStart& start) const {
-    const std::int64_t cells = domain_of(field).size();
-    return streams_pay<Order>(field, walk, cells, true) ||
-           (is_uncached(cells, sizeof(T)) && partition.runs_across() &&
-            Cutter<Order, Partition>(partition, box, walk, start).row_cells() >= tuning().streams_across);
-  }
-
-  void run(const Cells& box, const Walk& walk, SpanStart start, std::int64_t count) const {
-    if constexpr (most_streams > 1) {
-      if (in_groups(walk, start) && wants_streams(box, walk, start)) {
-        while (count > 0) {
-          const std::int64_t done =
-              run_stretch(box, walk, start, count, std::make_index_sequence<most_streams>{});
-          start.place += done;
-          count -= done;
-        }
-      }
-    }
-    run_alone(box, walk, start, count);
-  }
-
-  void run_alone(const Cells& box, const Walk& walk, const SpanStart& start, std::int64_t count) const {
-    if (count == 0) return;
-    Tiles<F, Order> tiles(field, walk, start.place, room.streams[0].buffer);
+  void run(const Cells& box, const Walk& walk, const SpanStart& start, std::int64_t count) {
+    Tiles<F, Order> tiles(field, walk, start.place, room.buffer);
     Cutter<Order, Partition> cutter(partition, box, walk, start);
-    OwnTally tally(fused, states, walk, room.streams[0].folders);
-    if constexpr (regular && !ReadInPlace<F> && !F::masked) {
-      if (in_groups(walk, start) && cutter.has_long_runs()) {
-        Evaluator<Tiles<F, Order>, Fusion, T, Walk>(fused, walk, tally, tiles, start.place)
-            .run(cutter, count / tile_cells<T>);
-        count %= tile_cells<T>;
-      }
+    OwnTally tally(fused, states, walk, room.folders);
+    if constexpr (!Partition::scatters && !ReadInPlace<F> && !Accumulators<Leaves, T>::needs.tile) {
+      if (cutter.stretch_cells() >= long_stretch) return accumulate(tiles, cutter, tally, walk, count);
     }
     for (; count > 0; count -= tile_cells<T>) {
       const auto cells = static_cast<int>(std::min<std::int64_t>(count, tile_cells<T>));
       const Tile<T> tile = tiles.next(cells);
+      if constexpr (hazard != Hazard::none) moderate = moderate && all_in_range<Moderate<hazard>>(tile);
+      const bool unchecked = hazard == Hazard::none || moderate;
       if constexpr (Partition::scatters) {
-        cutter.scatter(tile, cells, tally);
-      } else {
+        cutter.scatter(tile, cells, tally, unchecked);
+      } else if (unchecked) {
         cutter.feed(cells, TileReader(tally, tile));
+      } else if constexpr (hazard != Hazard::none) {
+        cutter.feed(cells, CarefulReader<OwnTally>{&tally, &tile});
       }
     }
     tally.close();
   }
 
-  /// Takes some of the cells, as far as it can in streams, and returns how many.
-  template <std::size_t... Stream>
-  std::int64_t run_stretch(const Cells& box, const Walk& walk, SpanStart start, std::int64_t count,
-                           std::index_sequence<Stream...> /*streams*/) const {
-    Cutter<Order, Partition> cutter(partition, box, walk, start);
-    const WindowRows::Stretch stretch = cutter.stretch_within(count);
-    const std::int64_t end = start.place + stretch.cells;
-    // Short runs do not wait for memory, and streams that are near each other gain nothing.
-    if (cutter.has_long_runs() && stretch.stream_cells * sizeof(T) >= 32 << 10) {
-      Tiles<F, Order> sources[] = {Tiles<F, Order>(field, walk,
-                                                   start.place + stretch.stream_cells * std::int64_t{Stream},
-                                                   room.streams[Stream].buffer)...};
-      OwnTally tallies[] = {OwnTally(fused, states, walk, room.streams[Stream].folders)...};
-      for (std::int64_t left = stretch.stream_cells; left > 0; left -= tile_cells<T>) {
-        const auto cells = static_cast<int>(std::min<std::int64_t>(left, tile_cells<T>));
-        const Tile<T> tiles[] = {sources[Stream].next_in_stream(cells)...};
-        cutter.feed(cells, StreamsReader(tallies, tiles, stretch.shift));
-      }
-      for (OwnTally& tally : tallies) tally.close();
-      start.place += stretch.stream_cells * most_streams;
-    }
-    run_alone(box, walk, start, end - start.place);
-    return stretch.cells;
+  void accumulate(Tiles<F, Order>& tiles, Cutter<Order, Partition>& cutter, OwnTally& tally, const Walk& walk,
+                  std::int64_t count) {
+    Accumulators<Leaves, T> sums(fused);
+    const auto fold = [&](int cells, int output) {
+      for (; cells > 0; cells -= tile_cells<T>)
+        tiles.fold_next(std::min(cells, tile_cells<T>), fused, sums, tally.open(output), walk);
+    };
+    for (constexpr int most = 1 << 30; count > 0; count -= most)
+      cutter.feed(static_cast<int>(std::min<std::int64_t>(count, most)), StretchReader<decltype(fold)>{fold});
+    tally.close();
+    // Nothing has looked at these cells.
+    moderate = false;
   }
 };
 

@@ -6,28 +6,29 @@
 #include <new>
 #include <utility>
 
-#include <blockfold/engine/host/group_fold.hpp>
+#include <blockfold/engine/host/folders.hpp>
 #include <blockfold/engine/host/grouped/short_runs.hpp>
 #include <blockfold/engine/host/grouped/window_rows.hpp>
 
 namespace blockfold::detail::host {
 
 /// Adds values of one span to a panel's states, for any grouping. Lanes run along a long run of values for
-/// one output, in the folders that an ungrouped call uses, and otherwise across the outputs.
+/// one output, in the folders that an ungrouped call uses, and otherwise across the outputs. Only
+/// `add_carefully` and the folders take cells that are not moderate.
 template <class Fusion, class T, class Walk, bool Masked>
 class Tally {
   using State = typename Fusion::state_type;
-  using Position = LazyPosition<Walk>;
+  using Position = OfModerateCell<LazyPosition<Walk>>;
+  using OwnFolders = Folders<LeavesOf<Fusion>>;
 
  public:
   using value_type = T;
   static constexpr bool masked = Masked;
-  static constexpr unsigned wanted = AllFolders<Fusion>::wanted;
 
-  static constexpr bool small = sizeof(State) <= 16;
+  static constexpr bool small = sizeof(State) <= 32;
 
   /// One plain sum, which is cheap enough for middling runs without the folders.
-  static constexpr bool lone_sum = sizeof(State) <= 8 && wanted == simd::want_sum;
+  static constexpr bool lone_sum = sizeof(State) <= 8 && OwnFolders::wanted == simd::want_sum;
 
   /// From this many values on, the folders repay their opening.
   static constexpr int long_run = (lone_sum ? 12 : 3) * group_cells;
@@ -83,30 +84,19 @@ class Tally {
     });
   }
 
-  /// Whole groups of some tiles to consecutive outputs. The outputs of each tile are `shift` after those of
-  /// the one before.
-  template <int Streams>
-  [[gnu::always_inline]] void in_lanes(const Tile<T>* tiles, int group, int groups, int output,
-                                       int shift) const {
+  /// Whole groups to consecutive outputs.
+  [[gnu::always_inline]] void in_lanes(const Tile<T>& tile, int group, int groups, int output) const {
     State* states = states_ + output;
-    if constexpr (Streams > 1 && sizeof(State) <= 8) {
-      if (shift == 0)
-        return in_shared_lanes(states, tiles, group, group + groups, std::make_index_sequence<Streams>{});
-    }
     for (const int end = group + groups; group < end; ++group, states += group_cells) {
-      BLOCKFOLD_UNROLL(1)
-      for (int stream = 0; stream < Streams; ++stream) {
-        tiles[stream].prefetch(group);
-        add_group<1>(states + stream * shift, tiles[stream].group(group),
-                     tiles[stream].first + group * group_cells);
-      }
+      tile.prefetch(group);
+      add_group<1>(states, tile.group(group), tile.first + group * group_cells);
     }
   }
 
-  /// The same for rows of one tile, from `index` up to `end`, with `Width` values to each output. Rows begin
+  /// The same for rows, from `index` up to `end`, with `Width` values to each output. Rows begin
   /// and end at multiples of that.
   template <int Width>
-  [[gnu::noinline, gnu::flatten]] BLOCKFOLD_WIDEN_LOOPS void in_rows(const Tile<T>& source, unsigned index,
+  [[gnu::noinline, gnu::flatten]] void in_rows(const Tile<T>& source, unsigned index,
                                                                      unsigned end, int output,
                                                                      RowOutputs rows) const {
     const Tile<T> tile = source;
@@ -146,8 +136,6 @@ class Tally {
     for (int lane = 0; lane < group_cells / Width; ++lane) add_lane<Width>(states, lane, cells, place);
   }
 
-  State* states_from(int output) const { return states_ + output; }
-
   /// The folders stay open for as long as the values go on to one output, and begin at whole groups.
   [[gnu::noinline]] void along(const Tile<T>& tile, int begin, int end, int output) {
     if (output != open_ || begin % group_cells != 0) {
@@ -158,11 +146,12 @@ class Tally {
       if (head_end == end) return;
       begin = head_end;
     }
-    add_tile(open(output), *fused_, tile.slice(begin, end), *walk_);
+    open(output).add(*fused_, tile.slice(begin, end), *walk_);
   }
 
-  void along_summarised(const Tile<T>& tile, const simd::Summary& summary, int output) {
-    open(output).add(*fused_, Step<T, Walk>{tile, summary, *walk_});
+  [[gnu::noinline]] void add_carefully(int output, const Tile<T>& tile, int index) {
+    close();
+    fused_->add(states_[output], tile[index], LazyPosition<Walk>(position(tile, index)));
   }
 
   /// A whole tile, with an output for each value. Neighbours go to different copies of the states, `pitch`
@@ -189,10 +178,10 @@ class Tally {
   }
 
   /// The folders for an output, which are new unless they were its already.
-  AllFolders<Fusion>& open(int output) {
+  OwnFolders& open(int output) {
     if (output != open_) {
       close();
-      folders_ = new (room_) AllFolders<Fusion>(*fused_, 0);
+      folders_ = new (room_) OwnFolders(*fused_, 0);
       open_ = output;
     }
     return *folders_;
@@ -207,14 +196,14 @@ class Tally {
 
  private:
   [[gnu::always_inline]] Position position(const Tile<T>& tile, int index) const {
-    return {*walk_, tile.first + offset_of(tile, index)};
+    return {{*walk_, tile.first + offset_of(tile, index)}};
   }
 
   /// Adds values up to the end of the last whole group, in lanes, and returns where that is.
   int add_groups(State& state, const Tile<T>& tile, int index, int end) const {
     constexpr int half = group_cells / 2;
     State lanes[half] = {};
-    for (; index % group_cells != 0; ++index) fused_->add(state, tile[index], 0);
+    for (; index % group_cells != 0; ++index) fused_->add(state, tile[index], position(tile, index));
     for (; index + group_cells <= end; index += group_cells) {
       const auto cells = tile.group(index / group_cells);
       BLOCKFOLD_UNROLL(2)
@@ -234,7 +223,7 @@ class Tally {
   [[gnu::always_inline]] void add_lane(State* states, int lane, Cells cells, std::int64_t place) const {
     BLOCKFOLD_UNROLL(4)
     for (int step = 0; step < Width; ++step)
-      fused_->add(states[lane], cells[lane * Width + step], Position{*walk_, place + lane * Width + step});
+      fused_->add(states[lane], cells[lane * Width + step], Position{{*walk_, place + lane * Width + step}});
   }
 
   /// Part of a group.
@@ -242,25 +231,6 @@ class Tally {
   void add_lanes(State* __restrict states, int lanes, Cells cells, std::int64_t place) const {
     BLOCKFOLD_INDEPENDENT
     for (int lane = 0; lane < lanes; ++lane) add_lane<Width>(states, lane, cells, place);
-  }
-
-  /// Streams that have the same outputs load and store each state once.
-  template <std::size_t... Stream>
-  [[gnu::always_inline]] void in_shared_lanes(State* __restrict states, const Tile<T>* tiles, int group,
-                                              int end, std::index_sequence<Stream...> /*streams*/) const {
-    for (; group < end; ++group, states += group_cells) {
-      (tiles[Stream].prefetch(group), ...);
-      const T* const cells[] = {tiles[Stream].group(group)...};
-      BLOCKFOLD_INDEPENDENT
-      BLOCKFOLD_UNROLL(2)
-      for (int lane = 0; lane < group_cells; ++lane) {
-        State state = states[lane];
-        (fused_->add(state, cells[Stream][lane],
-                     Position{*walk_, tiles[Stream].first + group * group_cells + lane}),
-         ...);
-        states[lane] = state;
-      }
-    }
   }
 
   template <class Cells>
@@ -296,7 +266,7 @@ class Tally {
   State* states_;
   const Walk* walk_;
   void* room_;
-  AllFolders<Fusion>* folders_ = nullptr;
+  OwnFolders* folders_ = nullptr;
   /// The output that the folders are for, or -1.
   int open_ = -1;
 };

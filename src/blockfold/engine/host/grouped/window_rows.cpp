@@ -1,7 +1,5 @@
 #include <blockfold/engine/host/grouped/window_rows.hpp>
 
-#include <numeric>
-
 namespace blockfold::detail::host {
 
 WindowRows::WindowRows(const Axis* axes, int rank, std::int64_t output, std::int64_t place)
@@ -46,28 +44,6 @@ int WindowRows::take_rows(int most, RowOutputs& outputs) {
     output_ += along.step;
   }
   return rows;
-}
-
-WindowRows::Stretch WindowRows::stretch_within(std::int64_t cells) const {
-  const auto stretch = [](std::int64_t length, std::int64_t period, std::int64_t step) {
-    // A whole number of groups, so that every stream is aligned as the first is.
-    const std::int64_t multiple = group_cells / std::gcd(period, group_cells);
-    const std::int64_t periods = length / streams / period / multiple * multiple;
-    return Stretch{length, periods * period, static_cast<int>(periods * step)};
-  };
-
-  // Streams within one window of many rows add to the same states, which then stay in the L1 cache.
-  constexpr std::int64_t large_window = 1 << 16;
-  const Axis& row = axes_[0];
-  if (rank_ > 1 && row.window == 1 && row.extent * axes_[1].window >= large_window) {
-    const std::int64_t rows = std::min(axes_[1].window - axes_[1].phase, axes_[1].extent - axes_[1].at);
-    return stretch(std::min(cells, rows * row.extent - row.at), row.extent, 0);
-  }
-
-  const Axis& outer = axes_[rank_ - 1];
-  std::int64_t period = outer.step == 0 ? 1 : outer.window;
-  for (int axis = 0; axis + 1 < rank_; ++axis) period *= axes_[axis].extent;
-  return stretch(cells, period, outer.step);
 }
 
 }  // namespace blockfold::detail::host

@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 
-#include <blockfold/engine/raw_tile.hpp>
 #include <blockfold/engine/shape.hpp>
 
 namespace blockfold::detail::host {
@@ -37,27 +36,8 @@ class WindowRows {
   /// The axes come fastest first. `output` is that of the box's first cell, and it starts `place` cells in.
   WindowRows(const Axis* axes, int rank, std::int64_t output, std::int64_t place);
 
-  /// Once the axes are joined.
-  std::int64_t row_cells() const { return axes_[0].extent; }
-
-  /// Whether it gives out only long runs of whole groups, each to one output or to consecutive ones.
-  bool has_long_runs() const {
-    const Axis& row = axes_[0];
-    const std::int64_t run = row.window == 1 ? row.extent : row.window;
-    return run >= 8 * group_cells && (run | row.extent | row.first_phase) % group_cells == 0 &&
-           (row.window > 1 || row.step == 1);
-  }
-
-  /// Some cells that begin with equal streams. These are cut alike, with the outputs of each `shift` after
-  /// those of the one before.
-  struct Stretch {
-    std::int64_t cells;
-    std::int64_t stream_cells;
-    int shift;
-  };
-
-  /// The next, of at most so many cells.
-  Stretch stretch_within(std::int64_t cells) const;
+  /// How many cells in a row go to one output.
+  std::int64_t stretch_cells() const { return std::min(axes_[0].window, axes_[0].extent); }
 
   /// Gives the next `count` cells to a reader.
   template <class Reader>
@@ -69,7 +49,8 @@ class WindowRows {
       if (const int rows = feed_narrow(done, length, count, reader); rows > 0) {
         stop = done + rows * length;
       } else if (row.window == 1) {
-        reader.across(done, stop, static_cast<int>(output_ + row.at * row.step), static_cast<int>(row.step));
+        if constexpr (requires { &Reader::across; })
+          reader.across(done, stop, static_cast<int>(output_ + row.at * row.step), static_cast<int>(row.step));
       } else {
         feed_windows(done, stop, reader);
       }
