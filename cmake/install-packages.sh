@@ -8,7 +8,7 @@ set -euo pipefail
 packages=(g++ make ninja-build cmake libhwy-dev)
 for group in "$@"; do
   case $group in
-    apps) packages+=(libtomlplusplus-dev libcli11-dev libfmt-dev nlohmann-json3-dev libhdf5-openmpi-dev zlib1g-dev libopenmpi-dev openmpi-bin) ;;
+    apps) packages+=(libtomlplusplus-dev libcli11-dev libfmt-dev nlohmann-json3-dev libhdf5-openmpi-dev zlib1g-dev liblzf-dev libopenmpi-dev openmpi-bin) ;;
     tests) packages+=(libgtest-dev libgmock-dev libgmp-dev libmpfr-dev python3-h5py python3-matplotlib python3-pytest) ;;
     bench) packages+=(libbenchmark-dev libeigen3-dev libopenblas-dev) ;;
     gpu) packages+=(libtomlplusplus-dev libcli11-dev libfmt-dev libgtest-dev libgmock-dev libmpfr-dev libbenchmark-dev) ;;

@@ -67,6 +67,8 @@ class Blockfold(CMakePackage, CudaPackage, ROCmPackage):
             *self.compiler_arguments(),
             *(self.define_from_variant(f"BLOCKFOLD_WITH_{n.upper()}", n) for n in ("highway", "mpi", "hdf5")),
             self.define("BLOCKFOLD_WITH_KOKKOS_KERNELS", self.spec.satisfies("+kernels")),
+            # Spack's liblzf has no CMake package.
+            self.define("BLOCKFOLD_WITH_LZF", False),
             self.define("BLOCKFOLD_BUILD_APPS", self.spec.satisfies("+apps")),
             self.define("BLOCKFOLD_BUILD_COMMAND", self.spec.satisfies("+apps")),
             self.define("BLOCKFOLD_BUILD_TESTS", self.run_tests),
