@@ -8,21 +8,32 @@ find_package(ZLIB REQUIRED)
 add_library(cli_host OBJECT
   commands/binned.cpp
   commands/commands.cpp
+  commands/compare.cpp
   commands/diff.cpp
   commands/histogram.cpp
   commands/list.cpp
   commands/profile.cpp
   commands/stats.cpp
   formats/athena.cpp
+  formats/athena_ghosts.cpp
+  formats/axis_faces.cpp
   formats/blockfold.cpp
   formats/flash.cpp
+  formats/flash_tree.cpp
+  formats/foreign.cpp
   formats/format.cpp
   formats/guard.cpp
   formats/mesh_builder.cpp
+  formats/netcdf.cpp
+  formats/objects.cpp
+  formats/openpmd.cpp
   formats/parthenon.cpp
+  formats/parthenon_metric.cpp
   formats/plain.cpp
   formats/source.cpp
+  formats/spacing.cpp
   model/grid.cpp
+  model/packing.cpp
   model/shapes.cpp
   options.cpp
   output/value.cpp
@@ -30,7 +41,10 @@ add_library(cli_host OBJECT
   stream/counterpart.cpp
   stream/dataset.cpp
   stream/field_reader.cpp
+  stream/filters.cpp
+  stream/holdings.cpp
   stream/limits.cpp
+  stream/records.cpp
   stream/selection.cpp
   stream/sweep.cpp
   tally/extreme.cpp)
@@ -42,10 +56,15 @@ if(BLOCKFOLD_HAS_HIGHWAY)
   target_sources(cli_host PRIVATE tally/moments.cpp)
   target_link_libraries(cli_host PRIVATE hwy::hwy)
 endif()
+set_source_files_properties(stream/filters.cpp PROPERTIES COMPILE_DEFINITIONS BLOCKFOLD_HAS_LZF=${BLOCKFOLD_HAS_LZF})
+if(BLOCKFOLD_HAS_LZF)
+  target_link_libraries(cli_host PRIVATE liblzf::liblzf)
+endif()
 # These run once, and take far longer to optimise than to run.
 set_source_files_properties(
-  commands/binned.cpp commands/commands.cpp commands/list.cpp commands/stats.cpp formats/athena.cpp formats/parthenon.cpp
-  formats/plain.cpp formats/source.cpp options.cpp output/value.cpp
+  commands/binned.cpp commands/commands.cpp commands/diff.cpp commands/list.cpp commands/stats.cpp formats/athena.cpp
+  formats/foreign.cpp formats/netcdf.cpp formats/objects.cpp formats/openpmd.cpp formats/parthenon.cpp
+  formats/parthenon_metric.cpp formats/plain.cpp formats/source.cpp options.cpp output/value.cpp stream/holdings.cpp
   PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 blockfold_add_program(blockfold-cli main.cpp tally/bins.cpp tally/statistics.cpp tally/workers.cpp)

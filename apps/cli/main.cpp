@@ -11,7 +11,9 @@
 #include <blockfold/engine/instruction_set.hpp>
 
 #include "cli/commands/commands.hpp"
+#include "cli/formats/foreign.hpp"
 #include "cli/formats/guard.hpp"
+#include "cli/stream/filters.hpp"
 #include "cli/tally/across_ranks.hpp"
 #include "common/parallel.hpp"
 #include "common/program.hpp"
@@ -40,19 +42,25 @@ int run(const apps::World& world, int argc, char** argv) {
   cli::Options options;
   if (const auto status = cli::parse(argc, argv, version(), world.is_first(), options)) return *status;
   const Kokkos::ScopeGuard kokkos(world.kokkos_settings());
-  cli::start_guard();
+  cli::start_guard(transport_of(world.ranks) == nullptr ? argv : nullptr);
+  cli::register_filters();
   const std::map<std::string, int (*)(const cli::Run&)> commands{{"list", cli::list},
                                                                  {"stats", cli::stats},
                                                                  {"profile", cli::profile},
                                                                  {"histogram", cli::histogram},
                                                                  {"diff", cli::diff}};
   const auto command = commands.at(options.command);
-  return command({std::move(options), world.ranks, cli::Workers(world.threads())});
+  try {
+    return command({std::move(options), world.ranks, cli::Workers(world.threads())});
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(cli::with_cure(error.what()));
+  }
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
+  const cli::ExitGuard guard;
   if (std::count(argv, argv + argc, std::string("--no-mpi")) == 0)
     return apps::run_parallel_program("blockfold", run, argc, argv, cli::failure_status);
   return apps::run_program("blockfold", [&] { return run({}, argc, argv); }, cli::failure_status);

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <filesystem>
 #include <iostream>
 #include <sstream>
 #include <stdexcept>
-#include <system_error>
+
+#include <blockfold/io/mesh_group.hpp>
 
 #include "common/nearest.hpp"
 
@@ -65,22 +65,47 @@ Condition to_condition(const std::string& text) {
           std::strtold(number.c_str(), nullptr)};
 }
 
-/// One that is missing is still taken for a file if it is named like the first: with its extension, or with
-/// other digits alone.
-bool is_file(const std::filesystem::path& word, const std::filesystem::path& first) {
-  const auto letters = [](std::string text) {
-    std::erase_if(text, [](char letter) { return letter >= '0' && letter <= '9'; });
-    return text;
-  };
-  std::error_code error;
-  return is_regular_file(word, error) || (first.has_extension() && word.extension() == first.extension()) ||
-         (letters(word) != word && letters(word) == letters(first));
+/// CLI11 would take "010" for eight, and "" for zero.
+int to_bins(const std::string& text) {
+  const std::optional<double> bins = to_number(text);
+  if (!bins || *bins < 1 || *bins > 4096 || *bins != std::floor(*bins))
+    throw std::runtime_error("--bins " + text + ": expected a whole number from 1 to 4096");
+  return static_cast<int>(*bins);
 }
+
+double to_tolerance(const std::string& text) {
+  const std::optional<double> tolerance = to_number(text);
+  if (!tolerance || !std::isfinite(*tolerance) || *tolerance < 0)
+    throw std::runtime_error("--atol and --rtol must be finite, and at least 0");
+  return *tolerance;
+}
+
+blockfold::Geometry to_geometry(const std::string& name) {
+  using enum blockfold::Geometry;
+  for (const blockfold::Geometry geometry : {cartesian, cylindrical, cylindrical_rz, spherical}) {
+    if (name == blockfold::detail::name_of(geometry)) return geometry;
+  }
+  throw std::runtime_error("--geometry " + name +
+                           ": expected cartesian, cylindrical, cylindrical_rz or spherical");
+}
+
+/// CLI11 would take "[a,b]" for two words, and "++" for none. A first letter that no one types hides them.
+constexpr char disguise = '\x01';
+
+std::string disguised(const std::string& word) {
+  const bool is_special = word == "++" || (word.starts_with('[') && word.ends_with(']'));
+  return is_special || word.starts_with(disguise) ? disguise + word : word;
+}
+
+std::string as_typed(const std::string& word) { return word.substr(word.starts_with(disguise) ? 1 : 0); }
 
 /// The words of the command line that need more than CLI11 does to them.
 struct Words {
-  std::vector<std::string> rest, regions, indices, conditions;
-  std::string first, second, range;
+  std::vector<std::string> rest, regions, indices, conditions, centre;
+  std::string first, second;
+  std::string atol = "0";
+  std::string rtol = "0";
+  std::optional<std::string> range, bins, geometry;
   bool csv = false;
   bool json = false;
 };
@@ -114,7 +139,9 @@ class Parser {
                                (nearest.empty() ? "; see --help" : nearest));
     }
     try {
-      app_.parse(argc, argv);
+      std::vector<std::string> last_first;
+      for (int word = argc - 1; word > 0; --word) last_first.push_back(disguised(argv[word]));
+      app_.parse(last_first);
     } catch (const CLI::ParseError& error) {
       if (error.get_exit_code() != 0) throw std::runtime_error(std::string(error.what()) + "; see --help");
       std::ostringstream unheard;
@@ -138,6 +165,12 @@ class Parser {
     command->add_flag("--json", words_.json, "Print JSON, with every digit");
     command->add_flag("--csv", words_.csv, "Print CSV, with every digit")->excludes("--json");
     command->add_flag("--plain", options_->plain, "Take the datasets as they are, whatever code wrote them");
+    command
+        ->add_option("--geometry", words_.geometry,
+                     "A mesh's coordinates, whatever its file says: cartesian, cylindrical (r, phi, z), "
+                     "cylindrical_rz (r, z, phi) or spherical")
+        ->type_name("NAME")
+        ->excludes("--plain");
     // `main` has acted on this already.
     command->add_flag("--no-mpi")->description("Work alone, even under mpirun or srun");
     return command;
@@ -179,7 +212,7 @@ class Parser {
   }
 
   void add_bins(CLI::App* command) {
-    command->add_option("--bins", options_->bins, "How many bins")->check(CLI::Range(1, 4096));
+    command->add_option("--bins", words_.bins, "How many bins, up to 4096")->type_name("N");
     command->add_option("--range", words_.range, "The ends of the bins; by default those of the data")
         ->type_name("LOWER:UPPER");
     command->add_flag("--log", options_->logarithmic, "Space the bins by equal ratios");
@@ -191,7 +224,7 @@ class Parser {
                       "blockfold profile snapshot.h5 density --along z\n"
                       "  blockfold profile blast.h5 density --along radius --centre 0.5,0.5,0.5 --csv");
     command->add_option("--along", options_->along, "An axis, or radius")->required()->type_name("AXIS");
-    add_repeated(command, "--centre,--center", options_->centre, "X,Y,Z",
+    add_repeated(command, "--centre,--center", words_.centre, "X,Y,Z",
                  "Where the radius is 0; by default the origin")
         ->delimiter(',');
     add_bins(command);
@@ -204,40 +237,44 @@ class Parser {
                     "  blockfold diff new.h5 reference.h5 density --atol 1e-14 --rtol 1e-12");
     command->add_option("reference", words_.second, "The file to compare it with")->required();
     add_fields(command, "Fields; by default all");
-    command->add_option("--atol", options_->atol, "Cells agree if |a - b| <= atol + rtol |b|; by default 0");
-    command->add_option("--rtol", options_->rtol, "By default 0");
+    command->add_option("--atol", words_.atol, "Cells agree if |a - b| <= atol + rtol |b|; by default 0")
+        ->type_name("X");
+    command->add_option("--rtol", words_.rtol, "By default 0")->type_name("X");
   }
 
   void finish() {
     Options& options = *options_;
     options.command = app_.get_subcommands()[0]->get_name();
     options.output = words_.json ? Output::json : words_.csv ? Output::csv : Output::table;
-    options.files = {words_.first};
-    if (options.command == "diff") options.files.push_back(words_.second);
+    options.files = {as_typed(words_.first)};
+    if (options.command == "diff") options.files.push_back(as_typed(words_.second));
+    for (std::string& name : options.fields) name = as_typed(name);
     for (const std::string& word : words_.rest)
-      (options.command == "stats" && is_file(word, words_.first) ? options.files : options.fields)
-          .push_back(word);
+      (options.command == "stats" ? options.words : options.fields).push_back(as_typed(word));
     for (const std::string& text : words_.regions) options.bounds.push_back(to_bounds(text, false));
     for (const std::string& text : words_.indices) options.bounds.push_back(to_bounds(text, true));
     for (const std::string& text : words_.conditions) options.conditions.push_back(to_condition(text));
-    if (!words_.range.empty()) {
-      options.range = to_range(words_.range);
+    if (words_.range) {
+      options.range = to_range(*words_.range);
       if (!options.range)
-        throw std::runtime_error("--range " + words_.range +
+        throw std::runtime_error("--range " + *words_.range +
                                  ": expected LOWER:UPPER, with numbers that increase");
     }
-    for (const double tolerance : {options.atol, options.rtol}) {
-      if (!std::isfinite(tolerance) || tolerance < 0)
-        throw std::runtime_error("--atol and --rtol must be finite, and at least 0");
-    }
-    for (const double coordinate : options.centre) {
-      if (!std::isfinite(coordinate) || options.along != "radius")
+    if (words_.bins) options.bins = to_bins(*words_.bins);
+    if (words_.geometry) options.geometry = to_geometry(*words_.geometry);
+    options.atol = to_tolerance(words_.atol);
+    options.rtol = to_tolerance(words_.rtol);
+    for (const std::string& text : words_.centre) {
+      const std::optional<double> coordinate = to_number(trimmed(text));
+      if (!coordinate || !std::isfinite(*coordinate) || options.along != "radius")
         throw std::runtime_error("--centre needs finite numbers, and --along radius");
+      options.centre.push_back(*coordinate);
     }
   }
 
   CLI::App app_{
-      "Reduces the fields in HDF5 files from blockfold, Athena++, Parthenon, FLASH or any other code.",
+      "Reduces the fields in HDF5 files from blockfold, Athena++, Parthenon, FLASH, openPMD or any other "
+      "code.",
       "blockfold"};
   Options* options_;
   Words words_;

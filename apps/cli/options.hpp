@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <blockfold/mesh/geometry.hpp>
+
 namespace cli {
 
 struct Range {
@@ -24,7 +26,7 @@ struct Bounds {
 struct Condition {
   std::string field;
   std::string comparison;
-  /// The number, as real cells and as integer cells are compared with it.
+  /// The number, as doubles and as cells with more digits are compared with it.
   double real;
   long double wide;
 };
@@ -35,8 +37,11 @@ struct Options {
   std::string command;
   std::vector<std::string> files;
   std::vector<std::string> fields;
+  /// For `stats`: more files and fields, which only the first file can tell apart.
+  std::vector<std::string> words;
   Output output = Output::table;
   bool plain = false;
+  std::optional<blockfold::Geometry> geometry;
   bool trust_volumes = false;
 
   std::vector<Bounds> bounds;

@@ -8,7 +8,7 @@ target_link_libraries(write_samples PRIVATE blockfold::hdf5 GTest::gtest)
 target_compile_options(write_samples PRIVATE -O0)
 
 list(APPEND test_environment BLOCKFOLD=$<TARGET_FILE:blockfold-cli> WRITE_SAMPLES=$<TARGET_FILE:write_samples>
-  REFERENCE_DATA=${BLOCKFOLD_REFERENCE_DATA}
+  HAS_LZF=${BLOCKFOLD_HAS_LZF} REFERENCE_DATA=${BLOCKFOLD_REFERENCE_DATA}
   ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/hdf5.supp)
 
 blockfold_add_pytest(command_tests apps --ignore test_damage.py --ignore test_reference.py)

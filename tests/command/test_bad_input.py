@@ -85,6 +85,11 @@ def test_absurd_sizes():
     with h5py.File("a.h5", "w") as file:
         file.create_dataset("vast", (2**25, 2**25), "f8", chunks=(8, 8))
         file.create_dataset("wraps", (2**32, 2**32, 2), "f8", chunks=(8, 8, 1))
-    for line in ("stats a.h5 vast", "stats a.h5 wraps", "profile a.h5 wraps --along 0", "diff a.h5 a.h5"):
+    for line in (
+        "stats a.h5 vast",
+        "stats a.h5 wraps",
+        "profile a.h5 wraps --along 0",
+        "diff a.h5 a.h5 vast",
+    ):
         refused(line, "the limit is 1 GiB and 10,000 times the file's size")
     assert [row["cells"] for row in rows("list a.h5")] == [str(2**50), ""]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from command import output, plain, refused, rows, run
+from command import output, plain, refused, rows
 from layouts import CARTESIAN, SPHERICAL, Mesh, athena
 
 
@@ -68,12 +68,16 @@ def test_a_logarithmic_profile_reaches_the_finest_cells():
     athena("a", Mesh())
     line = "profile a dens --along radius --log --centre"
     assert sum(column(rows(f"{line} 0.5,0.25,0"), "count")) == Mesh().values().size
-    assert "dens has 1 cells below the first bin" in run(f"{line} 0.56,0.29,0.04").stderr
+    table = rows(f"{line} 0.56,0.29,0.04")
+    assert (column(table, "lower")[0], column(table, "count")[0]) == (0, 1)
+    assert sum(column(table, "count")) == Mesh().values().size
 
 
 def test_a_profile_keeps_every_digit_of_integers():
     plain("a.h5", {"u": [[2**62 + 1, 2**62 + 2]]})
     assert [int(rows("profile a.h5 --along 0")[0][key]) for key in ("min", "max")] == [2**62 + 1, 2**62 + 2]
+    plain("a.h5", {"u": [[2**62 + 1, -(2**62)]]})
+    assert column(rows("profile a.h5 --along 0"), "mean") == [0.5]
 
 
 def test_histogram_counts_and_weighs():

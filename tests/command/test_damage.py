@@ -39,16 +39,15 @@ WRITERS = {
 
 
 def outcome(damage):
-    """The fields, or None after a proper refusal."""
+    """The fields that were read, and whether any was refused."""
     result = run("stats bad --json")
     context = f"{damage}: {result.stderr}"
     assert result.returncode in (0, 2), context
     assert all(line.startswith("blockfold: bad: ") for line in result.stderr.splitlines()), context
-    if result.returncode == 0:
-        return strict_json(result.stdout)["fields"]
-    assert result.stdout == "", context
-    assert sum("passed over" not in line for line in result.stderr.splitlines()) == 1, context
-    return None
+    fields = strict_json(result.stdout)["fields"] if result.stdout else {}
+    if result.returncode == 2:
+        assert any("passed over" not in line for line in result.stderr.splitlines()), context
+    return fields, result.returncode == 2
 
 
 def datasets_of(file):
@@ -78,7 +77,7 @@ def test_changed_bytes(kind):
         for place in draw.sample(places, draw.randint(1, 3)):
             bad[place + draw.choice([0, 0, 1, 3, 7])] = draw.choice([0, 1, 127, 255, draw.randrange(256)])
         Path("bad").write_bytes(bad)
-        refusals += outcome(f"seed {seed}") is None
+        refusals += outcome(f"seed {seed}")[1]
     assert refusals > 0
 
 
@@ -130,9 +129,9 @@ def test_changed_values_never_give_a_wrong_sum(kind):
             del place[key]
             if value is not None:
                 place[key] = value
-        fields = outcome(f"seed {seed}, {key}")
-        refusals += fields is None
-        if fields is not None and key not in CHOOSE_CELLS:
+        fields, is_refused = outcome(f"seed {seed}, {key}")
+        refusals += is_refused
+        if key not in CHOOSE_CELLS:
             assert {(result["count"], result["sum"]) for result in fields.values()} <= right, (
                 f"seed {seed}, {key}"
             )

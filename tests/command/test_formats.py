@@ -173,6 +173,70 @@ def test_passes_over_what_is_not_a_value_in_a_cell():
     refused("stats a Bcc1", "scaled by limits which the file lacks")
 
 
+@pytest.mark.parametrize("mesh", [Mesh(), FLAT])
+@pytest.mark.parametrize("ghosts", [0, 2])
+def test_a_fine_variable_of_parthenon_has_twice_the_cells(mesh, ghosts):
+    def twice(sizes):
+        return tuple(2 * size if root > 1 else 1 for size, root in zip(sizes, mesh.root, strict=True))
+
+    fine = Mesh(twice(mesh.root), twice(mesh.size))
+    parthenon("a", mesh, ghosts)
+    with h5py.File("a", "r+") as file:
+        del file["tracer"], file["SparseInfo"]
+        file["tracer"] = fine.values(ghosts)
+        file["tracer"].attrs["TopologicalLocation"] = "Cell"
+    results = stats("a")
+    assert results["tracer_0"]["sum"] == math.fsum(fine.values().flat)
+    assert [results[name]["integral"] for name in ("dens", "tracer_0")] == pytest.approx(
+        [mesh.integral(CARTESIAN), fine.integral(CARTESIAN)], 1e-13
+    )
+
+
+@pytest.mark.parametrize("location", [{}, {"TopologicalLocation": "None"}])
+def test_a_variable_of_parthenon_that_is_not_on_the_mesh_is_passed_over(location):
+    parthenon("a", Mesh())
+    with h5py.File("a", "r+") as file:
+        del file["tracer"]
+        file["tracer"] = np.ones((19, 7))
+        file["tracer"].attrs.update(location)
+    assert list(stats("a")) == ["dens", "Etot", "u_1_0", "u_1_1"]
+    refused("stats a tracer_0", "is not at the cells' centres")
+
+
+def without_mesh_data(mesh, ghosts):
+    athena("a", mesh, ghosts)
+    with h5py.File("a", "r+") as file:
+        del file["x1f"], file["x2f"], file["x3f"]
+        for name in list(file.attrs):
+            if name == "Coordinates" or "Mesh" in name or name.startswith("RootGrid"):
+                del file.attrs[name]
+
+
+@pytest.mark.parametrize("ghosts", [0, 2, 3])
+@pytest.mark.parametrize("mesh", [Mesh((16, 16, 8), (8, 8, 8)), Mesh((16, 8, 1), (4, 4, 1))])
+def test_athena_without_mesh_data(mesh, ghosts):
+    without_mesh_data(mesh, ghosts)
+    result = expect_no_integral("the file has no coordinates")
+    assert (result["count"], result["sum"]) == (mesh.values().size, math.fsum(mesh.values().flat))
+
+
+def test_cells_that_are_all_equal_are_not_taken_for_ghosts():
+    mesh = Mesh((16, 8, 8), (8, 8, 8), refined=False)
+    without_mesh_data(mesh, 0)
+    with h5py.File("a", "r+") as file:
+        file["cons"][0] = 1
+    assert stats("a")["dens"]["sum"] == 1024
+    assert "nothing in it shows whether ghosts were written" in run("stats a").stderr
+
+
+def test_athenak_leaves_room_for_the_whole_magnetic_field():
+    athena("a", Mesh())
+    right = stats("a")
+    with h5py.File("a", "r+") as file:
+        file["B"] = np.pad(file.pop("B")[()], [(0, 2)] + [(0, 0)] * 4)
+    assert stats("a") == right
+
+
 @pytest.mark.parametrize(
     ("write", "owner", "name", "value", "cause"),
     [
@@ -186,6 +250,7 @@ def test_passes_over_what_is_not_a_value_in_a_cell():
         (parthenon, "Info", "IncludesGhost", 1, "contradicts a MeshBlockSize"),
         (parthenon, "Info", "NumComponents", [3, 2], "u is 19×2×2×2×2×4, but"),
         (parthenon, None, "SparseInfo", np.ones((18, 1), "u1"), "SparseFields of SparseInfo is missing"),
+        (parthenon, "SparseInfo", "SparseFields", "dust", "has SparseInfo for dust"),
         (flash, None, "node type", np.ones(20, int), "blocks that overlap"),
         (flash, None, "B   ", np.ones((20, 2, 2, 5)), "is 20×2×2×5, but"),
     ],

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from command import output, refused, run, stats
+from command import output, run, stats
 
 DATA = Path(os.environ["REFERENCE_DATA"])
 EXPECTED = json.loads((DATA / "expected.json").read_text())
@@ -52,7 +52,7 @@ def test_a_slice_and_a_sum_have_no_integral(kind):
 @pytest.mark.parametrize("path", sorted((DATA / "plain").iterdir()), ids=lambda path: path.name)
 def test_every_plain_file_is_read(path):
     output(f"list '{path}'")
-    if path.name.startswith("test_compressed"):
-        refused(f"stats '{path}'", "lacks filter 32000")
+    if path.name.startswith("test_compressed") and os.environ.get("HAS_LZF") == "0":
+        assert "lacks filter 32000" in run(f"stats '{path}'").stderr
     else:
         stats(f"'{path}'")

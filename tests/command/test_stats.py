@@ -26,12 +26,15 @@ def test_gives_every_key():
     assert stats("a.h5 --keys max,count") == {"group/rho": {"max": 5, "count": 4}}
 
 
+NEEDS_LZF = pytest.mark.skipif(os.environ.get("HAS_LZF") == "0", reason="built without liblzf")
 STORAGES = [
     {},
     {"chunks": (7, 11, 13)},
     {"chunks": (50, 40, 60), "compression": "gzip"},
     {"chunks": (16, 5, 64), "compression": "gzip", "shuffle": True},
     {"chunks": (50, 40, 60), "shuffle": True, "fletcher32": True},
+    pytest.param({"chunks": (16, 5, 64), "compression": "lzf", "shuffle": True}, marks=NEEDS_LZF),
+    pytest.param({"chunks": (50, 40, 60), "compression": "lzf", "fletcher32": True}, marks=NEEDS_LZF),
 ]
 
 
@@ -115,6 +118,27 @@ def test_reads_unwritten_chunks_user_blocks_and_other_files():
     refused("stats a.h5 outside", "a.h5: outside has its values in raw.bin, which is missing or too short")
 
 
+def test_reads_a_file_that_is_being_written_for_readers():
+    with h5py.File("a.h5", "w", libver=("v110", "v110")) as file:
+        dataset = file.create_dataset("u", data=[1.0, 2], maxshape=(None,), chunks=(2,), compression="gzip")
+        file.swmr_mode = True
+        assert stats("a.h5")["u"]["sum"] == 3
+        dataset.resize((3,))
+        dataset[2] = 4
+        dataset.flush()
+        assert stats("a.h5")["u"]["sum"] == 7
+
+
+def test_long_doubles_keep_every_digit():
+    step = np.finfo(np.longdouble).eps
+    plain("a.h5", {"u": 1 + step * np.array([1, 3, 0, 0]), "v": [[1 + step, -1]]})
+    results = stats("a.h5")
+    assert [results["u"][key] for key in ("argmin", "argmax")] == [[2], [1]]
+    assert results["u"]["std"] == pytest.approx(math.sqrt(1.5) * float(step), rel=1e-15, abs=0)
+    assert results["v"]["sum"] == step
+    assert float(rows("profile a.h5 v --along 0")[0]["mean"]) == step / 2
+
+
 def test_integers_keep_every_digit():
     fields = {
         "signed": np.array([2**63 - 1, 2**63 - 2, 2**63 - 3, 2**63 - 1]),
@@ -176,7 +200,7 @@ def test_applies_netcdf_packing():
         file["holes"].attrs.update(_FillValue=np.float32("nan"), missing_value=1e20)
         file["odd"] = [1]
         file["odd"].attrs["scale_factor"] = "half"
-    results = stats("a.nc")
+    results = stats("a.nc packed holes")
     assert [results["packed"][key] for key in ("count", "min", "max", "argmin")] == [2, 3, 32768, [2]]
     assert [results["holes"][key] for key in ("count", "sum", "nan")] == [1, 2, 0]
     refused(

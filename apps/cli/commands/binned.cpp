@@ -6,6 +6,8 @@
 
 #include <blockfold/core/error.hpp>
 
+#include "cli/formats/guard.hpp"
+
 namespace cli {
 namespace {
 
@@ -60,21 +62,22 @@ int print_plots(const Run& run, bool bars, const std::function<Plot(Source&, con
   std::string tables;
   std::vector<Row> rows;
   Row by_name;
-  for (const Field* const field : fields) {
-    Plot plot = plot_of(*source, *field);
+  const bool all = for_each_field(run, *source, fields, [&](const Field& field) {
+    Plot plot = plot_of(*source, field);
     std::vector<Value> bins;
     for (const Row& row : plot.rows) {
       bins.push_back(Value::tuple(row));
-      rows.emplace_back(row).emplace_back("field", Value::text(field->name));
+      rows.emplace_back(row).emplace_back("field", Value::text(field.name));
     }
-    by_name.emplace_back(field->name, Value::array(bins));
+    by_name.emplace_back(field.name, Value::array(bins));
     draw(plot, bars);
     tables +=
-        (tables.empty() ? "" : "\n") + Value::text(field->name).table + '\n' +
+        (tables.empty() ? "" : "\n") + Value::text(field.name).table + '\n' +
         as_table(plot.rows, plot.drawn == "count"
                                 ? std::vector<std::string>{"lower", "upper", "count", "plot"}
                                 : std::vector<std::string>{"lower", "upper", "count", plot.drawn, "plot"});
-  }
+  });
+  if (!all && by_name.empty()) return failure_status;
   note_doubts(run, *source, fields);
   if (run.options.output == Output::json) {
     print(run, Value::object({{"fields", Value::object(by_name)}}).json + '\n');
@@ -84,7 +87,7 @@ int print_plots(const Run& run, bool bars, const std::function<Plot(Source&, con
   } else {
     print(run, tables);
   }
-  return 0;
+  return all ? 0 : failure_status;
 }
 
 }  // namespace cli

@@ -4,9 +4,13 @@
 #include <cstdio>
 #include <fstream>
 #include <set>
+#include <stdexcept>
+#include <utility>
 
 #include <blockfold/core/error.hpp>
 
+#include "cli/formats/foreign.hpp"
+#include "cli/formats/guard.hpp"
 #include "cli/tally/across_ranks.hpp"
 #include "common/program.hpp"
 
@@ -27,26 +31,17 @@ std::string sample_of(const File& file) {
   return sample;
 }
 
-/// Why the options cannot apply to a field, or "".
-std::string misfit(const Options& options, Source& source, const Field& field) {
-  try {
-    const Selection selection(source, field, options);
-    if (!options.along.empty() && options.along != "radius") axis_named(source, field, options.along);
-    return "";
-  } catch (const blockfold::Error& error) {
-    return error.what();
-  }
-}
-
 std::vector<const Field*> all_fields(const Run& run, Source& source) {
   std::vector<const Field*> fields;
   std::vector<std::string> remarks;
   std::string first_misfit;
   for (const std::string& name : source.contents().names) {
     const Field* const found = source.find(name);
-    if (found != nullptr && !found->problem.empty()) {
+    const bool has_failed = found != nullptr && !found->failure.empty();
+    if (found != nullptr && !has_failed && !found->problem.empty()) {
       remarks.push_back(source.path() + ": " + name + " " + found->problem + ", and is passed over");
-    } else if (std::string why = misfit(run.options, source, source.field(name)); !why.empty()) {
+    } else if (std::string why = has_failed ? "" : misfit(run.options, source, source.field(name));
+               !why.empty()) {
       if (first_misfit.empty()) first_misfit = why;
       remarks.push_back(why.append("; ").append(name).append(" is passed over"));
     } else {
@@ -67,14 +62,31 @@ void print(const Run& run, const std::string& results) {
 }
 
 void note(const Run& run, const std::string& remark) {
-  if (run.is_first()) std::fprintf(stderr, "blockfold: %s\n", apps::printable(remark).c_str());
+  if (run.is_first() && !is_repeating())
+    std::fprintf(stderr, "blockfold: %s\n", apps::printable(remark).c_str());
+}
+
+bool attempt(const Run& run, const std::string& key, const std::function<void()>& work) {
+  // One cause may stop each field in turn.
+  static std::string last_error;
+  const Step step(key);
+  if (step.has_faulted()) return false;
+  try {
+    work();
+    return true;
+  } catch (const std::runtime_error& error) {
+    if (std::exchange(last_error, error.what()) != error.what()) note(run, with_cure(error.what()));
+    return false;
+  }
 }
 
 std::unique_ptr<Source> open_source(const Run& run, const std::string& path) {
   std::unique_ptr<Source> source;
-  run.ranks.together([&] { source = std::make_unique<Source>(path, run.options.plain); });
+  run.ranks.together(
+      [&] { source = std::make_unique<Source>(path, run.options.plain, run.options.geometry); });
   if (run.ranks.size() > 1 && !is_same_on_all(run.ranks, sample_of(source->file())))
     source->file().refuse("is not the same file on every rank; with --no-mpi each works by itself");
+  for (const std::string& remark : source->contents().remarks) note(run, source->path() + ": " + remark);
   return source;
 }
 
@@ -90,6 +102,36 @@ std::vector<const Field*> chosen_fields(const Run& run, Source& source) {
   return fields;
 }
 
+std::string misfit(const Options& options, Source& source, const Field& field) {
+  try {
+    const Selection selection(source, field, options);
+    if (!options.along.empty() && options.along != "radius") axis_named(source, field, options.along);
+    return "";
+  } catch (const blockfold::Error& error) {
+    return error.what();
+  }
+}
+
+void check_readable(const Run& run, const Source& source, const Field& field) {
+  run.ranks.together([&] {
+    if (!field.failure.empty()) source.file().refuse(field.failure);
+  });
+  if (!is_same_on_all(run.ranks, hdf5::describe(field.sizes)))
+    source.file().refuse(field.name + " grew while the ranks opened it; read a live file without MPI");
+}
+
+bool for_each_field(const Run& run, const Source& source, const std::vector<const Field*>& fields,
+                    const std::function<void(const Field&)>& work) {
+  bool all = true;
+  for (const Field* const field : fields) {
+    all &= attempt(run, source.path() + '\n' + field->name, [&] {
+      check_readable(run, source, *field);
+      work(*field);
+    });
+  }
+  return all;
+}
+
 bool has_volumes(const Run& run, const Grid& grid) {
   return grid.has_factors && (grid.doubt.empty() || run.options.trust_volumes);
 }
@@ -97,6 +139,7 @@ bool has_volumes(const Run& run, const Grid& grid) {
 void note_doubts(const Run& run, const Source& source, const std::vector<const Field*>& fields) {
   std::set<std::string> doubts;
   for (const Field* const field : fields) {
+    if (!field->failure.empty()) continue;
     if (field->grid->is_mesh && !has_volumes(run, *field->grid)) doubts.insert(field->grid->doubt);
     if (!field->grid->is_mesh && !run.options.keys.empty()) doubts.insert("a plain array has no geometry");
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -14,7 +15,7 @@ namespace cli {
 // Each returns the exit status. Every rank runs it, and only the first prints.
 
 int list(const Run& run);
-int stats(const Run& run);
+int stats(const Run& given);
 int profile(const Run& run);
 int histogram(const Run& run);
 int diff(const Run& run);
@@ -26,10 +27,25 @@ void print(const Run& run, const std::string& results);
 /// One line on standard error.
 void note(const Run& run, const std::string& remark);
 
+/// Does a part of the work that the rest can do without, such as a file or a field. If that fails, it says
+/// why and returns false. `key` tells it from the other parts.
+bool attempt(const Run& run, const std::string& key, const std::function<void()>& work);
+
 std::unique_ptr<Source> open_source(const Run& run, const std::string& path);
 
-/// Those that the options name. If they name none, all that can be reduced, with a note on each of the rest.
+/// Those that the options name. If they name none, all that are things to reduce, with a note on each of the
+/// rest.
 std::vector<const Field*> chosen_fields(const Run& run, Source& source);
+
+/// Why the options cannot apply to a field, or "".
+std::string misfit(const Options& options, Source& source, const Field& field);
+
+/// Throws if a field has a failure, or the ranks see different shapes. Collective.
+void check_readable(const Run& run, const Source& source, const Field& field);
+
+/// Attempts `work` on each field, and returns whether it was done for all.
+bool for_each_field(const Run& run, const Source& source, const std::vector<const Field*>& fields,
+                    const std::function<void(const Field&)>& work);
 
 bool has_volumes(const Run& run, const Grid& grid);
 

@@ -2,6 +2,8 @@
 #include <map>
 
 #include "cli/commands/commands.hpp"
+#include "cli/formats/foreign.hpp"
+#include "cli/formats/guard.hpp"
 
 namespace cli {
 namespace {
@@ -39,6 +41,7 @@ Row describe_file(const Source& source) {
 }
 
 Row describe_field(const Field& field) {
+  if (!field.failure.empty()) return {{"note", Value::text(field.failure)}};
   Row row{{"type", field.type.empty() ? Value() : Value::text(field.type)},
           {"shape", Value::integers(field.sizes)}};
   // A file may declare more than can be counted.
@@ -46,11 +49,13 @@ Row describe_field(const Field& field) {
     row.emplace_back("cells", Value::integer(field.cells()));
   if (field.ghosts != Shape(field.ghosts.size())) row.emplace_back("ghosts", Value::integers(field.ghosts));
   const Packing& packing = field.packing;
-  const bool is_packed = packing.scale || packing.offset || packing.is_unsigned;
+  const bool is_packed = packing.is_scaled() || packing.is_unsigned;
   const std::string remark = !field.problem.empty()     ? field.problem
                              : !field.allocated.empty() ? "is sparse"
                              : is_packed                ? "is packed"
+                             : field.is_constant        ? "is constant"
                              : !packing.fills.empty()   ? "has a fill value"
+                             : packing.has_range()      ? "has a valid range"
                                                         : "";
   if (!remark.empty()) row.emplace_back("note", Value::text(remark));
   return row;
@@ -63,9 +68,15 @@ int list(const Run& run) {
   Row file = describe_file(*source);
   Row by_name;
   std::vector<Row> rows;
+  int status = 0;
   for (const std::string& name : source->contents().names) {
-    const Field* const field = source->find(name);
-    rows.push_back(describe_field(field != nullptr ? *field : source->field(name)));
+    const Field* const found = source->find(name);
+    const Field& field = found != nullptr ? *found : source->field(name);
+    if (!field.failure.empty()) {
+      note(run, with_cure(source->path() + ": " + field.failure));
+      status = failure_status;
+    }
+    rows.push_back(describe_field(field));
     by_name.emplace_back(name, Value::tuple(rows.back()));
     rows.back().emplace_back("field", Value::text(name));
   }
@@ -83,7 +94,7 @@ int list(const Run& run) {
     for (const auto& [key, value] : file) print(run, key + ": " + value.table + '\n');
     print(run, '\n' + as_table(rows, keys));
   }
-  return 0;
+  return status;
 }
 
 }  // namespace cli

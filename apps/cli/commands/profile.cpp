@@ -32,15 +32,18 @@ class Abscissa {
       if (grid_->axes[axis].is_angle || (place >= given && field.sizes[axis] == 1 && is_flat(axis))) continue;
       centre_[axis] = place < given ? options.centre[place] : 0;
     }
+    if (const double farthest = range().upper; std::isnormal(farthest))
+      unit_ = std::ldexp(1.0, std::ilogb(farthest));
   }
 
   void find_keys(Batch& batch) const {
     batch.find_keys([&](int axis, double position) {
       if (!centre_[axis]) return 0.0;
-      return is_radius_ ? (position - *centre_[axis]) * (position - *centre_[axis]) : position;
+      const double distance = (position - *centre_[axis]) / unit_;
+      return is_radius_ ? distance * distance : position;
     });
     for (std::int64_t index = 0; is_radius_ && index < batch.size; ++index)
-      batch.keys[index] = std::sqrt(batch.keys[index]);
+      batch.keys[index] = std::sqrt(batch.keys[index]) * unit_;
   }
 
   /// What the grid spans.
@@ -87,6 +90,8 @@ class Abscissa {
   bool is_radius_;
   /// Empty for an axis that has no part in it.
   std::vector<std::optional<double>> centre_;
+  /// A power of two in which the squares of distances stay in range.
+  double unit_ = 1;
 };
 
 Plot profile_of(const Run& run, Source& source, const Field& field) {
@@ -104,10 +109,12 @@ Plot profile_of(const Run& run, Source& source, const Field& field) {
   const Binning binning{run.options.bins > 0 ? run.options.bins : usual, range, run.options.logarithmic,
                         [&](Batch& batch) { abscissa.find_keys(batch); }, has_volumes(run, *field.grid)};
   std::vector<Bin> bins = fill_bins(run, sweep, binning);
-  if (const std::int64_t below = bins[binning.bins].count; below > 0 && !run.options.range)
-    note(run,
-         source.path() + ": " + field.name + " has " + std::to_string(below) + " cells below the first bin");
+  // A logarithm cannot reach the lowest cells, so they get a bin of their own.
+  Bin below = bins[binning.bins];
   bins.resize(binning.bins);
+  below.lower = abscissa.range().lower;
+  if (below.count > 0 && std::isinf(run.options.range.value_or(Range()).lower))
+    bins.insert(bins.begin(), below);
 
   Plot plot{{}, {}, binning.by_volume ? "volume_mean" : "mean"};
   for (const Bin& bin : bins) {

@@ -1,10 +1,13 @@
 #include <algorithm>
 #include <cmath>
-#include <exception>
+#include <filesystem>
 #include <stdexcept>
+#include <system_error>
+#include <utility>
 
 #include "cli/commands/commands.hpp"
 #include "cli/formats/guard.hpp"
+#include "cli/tally/across_ranks.hpp"
 #include "common/nearest.hpp"
 
 namespace cli {
@@ -44,6 +47,8 @@ void mend_deviation(const Run& run, const Sweep& sweep, Statistics& result) {
   const auto scale = [exponent](int /*worker*/, Batch& batch) {
     for (std::int64_t index = 0; index < batch.size; ++index)
       batch.column.values[index] = std::ldexp(batch.column.values[index], -exponent);
+    for (std::int64_t index = 0; batch.column.is_extended && index < batch.size; ++index)
+      batch.column.extended[index] = std::ldexp(batch.column.extended[index], -exponent);
   };
   result.std = std::ldexp(measure(run, sweep, false, Transform{Numbers::real, scale}).std, exponent);
 }
@@ -77,22 +82,53 @@ struct Report {
   std::vector<std::pair<std::string, Row>> fields;
 };
 
-Report report_on(const Run& run, const std::string& path, const Keys& keys) {
-  const auto source = open_source(run, path);
+/// Adds a report unless all the file's fields fail. Returns whether none does.
+bool report_on(const Run& run, Source& source, const Keys& keys, std::vector<Report>& reports) {
   Report report;
-  if (run.options.files.size() > 1) report.about.emplace_back("file", Value::text(path));
-  if (source->contents().time) report.about.emplace_back("time", Value::real(*source->contents().time));
+  if (run.options.files.size() > 1) report.about.emplace_back("file", Value::text(source.path()));
+  if (source.contents().time) report.about.emplace_back("time", Value::real(*source.contents().time));
   const bool by_volume = std::ranges::any_of(
       keys, [](const std::string& key) { return key == "integral" || key.starts_with("volume"); });
-  const std::vector<const Field*> fields = chosen_fields(run, *source);
-  for (const Field* const field : fields) {
-    const Sweep sweep(run, *source, *field);
-    Statistics result = measure(run, sweep, by_volume && has_volumes(run, *field->grid));
+  const std::vector<const Field*> fields = chosen_fields(run, source);
+  const bool all = for_each_field(run, source, fields, [&](const Field& field) {
+    const Sweep sweep(run, source, field);
+    Statistics result = measure(run, sweep, by_volume && has_volumes(run, *field.grid));
     if (sweep.numbers() == Numbers::real) mend_deviation(run, sweep, result);
-    report.fields.emplace_back(field->name, chosen(row_of(result, *field->grid), keys));
-  }
-  if (by_volume) note_doubts(run, *source, fields);
-  return report;
+    report.fields.emplace_back(field.name, chosen(row_of(result, *field.grid), keys));
+  });
+  if (!all && report.fields.empty()) return false;
+  if (by_volume) note_doubts(run, source, fields);
+  reports.push_back(std::move(report));
+  return all;
+}
+
+/// One that is missing is still taken for a file if it is named like the first: with its extension, or with
+/// other digits alone.
+bool is_file(const std::filesystem::path& word, const std::filesystem::path& first) {
+  const auto letters = [](std::string text) {
+    std::erase_if(text, [](char letter) { return letter >= '0' && letter <= '9'; });
+    return text;
+  };
+  std::error_code error;
+  return is_regular_file(word, error) || (first.has_extension() && word.extension() == first.extension()) ||
+         (letters(word) != word && letters(word) == letters(first));
+}
+
+/// Makes each of the options' words a field or a file. A field of the first file is never taken for a file.
+/// `first` is null if that cannot be opened.
+void sort_words(Run& run, Source* first) {
+  Options& options = run.options;
+  std::string kinds;
+  run.ranks.together([&] {
+    for (const std::string& word : options.words) {
+      const bool is_field = !is_file(word, options.files[0]) ||
+                            (first != nullptr && !word.starts_with("./") && first->find(word) != nullptr);
+      (is_field ? options.fields : options.files).push_back(word);
+      kinds += is_field ? 'v' : 'f';
+    }
+  });
+  if (!is_same_on_all(run.ranks, kinds))
+    throw std::runtime_error("the ranks do not see the same files; with --no-mpi each works by itself");
 }
 
 std::string as_json(const std::vector<Report>& reports, bool several) {
@@ -127,22 +163,30 @@ std::string as_rows(const std::vector<Report>& reports, const Options& options, 
 
 }  // namespace
 
-int stats(const Run& run) {
+int stats(const Run& given) {
+  Run run = given;
   const Options& options = run.options;
   const Keys keys = keys_of(options);
+  std::unique_ptr<Source> source;
+  const auto open = [&](const std::string& path) {
+    return attempt(run, "open " + path, [&] { source = open_source(run, path); });
+  };
+  bool all = open(options.files[0]);
+  sort_words(run, source.get());
   std::vector<Report> reports;
-  for (const std::string& path : options.files) {
-    // One bad file does not cost the rows of the others.
-    try {
-      reports.push_back(report_on(run, path, keys));
-    } catch (const std::runtime_error& error) {
-      note(run, error.what());
-    }
+  for (std::size_t index = 0; index < options.files.size(); ++index) {
+    if (index > 0) all &= open(options.files[index]);
+    if (!source) continue;
+    bool is_whole = false;
+    attempt(run, "reduce " + options.files[index],
+            [&] { is_whole = report_on(run, *std::exchange(source, {}), keys, reports); });
+    source.reset();
+    all &= is_whole;
   }
   if (!reports.empty())
     print(run, options.output == Output::json ? as_json(reports, options.files.size() > 1)
                                               : as_rows(reports, options, keys));
-  return reports.size() == options.files.size() ? 0 : failure_status;
+  return all ? 0 : failure_status;
 }
 
 }  // namespace cli

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "cli/formats/athena_ghosts.hpp"
 #include "cli/formats/mesh_builder.hpp"
 
 // Athena++. Its lists are in the order x1, x2, x3, which is the reverse of the indices.
@@ -16,7 +17,7 @@ bool is_athena(const File& file) {
 }
 
 std::optional<Geometry> athena_geometry(const std::string& name) {
-  if (name == "cartesian") return Geometry::cartesian;
+  if (name == "cartesian" || name == "minkowski") return Geometry::cartesian;
   if (name == "cylindrical") return Geometry::cylindrical;
   if (name == "spherical_polar") return Geometry::spherical;
   return std::nullopt;
@@ -44,10 +45,10 @@ std::int64_t ghosts_from_locations(const File& file, const MeshBuilder& mesh, in
 }
 
 /// Returns a field with the grid, the sizes and the ghosts.
-Field read_mesh(const File& file, std::int64_t blocks, const Shape& stored) {
+Field read_mesh(const File& file, const GivenGeometry& geometry, std::int64_t blocks, const Shape& stored) {
   const std::string name = optional_attribute<std::string>(file, "/", "Coordinates").value_or("");
   const Shape root = read_sizes(file, "RootGridSize");
-  MeshBuilder mesh(file, name, athena_geometry(name), 3, blocks);
+  MeshBuilder mesh(file, Metric{name, athena_geometry(name)}.unless(geometry), 3, blocks);
   mesh.read_levels("Levels");
   mesh.read_locations("LogicalLocations");
   const bool has_faces = file.has("x1f") || file.has("x2f") || file.has("x3f");
@@ -59,8 +60,9 @@ Field read_mesh(const File& file, std::int64_t blocks, const Shape& stored) {
     if (stored[axis] == 1) {
       if (root[axis] > 1) mesh.doubt("the file is a slice or a sum along x" + number);
     } else if (has_faces) {
-      ghosts =
-          mesh.cells_below(axis, Stored::attribute(file, "/", "RootGridX" + number).exactly<double>(3)[0]);
+      const auto domain = Stored::attribute(file, "/", "RootGridX" + number).exactly<double>(3);
+      mesh.declare(axis, {domain[0], domain[1], root[axis], domain[2]});
+      ghosts = mesh.cells_outside(axis, domain[0], domain[1]);
     } else {
       ghosts = ghosts_from_locations(file, mesh, axis, stored[axis], root[axis]);
     }
@@ -77,26 +79,60 @@ Field read_mesh(const File& file, std::int64_t blocks, const Shape& stored) {
   return model;
 }
 
-Contents read_athena(const File& file) {
+/// With mesh_data=false a file has only the blocks' levels and locations, and the shapes of its datasets.
+Field read_bare_mesh(const Stored& dataset, Contents& contents) {
+  const File& file = dataset.file();
+  const Shape& shape = dataset.shape();
+  if (shape.size() != 5 || std::ranges::min(shape) < 1 || std::ranges::max(shape) > 1 << 24)
+    dataset.refuse("is " + hdf5::describe(shape) + ", but needs variables, blocks and three axes of cells");
+  MeshBuilder mesh(file, {}, 3, shape[1]);
+  mesh.read_levels("Levels");
+  mesh.read_locations("LogicalLocations");
+  if (mesh.locations().empty()) file.refuse("has neither coordinates nor logical locations");
+  const std::optional<std::int64_t> width = ghosts_from_values(dataset, mesh);
+  if (!width)
+    contents.remarks.emplace_back("nothing in it shows whether ghosts were written, so all its cells count");
+  Field model;
+  for (int axis = 2; axis < 5; ++axis) {
+    model.ghosts.push_back(shape[axis] > 1 ? width.value_or(0) : 0);
+    model.sizes.push_back(shape[axis] - 2 * model.ghosts.back());
+  }
+  model.grid = mesh.finish(model.sizes, model.ghosts);
+  return model;
+}
+
+void check_variables(const Stored& dataset, const std::string& name, std::int64_t count, const Field& model) {
+  Shape shape{count, model.grid->blocks()};
+  for (int axis = 0; axis < 3; ++axis) shape.push_back(model.sizes[axis] + 2 * model.ghosts[axis]);
+  // AthenaK's converter leaves room for the whole magnetic field, and puts first the components that it has.
+  if (name == "B" && count > 0 && !dataset.shape().empty()) shape[0] = std::max(count, dataset.shape()[0]);
+  check_shape(dataset, shape);
+}
+
+Contents read_athena(const File& file, const GivenGeometry& geometry) {
   const auto attribute = [&](const char* name) { return Stored::attribute(file, "/", name); };
-  const auto blocks = attribute("NumMeshBlocks").one<std::int64_t>();
-  const Shape stored = read_sizes(file, "MeshBlockSize");
   const auto datasets = attribute("DatasetNames").all<std::string>();
   const auto counts = attribute("NumVariables").exactly<std::int64_t>(std::ssize(datasets));
   const auto names = attribute("VariableNames").all<std::string>();
-  const Field model = read_mesh(file, blocks, stored);
-
   Contents contents;
+  const bool is_bare = !datasets.empty() && !file.has("x1f") && !file.has_attribute("/", "RootGridSize");
+  const Field model = is_bare ? read_bare_mesh(Stored::dataset(file, datasets[0]), contents)
+                              : read_mesh(file, geometry, attribute("NumMeshBlocks").one<std::int64_t>(),
+                                          read_sizes(file, "MeshBlockSize"));
+
   contents.time = optional_attribute<double>(file, "/", "Time");
   contents.step = optional_attribute<std::int64_t>(file, "/", "NumCycles");
   contents.mesh = model.grid;
+  contents.bookkeeping = {"Levels", "LogicalLocations", "x1f", "x2f", "x3f", "x1v", "x2v", "x3v"};
   for (std::size_t index = 0; index < datasets.size(); ++index) {
-    const Stored dataset = Stored::dataset(file, datasets[index]);
-    check_shape(dataset, {counts[index], blocks, stored[0], stored[1], stored[2]});
+    const auto [first, dataset] = open_field(file, datasets[index], "");
+    if (dataset) check_variables(*dataset, datasets[index], counts[index], model);
+    if (counts[index] == 0) contents.bookkeeping.push_back(datasets[index]);
     for (std::int64_t variable = 0; variable < counts[index]; ++variable) {
       if (contents.names.size() == names.size())
         attribute("VariableNames").refuse("has fewer names than there are variables");
-      Field field = field_in(dataset, datasets[index], names[contents.names.size()]);
+      Field field = first;
+      field.name = names[contents.names.size()];
       if (field.type.find("int") != std::string::npos)
         field.problem = "holds integers that were scaled by limits which the file lacks";
       field.lie_like(model);

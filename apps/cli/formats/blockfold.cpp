@@ -92,12 +92,15 @@ std::shared_ptr<const Grid> grid_of(const detail::StoredMesh& mesh, const layout
   }
   grid.find_coarsest();
   add_lines(grid, mesh, blocks, staggered);
+  grid.check_range_of_volumes();
   return std::make_shared<Grid>(std::move(grid));
 }
 
-Contents read_blockfold(const File& file) {
-  const detail::SnapshotHeader header = detail::read_header(file);
+Contents read_blockfold(const File& file, const GivenGeometry& geometry) {
+  detail::SnapshotHeader header = detail::read_header(file);
+  if (header.mesh && geometry) header.mesh->domain.geometry = *geometry;
   Contents contents;
+  contents.bookkeeping = {"mesh"};
   contents.time = header.time;
   contents.step = header.step;
   const auto blocks = header.mesh ? layout_of(*header.mesh) : nullptr;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "cli/formats/flash_tree.hpp"
 #include "cli/formats/mesh_builder.hpp"
 
 // FLASH's plot and checkpoint files.
@@ -17,7 +18,7 @@ bool is_flash(const File& file) {
 
 /// From a table of names and values.
 template <class T>
-std::optional<T> scalar(const File& file, const char* table, const char* name) {
+std::optional<T> scalar(const File& file, const char* table, const std::string& name) {
   if (!file.has(table)) return std::nullopt;
   const Stored records = Stored::dataset(file, table);
   const auto names = records.all<std::string>("name");
@@ -53,18 +54,26 @@ Shape declared_shape(const File& file, const Stored& sample, std::int64_t blocks
   return shape;
 }
 
-std::shared_ptr<const Grid> read_mesh(const File& file, const Stored& boxes, const Shape& sizes) {
+std::shared_ptr<const Grid> read_mesh(const File& file, const GivenGeometry& geometry, const Stored& boxes,
+                                      const Shape& sizes) {
   std::optional<std::string> name = scalar<std::string>(file, "string scalars", "geometry");
   if (!name) name = scalar<std::string>(file, "string runtime parameters", "geometry");
   const auto rank = static_cast<int>(sizes.size());
   const std::int64_t blocks = boxes.shape()[0];
-  MeshBuilder mesh(file, name.value_or(""), flash_geometry(name.value_or("")), rank, blocks);
+  MeshBuilder mesh(file, Metric{name.value_or(""), flash_geometry(name.value_or(""))}.unless(geometry), rank,
+                   blocks);
   mesh.read_levels("refine level");
+  mesh.set_locations(locations_from_tree(file, boxes, mesh.levels(), rank));
+  mesh.set_precision(boxes);
 
   const auto ends = boxes.all<double>();
   for (int axis = 0; axis < rank; ++axis) {
     if (sizes[axis] > 1 << 24)
       file.refuse("has blocks of " + hdf5::describe(sizes) + " cells, and the limit is 2^24 along an axis");
+    const std::string letter(1, "xyz"[rank - 1 - axis]);
+    const auto lower = scalar<double>(file, "real runtime parameters", letter + "min");
+    const auto upper = scalar<double>(file, "real runtime parameters", letter + "max");
+    if (lower && upper) mesh.declare(axis, {*lower, *upper});
     std::vector<double> faces(sizes[axis] + 1);
     for (std::int64_t block = 0; block < blocks; ++block) {
       const double* const box = &ends[2 * (block * boxes.shape()[1] + rank - 1 - axis)];
@@ -84,8 +93,15 @@ std::shared_ptr<const Grid> read_mesh(const File& file, const Stored& boxes, con
   return mesh.finish(sizes, Shape(rank));
 }
 
-Contents read_flash(const File& file) {
+Contents read_flash(const File& file, const GivenGeometry& geometry) {
   Contents contents;
+  contents.bookkeeping = {
+      "bflags",   "block size",    "bounding box", "coordinates",      "file format version",
+      "gid",      "gsurr_blks",    "node type",    "processor number", "refine level",
+      "sim info", "unknown names", "which child"};
+  for (const std::string kind : {"integer", "logical", "real", "string"})
+    contents.bookkeeping.insert(contents.bookkeeping.end(),
+                                {kind + " scalars", kind + " runtime parameters"});
   contents.time = scalar<double>(file, "real scalars", "time");
   contents.step = scalar<std::int64_t>(file, "integer scalars", "nstep");
   const std::int64_t rank = scalar<std::int64_t>(file, "integer scalars", "dimensionality").value_or(0);
@@ -96,13 +112,16 @@ Contents read_flash(const File& file) {
 
   Shape shape;
   for (const std::string& name : Stored::dataset(file, "unknown names").all<std::string>()) {
-    const Stored dataset = Stored::dataset(file, dataset_of(file, name));
-    if (shape.empty()) shape = declared_shape(file, dataset, boxes.shape()[0], rank);
-    check_shape(dataset, shape);
-    Field field = field_in(dataset, dataset_of(file, name), name);
+    auto [field, dataset] = open_field(file, dataset_of(file, name), name);
+    if (!dataset) {
+      contents.add(std::move(field));
+      continue;
+    }
+    if (shape.empty()) shape = declared_shape(file, *dataset, boxes.shape()[0], rank);
+    check_shape(*dataset, shape);
     field.sizes.assign(shape.end() - rank, shape.end());
     field.ghosts.resize(rank);
-    if (!contents.mesh) contents.mesh = read_mesh(file, boxes, field.sizes);
+    if (!contents.mesh) contents.mesh = read_mesh(file, geometry, boxes, field.sizes);
     field.grid = contents.mesh;
     field.place(Shape(4), 0, 4 - static_cast<int>(rank));
     contents.add(std::move(field));

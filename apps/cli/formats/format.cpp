@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <blockfold/core/error.hpp>
+
 namespace cli {
 
 void Contents::add(Field field) {
@@ -24,12 +26,49 @@ Field field_in(const Stored& dataset, const std::string& path, const std::string
   const H5T_class_t family = H5Tget_class(dataset.type());
   if (const auto element = dataset.element()) {
     field.type = element->name();
+    field.precision = precision_of(dataset.type());
   } else if (family == H5T_INTEGER || family == H5T_FLOAT) {
-    field.problem = "has a type of number that is too wide, or damaged";
+    field.failure = path + " has a type of number that is too wide, or damaged";
   } else {
-    field.problem = "is not numeric";
+    field.problem = family == H5T_STRING ? "is not numeric" : "does not hold one plain number in each cell";
   }
   return field;
+}
+
+Field failed_field(const File& file, const std::string& path, const std::string& name,
+                   const std::exception& error) {
+  Field field;
+  field.name = name;
+  field.dataset = path;
+  field.failure = cause_of(error, file);
+  return field;
+}
+
+std::pair<Field, std::optional<Stored>> open_field(const File& file, const std::string& path,
+                                                   const std::string& name) {
+  try {
+    Stored dataset = Stored::dataset(file, path);
+    Field field = field_in(dataset, path, name);
+    return {std::move(field), std::move(dataset)};
+  } catch (const blockfold::Error& error) {
+    return {failed_field(file, path, name, error), std::nullopt};
+  }
+}
+
+Precision precision_of(hid_t type) {
+  std::size_t unused = 0;
+  std::size_t fraction = 0;
+  if (H5Tget_class(type) != H5T_FLOAT ||
+      H5Tget_fields(type, &unused, &unused, &unused, &unused, &fraction) < 0)
+    return {};
+  return {static_cast<int>(fraction) + (H5Tget_norm(type) == H5T_NORM_IMPLIED ? 1 : 0),
+          1 - static_cast<int>(std::min<std::size_t>(H5Tget_ebias(type), 1U << 30U))};
+}
+
+std::string cause_of(const std::exception& error, const File& file) {
+  std::string cause = error.what();
+  if (cause.starts_with(file.name() + ": ")) cause.erase(0, file.name().size() + 2);
+  return cause;
 }
 
 void check_shape(const Stored& dataset, const Shape& shape) {

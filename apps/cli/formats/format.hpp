@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <initializer_list>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <blockfold/io/hdf5/stored.hpp>
@@ -18,6 +20,9 @@ namespace cli {
 using hdf5::File;
 using hdf5::Stored;
 
+/// From --geometry.
+using GivenGeometry = std::optional<blockfold::Geometry>;
+
 /// What a reader finds in a file.
 struct Contents {
   std::optional<double> time;
@@ -28,8 +33,16 @@ struct Contents {
   std::map<std::string, Field> fields;
   /// Links to other files, which are followed only if they are named.
   std::vector<std::string> external_links;
-  /// If it is set, a field that `fields` lacks is looked for only when it is wanted.
+  /// What the user should know of how the file was read.
+  std::vector<std::string> remarks;
+
+  /// For a code's own layout: the root's datasets and groups that only describe the mesh or the run.
+  std::vector<std::string> bookkeeping;
+
+  /// For a file of arrays: it finds a field that `fields` lacks, when that is wanted.
   std::function<std::optional<Field>(const std::string&)> look_up;
+  /// For the same: whether an attribute of a field has gone into its values.
+  std::function<bool(const std::string&)> is_applied;
 
   /// A name that is taken gets "#" and the number of the field.
   void add(Field field);
@@ -38,13 +51,14 @@ struct Contents {
 struct Format {
   const char* name;
   bool (*recognises)(const File& file);
-  Contents (*read)(const File& file);
+  Contents (*read)(const File& file, const GivenGeometry& geometry);
 };
 
 extern const Format blockfold_format;
 extern const Format athena_format;
 extern const Format parthenon_format;
 extern const Format flash_format;
+extern const Format openpmd_format;
 extern const Format plain_format;
 
 /// Whether an object has more than half of some attributes. A file that has lost one is still recognised, so
@@ -59,6 +73,19 @@ std::optional<T> optional_attribute(const File& file, const std::string& object,
 
 /// A field with its name, its dataset and its type, and with a problem if that is not numeric.
 Field field_in(const Stored& dataset, const std::string& path, const std::string& name);
+
+/// One that only has its name, its dataset and the error as its failure.
+Field failed_field(const File& file, const std::string& path, const std::string& name,
+                   const std::exception& error);
+
+/// `field_in` and its dataset. If that cannot be opened, `failed_field` and nothing.
+std::pair<Field, std::optional<Stored>> open_field(const File& file, const std::string& path,
+                                                   const std::string& name);
+
+Precision precision_of(hid_t type);
+
+/// An error's message, without the file's name.
+std::string cause_of(const std::exception& error, const File& file);
 
 /// Throws unless a dataset of fields has this shape.
 void check_shape(const Stored& dataset, const Shape& shape);

@@ -4,10 +4,12 @@
 #include <bit>
 #include <cmath>
 #include <cstddef>
+#include <limits>
 #include <numeric>
 #include <utility>
 
 #include <blockfold/core/error.hpp>
+#include <blockfold/io/mesh_group.hpp>
 #include <blockfold/mesh/layout/measures.hpp>
 
 namespace cli {
@@ -18,24 +20,31 @@ using blockfold::detail::describe_number;
 
 constexpr int most_levels = 62;
 constexpr double most_cells = 0x1p60;
+/// Volumes are withheld if the rounding of stored faces may have changed a width by more than this share.
+constexpr double most_error = 1e-3;
 
 }  // namespace
 
-MeshBuilder::MeshBuilder(const File& file, const std::string& name,
-                         std::optional<blockfold::Geometry> geometry, int rank, std::int64_t blocks)
-    : file_(&file), geometry_(geometry) {
+Metric Metric::unless(const GivenGeometry& given) const {
+  return given ? Metric{blockfold::detail::name_of(*given), given, is_logarithmic} : *this;
+}
+
+MeshBuilder::MeshBuilder(const File& file, const Metric& metric, int rank, std::int64_t blocks)
+    : file_(&file), metric_(metric) {
   // Even the least of blocks takes a byte of its file.
   if (blocks < 1 || blocks > std::min<std::int64_t>(file.bytes(), 1 << 28))
     file.refuse("declares " + std::to_string(blocks) +
                 " blocks, and the limit is from 1 to 2^28, and to its size in bytes");
-  grid_.axes = coordinates_of(geometry, rank);
-  grid_.geometry = name;
+  grid_.axes = coordinates_of(metric.geometry, rank);
+  grid_.geometry = metric.name;
   grid_.is_mesh = true;
   grid_.levels.resize(blocks);
   grid_.line_numbers.resize(blocks * rank);
-  if (!geometry)
-    doubt(name.empty() ? "the file does not name its coordinates"
-                       : "the metric of the coordinates " + name + " is not known");
+  if (!metric.geometry) {
+    doubt((metric.name.empty() ? "the file does not name its coordinates"
+                               : "the metric of the coordinates " + metric.name + " is not known") +
+          "; --geometry can say which they are");
+  }
 }
 
 void MeshBuilder::read_levels(const std::string& dataset) {
@@ -72,10 +81,15 @@ void MeshBuilder::set_faces(int axis, std::int64_t block, std::span<const double
   grid_.line_numbers[block * grid_.rank() + axis] = known->second;
 }
 
+void MeshBuilder::set_precision(const Stored& from) {
+  grid_.epsilon = std::max(grid_.epsilon, precision_of(from.type()).epsilon());
+}
+
 void MeshBuilder::read_faces(int axis, const std::string& dataset, std::int64_t cells) {
   const Stored stored = Stored::dataset(*file_, dataset);
   const Shape shape{grid_.blocks(), cells + 1};
   if (!stored.expect(shape).element()) stored.refuse("does not hold numbers");
+  set_precision(stored);
   const Tiling tiling({{0, 0}, shape}, {1, cells + 1}, 1 << 16);
   std::vector<double> faces;
   for (std::int64_t tile = 0; tile < tiling.size(); ++tile) {
@@ -87,74 +101,127 @@ void MeshBuilder::read_faces(int axis, const std::string& dataset, std::int64_t 
   }
 }
 
-std::int64_t MeshBuilder::cells_below(int axis, double coordinate) const {
-  std::int64_t most = 0;
+std::int64_t MeshBuilder::cells_outside(int axis, double lower, double upper) const {
+  std::int64_t most_below = 0;
+  std::int64_t most_above = 0;
+  bool is_blurred = false;
   for (const Faces& faces : faces_) {
     const std::vector<double>& at = faces.coordinates;
     std::int64_t below = 0;
-    while (faces.axis == axis && below + 1 < std::ssize(at) &&
-           std::midpoint(at[below], at[below + 1]) < coordinate)
-      ++below;
-    most = std::max(most, below);
+    std::int64_t above = 0;
+    for (std::size_t index = 1; faces.axis == axis && index < at.size(); ++index) {
+      below += std::midpoint(at[index - 1], at[index]) < lower ? 1 : 0;
+      above += std::midpoint(at[index - 1], at[index]) > upper ? 1 : 0;
+      is_blurred =
+          is_blurred || std::fabs(at[index] - at[index - 1]) < 4 * grid_.epsilon * std::fabs(at[index]);
+    }
+    most_below = std::max(most_below, below);
+    most_above = std::max(most_above, above);
   }
-  return most;
+  return is_blurred ? std::max(most_below, most_above) : most_below;
+}
+
+void MeshBuilder::halve_cells(int axis, std::int64_t ghosts) {
+  for (Faces& faces : faces_) {
+    if (faces.axis != axis) continue;
+    const std::vector<double> coarse = std::exchange(faces.coordinates, {faces.coordinates[ghosts]});
+    for (std::int64_t index = ghosts + 1; index + ghosts < std::ssize(coarse); ++index)
+      faces.coordinates.insert(faces.coordinates.end(),
+                               {std::midpoint(coarse[index - 1], coarse[index]), coarse[index]});
+  }
 }
 
 void MeshBuilder::doubt(const std::string& reason) {
   if (grid_.doubt.empty()) grid_.doubt = reason;
 }
 
-void MeshBuilder::make_line(const Faces& faces, std::int64_t cells, std::int64_t ghosts) {
-  const std::string& name = grid_.axes[faces.axis].name;
-  if (static_cast<double>(faces.location) * static_cast<double>(cells) > most_cells)
-    file_->refuse("has a block at " + std::to_string(faces.location) + " along " + name +
-                  ", and the limit is 2^60 cells");
-  Line& line = grid_.lines.emplace_back();
-  line.first = faces.location * cells;
-  line.cells = cells;
-  line.lower = faces.coordinates.empty() ? static_cast<double>(line.first) : faces.coordinates[ghosts];
-  line.upper =
-      faces.coordinates.empty() ? static_cast<double>(line.first + cells) : faces.coordinates[ghosts + cells];
-  const layout::Domain domain{grid_.rank(), {}, geometry_.value_or(blockfold::Geometry::cartesian)};
-  const int axis = layout::axes - grid_.rank() + faces.axis;
-  for (std::int64_t index = ghosts; !faces.coordinates.empty() && index < ghosts + cells; ++index) {
-    const double lower = faces.coordinates[index];
-    const double upper = faces.coordinates[index + 1];
-    if (const char* const rule = layout::broken_rule(domain, axis, lower, upper)) {
-      const std::string problem = "has a cell from " + describe_number(lower) + " to " +
-                                  describe_number(upper) + " in " + name + ", but " + rule;
-      // Fine faces that were stored as floats may coincide.
-      if (!(lower <= upper && line.lower < line.upper) || !std::isfinite(upper - lower))
-        file_->refuse(problem);
-      doubt("the file " + problem);
-    }
-    line.positions.push_back(lower + (upper - lower) / 2);
-    line.factors.push_back(layout::volume_factor(domain, axis, lower, upper));
+void MeshBuilder::derive_levels() {
+  const auto faces_of = [&](std::int64_t block, int axis) -> Faces& {
+    return faces_[grid_.line_number(block, axis)];
+  };
+  const auto width = [&](std::int64_t block) {
+    const std::vector<double>& at = faces_of(block, grid_.rank() - 1).coordinates;
+    return at.back() - at.front();
+  };
+  double widest = 0;
+  for (std::int64_t block = 0; block < grid_.blocks(); ++block) widest = std::max(widest, width(block));
+  for (std::int64_t block = 0; block < grid_.blocks(); ++block) {
+    const double level = std::round(std::log2(widest / width(block)));
+    grid_.levels[block] = level < most_levels ? static_cast<int>(std::max(level, 0.0)) : most_levels;
+    for (int axis = 0; axis < grid_.rank(); ++axis) faces_of(block, axis).level = grid_.levels[block];
   }
 }
 
-void MeshBuilder::derive_places() {
-  const auto width = [](const Line& line) {
-    return (line.upper - line.lower) / static_cast<double>(line.cells);
-  };
-  const int last = grid_.rank() - 1;
-  double widest = 0;
-  for (std::int64_t block = 0; block < grid_.blocks(); ++block)
-    widest = std::max(widest, width(grid_.line(block, last)));
-  for (std::int64_t block = 0; !has_levels_ && block < grid_.blocks(); ++block) {
-    const double level = std::round(std::log2(widest / width(grid_.line(block, last))));
-    grid_.levels[block] = level < most_levels ? static_cast<int>(level) : most_levels;
+void MeshBuilder::fit_axis(int axis) {
+  AxisFaces all;
+  for (Faces& faces : faces_) {
+    if (faces.axis == axis) all.push_back(&faces);
   }
-  for (int axis = 0; locations_.empty() && axis < grid_.rank(); ++axis) {
-    const double lowest = grid_.span(axis).first;
-    for (std::size_t number = 0; number < faces_.size(); ++number) {
-      Line& line = grid_.lines[number];
-      const double first = std::round((line.lower - lowest) / width(line));
-      if (faces_[number].axis == axis)
-        line.first = first > 0 ? static_cast<std::int64_t>(std::min(first, most_cells)) : 0;
+  const DeclaredAxis hull = hull_of(all);
+  lowest_[axis] = hull.lower;
+  if (all[0]->coordinates.size() < 3) return;
+  for (const std::optional<DeclaredAxis>& domain : {declared_[axis], std::optional(hull)}) {
+    if (domain && !spacings_[axis])
+      spacings_[axis] = fit_spacing(all, *domain, grid_.epsilon, !locations_.empty());
+  }
+}
+
+void MeshBuilder::measure_cell(int axis, double lower, double upper, double width, Line& line) {
+  if (metric_.is_logarithmic && axis == grid_.rank() - 1) {
+    lower = std::exp(lower);
+    upper = std::exp(upper);
+    width = lower * std::expm1(width);
+  }
+  // A cell may be thinner than a double can place.
+  if (width > 0 && lower == upper) upper = std::nextafter(upper, std::numeric_limits<double>::infinity());
+  const layout::Domain domain{grid_.rank(), {}, metric_.geometry.value_or(blockfold::Geometry::cartesian)};
+  const int padded = layout::axes - grid_.rank() + axis;
+  if (const char* const rule = layout::broken_rule(domain, padded, lower, upper)) {
+    const std::string problem = "has a cell from " + describe_number(lower) + " to " +
+                                describe_number(upper) + " in " + grid_.axes[axis].name + ", but " + rule;
+    // Fine faces that were stored as floats may coincide.
+    if (!(lower <= upper) || !std::isfinite(upper - lower)) file_->refuse(problem);
+    doubt("the file " + problem);
+  }
+  if (line.positions.empty()) line.lower = lower;
+  line.upper = upper;
+  line.positions.push_back(lower + (upper - lower) / 2);
+  const double factor = layout::volume_factor(domain, padded, lower, upper);
+  line.factors.push_back(width == upper - lower ? factor : factor / (upper - lower) * width);
+}
+
+void MeshBuilder::make_line(const Faces& faces, std::int64_t cells) {
+  Line& line = grid_.lines.emplace_back();
+  line.first = faces.location * cells;
+  line.cells = cells;
+  const std::vector<double>& stored = faces.coordinates;
+  if (stored.empty()) {
+    line.lower = static_cast<double>(line.first);
+    line.upper = static_cast<double>(line.first + cells);
+  } else if (const std::optional<Spacing>& spacing = spacings_[faces.axis]) {
+    const auto face = [&](std::int64_t index) { return spacing->at(spacing->share(index, faces.level)); };
+    for (std::int64_t index = line.first; index < line.first + cells; ++index)
+      measure_cell(faces.axis, face(index), face(index + 1), spacing->width(index, faces.level), line);
+  } else {
+    const std::string& name = grid_.axes[faces.axis].name;
+    if (faces.level == grid_.coarsest && !(stored.front() < stored.back()))
+      file_->refuse("has a block from " + describe_number(stored.front()) + " to " +
+                    describe_number(stored.back()) + " in " + name +
+                    ", but faces must be finite and increase");
+    for (std::int64_t index = 0; index < cells; ++index) {
+      const double width = stored[index + 1] - stored[index];
+      measure_cell(faces.axis, stored[index], stored[index + 1], width, line);
+      if (cells > 1 && 2 * grid_.epsilon * std::fabs(stored[index]) > most_error * width)
+        doubt("its faces in " + name + " follow no known rule, and have too few digits for the widths");
     }
+    const double first = std::round((stored.front() - lowest_[faces.axis]) /
+                                    (stored.back() - stored.front()) * static_cast<double>(cells));
+    if (locations_.empty())
+      line.first = first > 0 ? static_cast<std::int64_t>(std::min(first, most_cells)) : 0;
   }
-  grid_.find_coarsest();
+}
+
+void MeshBuilder::derive_ratios() {
   for (std::int64_t block = 0; block < grid_.blocks(); ++block) {
     for (int axis = 0; axis < grid_.rank(); ++axis) {
       Line& line = grid_.lines[grid_.line_number(block, axis)];
@@ -170,7 +237,8 @@ void MeshBuilder::check_locations() const {
   for (const auto& [key, number] : known_) {
     const Faces& faces = faces_[number];
     const Line& line = grid_.lines[number];
-    if (before != nullptr && before->axis == faces.axis && before->level == faces.level && line.cells > 1) {
+    if (before != nullptr && before->axis == faces.axis && before->level == faces.level && line.cells > 1 &&
+        !spacings_[faces.axis]) {
       const bool fits = faces.location == before->location
                             ? last->lower <= line.positions[0] && line.lower <= last->positions[0]
                             : last->positions.back() <= line.lower;
@@ -194,14 +262,19 @@ void MeshBuilder::check_overlaps() const {
   for (std::int64_t block = 0; block < grid_.blocks(); ++block) {
     if (grid_.is_left_out(block)) continue;
     double share = 1;
-    std::array<int, 3>& place = places.emplace_back();
+    std::array<int, 3> place{};
+    // With no locations, blocks that are finer than their faces' precision cannot be told apart.
+    bool is_placed = true;
     for (int axis = 0; axis < grid_.rank(); ++axis) {
       place[axis] = grid_.line_number(block, axis);
-      share *= (grid_.line(block, axis).upper - grid_.line(block, axis).lower) / extents[axis];
+      const Line& line = grid_.line(block, axis);
+      share *= (line.upper - line.lower) / extents[axis];
+      is_placed = is_placed && line.upper - line.lower >= 4 * grid_.epsilon * std::fabs(line.lower);
     }
+    if (is_placed || !locations_.empty()) places.push_back(place);
     filled += share;
   }
-  if (places.empty()) file_->refuse("has no leaf blocks");
+  if (std::ssize(grid_.parts) == grid_.blocks()) file_->refuse("has no leaf blocks");
   std::ranges::sort(places);
   // With room for faces that were stored as floats.
   if (std::ranges::adjacent_find(places) != places.end() || (grid_.has_positions && filled > 1 + 1e-4))
@@ -217,10 +290,23 @@ std::shared_ptr<const Grid> MeshBuilder::finish(const Shape& sizes, const Shape&
       for (std::int64_t block = 0; block < grid_.blocks(); ++block) set_faces(axis, block, {});
     }
   }
-  for (const Faces& faces : faces_) make_line(faces, sizes[faces.axis], ghosts[faces.axis]);
-  derive_places();
+  for (Faces& faces : faces_) {
+    if (static_cast<double>(faces.location) * static_cast<double>(sizes[faces.axis]) > most_cells)
+      file_->refuse("has a block at " + std::to_string(faces.location) + " along " +
+                    grid_.axes[faces.axis].name + ", and the limit is 2^60 cells");
+    if (!grid_.has_positions) continue;
+    std::vector<double>& stored = faces.coordinates;
+    stored.erase(stored.begin(), stored.begin() + ghosts[faces.axis]);
+    stored.resize(sizes[faces.axis] + 1);
+  }
+  if (grid_.has_positions && !has_levels_) derive_levels();
+  grid_.find_coarsest();
+  for (int axis = 0; grid_.has_positions && axis < grid_.rank(); ++axis) fit_axis(axis);
+  for (const Faces& faces : faces_) make_line(faces, sizes[faces.axis]);
+  derive_ratios();
   if (grid_.has_positions && !locations_.empty()) check_locations();
   check_overlaps();
+  grid_.check_range_of_volumes();
   return std::make_shared<Grid>(std::move(grid_));
 }
 

@@ -1,69 +1,63 @@
-#include <cctype>
+#include "cli/formats/plain.hpp"
+
+#include <set>
 
 #include <blockfold/core/error.hpp>
 
-#include "cli/formats/format.hpp"
+#include "cli/formats/netcdf.hpp"
+#include "cli/formats/objects.hpp"
 
 // Any HDF5 file: each dataset is a field, with netCDF's packing.
 
 namespace cli {
 namespace {
 
-bool is_dataset(const File& file, const std::string& path) {
-  const hdf5::Handle object(file.check(H5Oopen(file.id(), path.c_str(), H5P_DEFAULT), "open " + path));
-  return H5Iget_type(object) == H5I_DATASET;
-}
-
-/// Soft and external links are not followed, and HDF5 enters each group once, so a cycle does no harm.
-void find_datasets(const File& file, Contents& contents) {
-  const auto collect = [](hid_t /*group*/, const char* name, const H5L_info_t* link, void* found) -> herr_t {
-    if (link->type == H5L_TYPE_HARD) static_cast<Contents*>(found)->names.emplace_back(name);
-    if (link->type == H5L_TYPE_EXTERNAL) static_cast<Contents*>(found)->external_links.emplace_back(name);
-    return 0;
-  };
-  file.check(H5Lvisit(file.id(), H5_INDEX_NAME, H5_ITER_INC, collect, &contents), "be listed");
-  std::erase_if(contents.names, [&](const std::string& path) { return !is_dataset(file, path); });
-}
-
-Packing read_packing(const File& file, const std::string& path) {
-  Packing packing;
-  for (const char* const name : {"_FillValue", "missing_value"}) {
-    if (!file.has_attribute(path, name)) continue;
-    for (const long double fill : Stored::attribute(file, path, name).all<long double>())
-      packing.fills.push_back(fill);
-  }
-  std::string flag = optional_attribute<std::string>(file, path, "_Unsigned").value_or("");
-  for (char& letter : flag) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  packing.is_unsigned = flag == "true";
-  packing.scale = optional_attribute<double>(file, path, "scale_factor");
-  packing.offset = optional_attribute<double>(file, path, "add_offset");
-  return packing;
-}
-
-std::optional<Field> look_up(const File& file, const std::string& path) {
-  if (!file.has(path) || !is_dataset(file, path)) return std::nullopt;
-  const Stored dataset = Stored::dataset(file, path);
-  Field field = field_in(dataset, path, path);
-  field.sizes = dataset.shape();
-  field.ghosts.resize(field.sizes.size());
-  field.grid = std::make_shared<Grid>(Grid::of_array(field.sizes));
-  field.place(field.ghosts, -1, 0);
-  try {
-    if (field.problem.empty()) field.packing = read_packing(file, path);
-  } catch (const blockfold::Error& error) {
-    field.problem = std::string("cannot be unpacked: ") + (error.what() + file.name().size() + 2);
-  }
+std::optional<Field> look_up(const File& file, const std::string& name) {
+  if (!file.has(name) || !is_bare_dimension(file, name)) return plain_field(file, name);
+  std::optional<Field> field = plain_field(file, hidden_path(name));
+  if (!field) field.emplace().problem = "is a netCDF dimension, which holds no values";
+  field->name = name;
   return field;
 }
 
-Contents read_plain(const File& file) {
+Contents read_plain(const File& file, const GivenGeometry& /*geometry*/) {
   Contents contents;
-  find_datasets(file, contents);
-  contents.look_up = [&file](const std::string& path) { return look_up(file, path); };
+  std::set<std::string> dimensions;
+  const std::vector<Object> objects = objects_of(file);
+  for (const auto& [path, kind] : objects) {
+    if (kind == Object::Kind::dataset && is_bare_dimension(file, path)) dimensions.insert(path);
+  }
+  for (const auto& [path, kind] : objects) {
+    if (kind == Object::Kind::external_link) contents.external_links.push_back(path);
+    if (kind == Object::Kind::dataset && !dimensions.contains(path))
+      contents.names.push_back(dimensions.contains(variable_name(path)) ? variable_name(path) : path);
+  }
+  contents.look_up = [&file](const std::string& name) { return look_up(file, name); };
+  contents.is_applied = is_packing_attribute;
   return contents;
 }
 
 }  // namespace
+
+void make_array(Field& field, const Shape& sizes) {
+  field.sizes = sizes;
+  field.ghosts.assign(sizes.size(), 0);
+  field.grid = std::make_shared<Grid>(Grid::of_array(sizes));
+  field.place(field.ghosts, -1, 0);
+}
+
+std::optional<Field> plain_field(const File& file, const std::string& path) {
+  if (!file.has(path) || kind_of(file, path) != Object::Kind::dataset) return std::nullopt;
+  auto [field, dataset] = open_field(file, path, path);
+  if (!dataset) return field;
+  make_array(field, dataset->shape());
+  try {
+    if (field.is_reducible()) read_packing(*dataset, field);
+  } catch (const blockfold::Error& error) {
+    field.failure = path + " cannot be unpacked: " + cause_of(error, file);
+  }
+  return field;
+}
 
 const Format plain_format{"plain HDF5", [](const File& /*file*/) { return true; }, read_plain};
 

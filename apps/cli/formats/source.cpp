@@ -2,35 +2,76 @@
 
 #include <algorithm>
 #include <exception>
+#include <set>
 #include <utility>
 
+#include <blockfold/core/error.hpp>
+
+#include "cli/formats/foreign.hpp"
 #include "cli/formats/guard.hpp"
+#include "cli/formats/objects.hpp"
+#include "cli/formats/plain.hpp"
 #include "common/nearest.hpp"
 
 namespace cli {
 namespace {
 
-File open_guarded(const std::string& path) {
+File open_file(const std::string& path) {
   const Deadline deadline(path);
-  return File::open(path, path);
+  try {
+    return File::open(path, path);
+  } catch (const blockfold::Error& error) {
+    // A writer in SWMR mode lets in readers of that mode. Those are not told if a file is cut short, so it is
+    // not tried first.
+    if (std::string(error.what()).find("already open for write") != std::string::npos) {
+      hdf5::Handle live(H5Fopen(path.c_str(), H5F_ACC_RDONLY | H5F_ACC_SWMR_READ, H5P_DEFAULT));
+      if (live >= 0) return {path, std::move(live)};
+    }
+    refuse_foreign_file(path);
+    throw;
+  }
+}
+
+const Format* format_of(const File& file) {
+  for (const Format* const known :
+       {&blockfold_format, &athena_format, &parthenon_format, &flash_format, &openpmd_format}) {
+    if (known->recognises(file)) return known;
+  }
+  refuse_foreign_layout(file);
+  return &plain_format;
+}
+
+/// What a code's file holds beside its fields and its bookkeeping, such as particles, must not go unnoticed.
+void add_other_datasets(const File& file, Contents& contents) {
+  std::set<std::string> known(contents.bookkeeping.begin(), contents.bookkeeping.end());
+  for (const auto& [name, field] : contents.fields) known.insert(field.dataset);
+  for (const auto& [path, kind] : objects_of(file)) {
+    if (known.contains(path) || known.contains(path.substr(0, path.find('/')))) continue;
+    if (kind == Object::Kind::external_link) contents.external_links.push_back(path);
+    if (kind != Object::Kind::dataset) continue;
+    auto [field, dataset] = open_field(file, path, path);
+    if (dataset) make_array(field, dataset->shape());
+    if (field.is_reducible()) field.problem = "is not among the mesh's fields (--plain reads it)";
+    contents.add(std::move(field));
+  }
 }
 
 }  // namespace
 
-Source::Source(const std::string& path, bool plain) : file_(open_guarded(path)) {
+Source::Source(const std::string& path, bool plain, const GivenGeometry& geometry) : file_(open_file(path)) {
   const Deadline deadline(path);
   try {
-    for (const Format* const known : {&blockfold_format, &athena_format, &parthenon_format, &flash_format}) {
-      if (!plain && format_ == &plain_format && known->recognises(file_)) format_ = known;
-    }
-    contents_ = format_->read(file_);
+    if (!plain) format_ = format_of(file_);
+    contents_ = format_->read(file_, geometry);
+    if (!contents_.look_up) add_other_datasets(file_, contents_);
   } catch (const std::exception& error) {
-    std::string problem = error.what();
-    if (problem.starts_with(path + ": ")) problem.erase(0, path.size() + 2);
+    std::string problem = cause_of(error, file_);
     if (format_ != &plain_format)
       problem += std::string(" (read as ") + format_->name + "; --plain takes its datasets as they are)";
     file_.refuse(problem);
   }
+  if (geometry && !(contents_.mesh && contents_.mesh->has_positions))
+    file_.refuse("has no coordinates for --geometry");
 }
 
 const Field* Source::find(const std::string& name) {
@@ -59,7 +100,7 @@ std::string Source::advice_on(const std::string& name) const {
 const Field& Source::field(const std::string& name) {
   const Field* const found = find(name);
   if (found == nullptr) file_.refuse("has no field " + name + advice_on(name));
-  if (!found->problem.empty()) file_.refuse(found->name + " " + found->problem);
+  if (!found->problem.empty() && found->failure.empty()) file_.refuse(found->name + " " + found->problem);
   return *found;
 }
 

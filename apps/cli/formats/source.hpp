@@ -10,7 +10,7 @@ namespace cli {
 class Source {
  public:
   /// With `plain`, it is taken as datasets whatever wrote it.
-  Source(const std::string& path, bool plain);
+  Source(const std::string& path, bool plain, const GivenGeometry& geometry);
   Source(const Source&) = delete;
   Source(Source&&) = delete;
   Source& operator=(const Source&) = delete;
@@ -25,7 +25,7 @@ class Source {
   /// Null if there is none. A leading slash is ignored.
   const Field* find(const std::string& name);
 
-  /// Throws unless it is there and can be reduced.
+  /// Throws unless it is there and is a thing to reduce. It may still have a failure.
   const Field& field(const std::string& name);
 
  private:

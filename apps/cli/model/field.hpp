@@ -2,31 +2,25 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "cli/model/grid.hpp"
+#include "cli/model/packing.hpp"
 
 namespace cli {
-
-/// How netCDF's attributes turn stored numbers into values.
-struct Packing {
-  /// Stored numbers that mean no value.
-  std::vector<long double> fills;
-  bool is_unsigned = false;
-  std::optional<double> scale;
-  std::optional<double> offset;
-};
 
 /// One variable of a file, whatever its format.
 struct Field {
   std::string name;
   /// "float64", or "" if it is not numeric.
   std::string type;
-  /// Why it cannot be reduced, or "". It follows the name in a sentence.
+  Precision precision;
+  /// Why it is not a thing to reduce, or "". It follows the name in a sentence.
   std::string problem;
-  std::shared_ptr<const Grid> grid;
+  /// Why it cannot be read, or "". It follows the file's name in an error.
+  std::string failure;
+  std::shared_ptr<const Grid> grid = std::make_shared<Grid>();
   /// The interior of its largest block, and the ghosts on each side.
   Shape sizes;
   Shape ghosts;
@@ -35,12 +29,15 @@ struct Field {
   Packing packing;
 
   std::string dataset;
+  /// Whether `dataset` is a group instead, whose attribute "value" is that of every cell.
+  bool is_constant = false;
   /// Where in the dataset the first interior cell of the first block is.
   Shape origin;
   /// The dataset's axis for the blocks, and then those for the cells. They increase, but are -1 where it has
   /// none.
   std::vector<int> axes;
 
+  bool is_reducible() const { return problem.empty() && failure.empty(); }
   bool is_allocated(std::int64_t block) const { return allocated.empty() || allocated[block]; }
 
   void lie_like(const Field& model) {

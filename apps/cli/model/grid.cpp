@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 #include <tuple>
 
@@ -45,6 +46,24 @@ void Grid::find_coarsest() {
     if (!is_left_out(block)) lowest = std::min(lowest.value_or(levels[block]), levels[block]);
   }
   coarsest = lowest.value_or(0);
+}
+
+void Grid::check_range_of_volumes() {
+  std::vector<std::ranges::minmax_result<double>> ends;
+  ends.reserve(lines.size());
+  for (const Line& line : lines)
+    ends.push_back(line.factors.empty() ? decltype(ends)::value_type{1, 1}
+                                        : std::ranges::minmax(line.factors));
+  for (std::int64_t block = 0; doubt.empty() && block < blocks(); ++block) {
+    double least = 1;
+    double greatest = 1;
+    for (int axis = 0; axis < rank(); ++axis) {
+      least *= ends[line_number(block, axis)].min;
+      greatest *= ends[line_number(block, axis)].max;
+      if (!std::isnormal(least) || !std::isnormal(greatest))
+        doubt = "the volume of a cell is beyond the range of a double";
+    }
+  }
 }
 
 std::vector<Coordinate> coordinates_of(std::optional<blockfold::Geometry> geometry, int rank) {

@@ -51,6 +51,8 @@ struct Grid {
   bool has_factors = false;
   /// Why a mesh has no volumes that can be trusted, or "".
   std::string doubt;
+  /// The share of a coordinate that was lost in storing it.
+  double epsilon = 0x1p-53;
 
   std::vector<Line> lines;
   /// For each block, and in it for each axis.
@@ -77,6 +79,9 @@ struct Grid {
   std::pair<double, double> span(int axis) const;
 
   void find_coarsest();
+
+  /// Sets the doubt, if there is none, where a cell's volume is too large or too small for a double.
+  void check_range_of_volumes();
 };
 
 /// With no geometry they are x1, x2 and x3.

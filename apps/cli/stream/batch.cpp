@@ -83,6 +83,7 @@ void Batch::compact() {
   };
   pack(column.values.data());
   if (column.numbers != Numbers::real) pack(column.integers.data());
+  if (column.is_extended) pack(column.extended.data());
   if (has_volumes_) pack(volumes.data());
   if (has_keys_) pack(keys.data());
   size = kept;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <functional>
 
@@ -14,11 +15,28 @@ __extension__ using Wide = __int128;
 
 enum class Numbers : std::uint8_t { real, signed_integer, unsigned_integer };
 
-/// The values of a piece. Integers are in both buffers, and a cell with a fill value is NaN in the first.
+/// The values of a piece. Integers, and reals with more digits than a double, are in a buffer of their own as
+/// well. A cell that has no value is NaN among the doubles.
 struct Column {
   Numbers numbers = Numbers::real;
   Buffer<double> values;
   Buffer<std::int64_t> integers;
+  bool is_extended = false;
+  Buffer<long double> extended;
+
+  bool has_only_doubles() const { return numbers == Numbers::real && !is_extended; }
+
+  /// What the double lacks of an extended value.
+  double remainder(std::int64_t index) const {
+    return is_extended && std::isfinite(values[index]) ? static_cast<double>(extended[index] - values[index])
+                                                       : 0;
+  }
+
+  /// With every digit.
+  long double exact(std::int64_t index) const {
+    if (has_only_doubles() || std::isnan(values[index])) return values[index];
+    return is_extended ? extended[index] : static_cast<long double>(integer(index));
+  }
 
   Wide integer(std::int64_t index) const {
     return numbers == Numbers::unsigned_integer ? Wide{static_cast<std::uint64_t>(integers[index])}

@@ -11,10 +11,8 @@ namespace {
 
 namespace layout = blockfold::detail::layout;
 
-bool have_same_blocks(const Field& a, const Field& b) {
-  const Grid& left = *a.grid;
-  const Grid& right = *b.grid;
-  if (a.sizes != b.sizes || left.blocks() != right.blocks()) return false;
+bool have_same_blocks(const Grid& left, const Grid& right) {
+  if (left.rank() != right.rank() || left.blocks() != right.blocks()) return false;
   for (std::int64_t block = 0; block < left.blocks(); ++block) {
     if (left.levels[block] - left.coarsest != right.levels[block] - right.coarsest) return false;
     for (int axis = 0; axis < left.rank(); ++axis) {
@@ -49,18 +47,61 @@ Slab in_block(std::int64_t block, Slab box) {
   return box;
 }
 
-/// To a hundredth of a cell, and the precision of a float.
-bool are_in_line(const Line& a, std::int64_t in_a, const Line& b, std::int64_t in_b, std::int64_t count) {
-  if (a.positions.empty() || b.positions.empty()) return true;
-  const double slack = (a.upper - a.lower) / static_cast<double>(a.cells) / 100 +
-                       0x1p-22 * std::max(std::fabs(a.lower), std::fabs(a.upper));
-  for (std::int64_t index = 0; index < count; ++index) {
-    if (std::fabs(a.position(in_a + index) - b.position(in_b + index)) > slack) return false;
+/// Compares the coordinates of two grids, to the precision that they were stored in or the user's tolerance.
+class Aligner {
+ public:
+  Aligner(const Grid& a, const Grid& b, const Options& options) : a_(&a), b_(&b), options_(&options) {
+    for (int axis = 0; a.has_positions && b.has_positions && axis < a.rank(); ++axis) {
+      const auto [lower, upper] = a.span(axis);
+      sizes_.push_back(std::max(std::fabs(lower), std::fabs(upper)));
+    }
   }
-  return true;
+
+  /// How the coordinates of the same cells differ in a block of each, or "".
+  std::string mismatch(std::int64_t a_block, const Slab& in_a, std::int64_t b_block, const Slab& in_b) const {
+    for (int axis = 0; axis < std::ssize(sizes_); ++axis) {
+      const Line& a = a_->line(a_block, axis);
+      const Line& b = b_->line(b_block, axis);
+      if (a.positions.empty() || b.positions.empty()) continue;
+      // With room for the roundings of the codes that computed them. No tolerance moves a cell by more than a
+      // hundredth of its width.
+      const double slack = std::max({16 * a_->epsilon, 16 * b_->epsilon, 0x1p-42}) * sizes_[axis] +
+                           std::min(options_->atol + options_->rtol * sizes_[axis],
+                                    (a.upper - a.lower) / static_cast<double>(a.cells) / 100);
+      bool agree = a.cells > 1 || b.cells > 1 || std::fabs(a.lower - b.lower) <= slack;
+      for (std::int64_t index = 0; agree && index < in_a.count[axis]; ++index)
+        agree =
+            std::fabs(a.position(in_a.begin[axis] + index) - b.position(in_b.begin[axis] + index)) <= slack;
+      if (!agree) return "their coordinates differ in " + a_->axes[axis].name;
+    }
+    return "";
+  }
+
+ private:
+  const Grid* a_;
+  const Grid* b_;
+  const Options* options_;
+  /// The largest magnitude of a coordinate along each axis, if both grids have them.
+  std::vector<double> sizes_;
+};
+
+bool differ_in_geometry(const Grid& a, const Grid& b) {
+  return a.has_positions && b.has_positions && a.axes != b.axes;
 }
 
 }  // namespace
+
+std::string compare_blocks(const Grid& a, const Grid& b, const Options& options) {
+  if (!have_same_blocks(a, b)) return "their blocks differ";
+  if (differ_in_geometry(a, b)) return "their geometries differ";
+  const Aligner aligner(a, b, options);
+  for (std::int64_t block = 0; block < a.blocks(); ++block) {
+    for (const Slab& part : a.counted(block)) {
+      if (std::string why = aligner.mismatch(block, part, block, part); !why.empty()) return why;
+    }
+  }
+  return "";
+}
 
 Field with_axes_of(Field field, const Field& other) {
   const int more = other.grid->rank() - field.grid->rank();
@@ -87,8 +128,10 @@ Field with_axes_of(Field field, const Field& other) {
   return field;
 }
 
-Counterpart::Counterpart(const Field& own, const hdf5::File& file, const Field& other)
-    : own_(&own), reader_(file, other), same_blocks_(have_same_blocks(own, other)) {
+Counterpart::Counterpart(const Field& own, const hdf5::File& file, const Field& other, const Options& options)
+    : own_(&own),
+      reader_(file, other),
+      same_blocks_(own.sizes == other.sizes && have_same_blocks(*own.grid, *other.grid)) {
   const Grid& grid = *other.grid;
   if (!same_blocks_ && (grid.rank() != own.grid->rank() || (!grid.is_mesh && !own.grid->is_mesh))) {
     mismatch_ = "their shapes differ";
@@ -102,7 +145,7 @@ Counterpart::Counterpart(const Field& own, const hdf5::File& file, const Field& 
     levels_[grid.levels[block] - grid.coarsest].second.push_back(block);
   }
   for (const auto& [level, regions] : boxes) levels_[level].first = layout::RegionTree(regions);
-  mismatch_ = find_mismatch();
+  mismatch_ = find_mismatch(options);
 }
 
 std::vector<Counterpart::Overlap> Counterpart::overlaps(std::int64_t block, const Slab& box) const {
@@ -127,11 +170,11 @@ std::vector<Counterpart::Overlap> Counterpart::overlaps(std::int64_t block, cons
   return all;
 }
 
-std::string Counterpart::find_mismatch() const {
+std::string Counterpart::find_mismatch(const Options& options) const {
   const Grid& grid = *own_->grid;
   const Grid& other = *reader_.field().grid;
-  const bool has_positions = grid.has_positions && other.has_positions;
-  if (has_positions && grid.axes != other.axes) return "their geometries differ";
+  if (differ_in_geometry(grid, other)) return "their geometries differ";
+  const Aligner aligner(grid, other, options);
   if (own_->cells() != reader_.field().cells()) return "their numbers of cells differ";
   for (std::int64_t block = 0; block < grid.blocks(); ++block) {
     for (const Slab& counted : grid.counted(block)) {
@@ -139,11 +182,7 @@ std::string Counterpart::find_mismatch() const {
       std::int64_t unmatched = cells_in(counted.count);
       for (const auto& [theirs, here, there] : overlaps(block, counted)) {
         unmatched -= cells_in(here.count);
-        for (int axis = 0; has_positions && axis < grid.rank(); ++axis) {
-          if (!are_in_line(grid.line(block, axis), here.begin[axis], other.line(theirs, axis),
-                           there.begin[axis], here.count[axis]))
-            return "their coordinates differ in " + grid.axes[axis].name;
-        }
+        if (std::string why = aligner.mismatch(block, here, theirs, there); !why.empty()) return why;
       }
       if (unmatched != 0) return "their meshes, or the blocks that are allocated, differ";
     }
@@ -155,6 +194,8 @@ void Counterpart::read(const Batch& batch, Room& room) const {
   const Slab& piece = batch.piece;
   if (same_blocks_) return reader_.read(piece, room.column, nullptr, room.scratch);
   room.column.numbers = numbers();
+  room.column.is_extended = reader_.is_extended();
+  std::fill_n(room.column.extended.room_for(batch.size), reader_.is_extended() ? batch.size : 0, 0);
   std::fill_n(room.column.values.room_for(batch.size), batch.size, 0);
   std::fill_n(room.column.integers.room_for(batch.size), numbers() != Numbers::real ? batch.size : 0, 0);
   const Slab box{{piece.begin.begin() + 1, piece.begin.end()}, {piece.count.begin() + 1, piece.count.end()}};
@@ -163,6 +204,9 @@ void Counterpart::read(const Batch& batch, Room& room) const {
       reader_.read(in_block(theirs, there), room.part, nullptr, room.scratch);
       const Slab place = in_block(block, here);
       copy_box(place, sizeof(double), room.part.values.data(), place, room.column.values.data(), piece);
+      if (reader_.is_extended())
+        copy_box(place, sizeof(long double), room.part.extended.data(), place, room.column.extended.data(),
+                 piece);
       if (numbers() != Numbers::real)
         copy_box(place, sizeof(std::int64_t), room.part.integers.data(), place, room.column.integers.data(),
                  piece);

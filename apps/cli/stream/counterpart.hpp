@@ -6,12 +6,16 @@
 
 #include <blockfold/mesh/layout/region_tree.hpp>
 
+#include "cli/options.hpp"
 #include "cli/stream/field_reader.hpp"
 
 namespace cli {
 
 /// If a mesh has more axes, the field with as many: one cell along each that it lacks, and no coordinate.
 Field with_axes_of(Field field, const Field& other);
+
+/// How two grids differ, or "" if they have the same blocks in the same order.
+std::string compare_blocks(const Grid& a, const Grid& b, const Options& options);
 
 /// For the pieces of one field, reads the same cells of another, whose blocks may have other sizes.
 class Counterpart {
@@ -23,7 +27,7 @@ class Counterpart {
     FieldReader::Scratch scratch;
   };
 
-  Counterpart(const Field& own, const hdf5::File& file, const Field& other);
+  Counterpart(const Field& own, const hdf5::File& file, const Field& other, const Options& options);
 
   /// How their cells differ, or "" if they are the same.
   const std::string& mismatch() const { return mismatch_; }
@@ -41,7 +45,7 @@ class Counterpart {
   };
 
   std::vector<Overlap> overlaps(std::int64_t block, const Slab& box) const;
-  std::string find_mismatch() const;
+  std::string find_mismatch(const Options& options) const;
 
   const Field* own_;
   FieldReader reader_;

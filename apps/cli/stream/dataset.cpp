@@ -1,16 +1,18 @@
 #include "cli/stream/dataset.hpp"
 
 #include <unistd.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <bit>
 #include <cerrno>
+#include <limits>
 #include <mutex>
 #include <system_error>
 #include <utility>
 
+#include "cli/formats/format.hpp"
 #include "cli/formats/guard.hpp"
+#include "cli/stream/filters.hpp"
 #include "cli/stream/limits.hpp"
 
 namespace cli {
@@ -33,23 +35,13 @@ hdf5::Stored open(const hdf5::File& file, const std::string& path, hid_t access 
   return hdf5::Stored::dataset(file, path, access);
 }
 
-Shape chunk_of(const hdf5::Stored& stored, hid_t properties) {
-  std::vector<hsize_t> chunk(stored.shape().size(), 1);
-  const auto rank = static_cast<int>(chunk.size());
-  if (H5Pget_layout(properties) == H5D_CHUNKED &&
-      (H5Pget_chunk(properties, rank, chunk.data()) != rank || std::ranges::count(chunk, 0) > 0)) {
-    stored.refuse("has chunks that contradict its shape");
-  }
-  return {chunk.begin(), chunk.end()};
-}
-
 /// If its chunks are filtered, HDF5 keeps one, so that the pieces of a chunk do not each decode it.
 hdf5::Stored open_with_cache(const hdf5::File& file, const std::string& path) {
   const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
   {
     const hdf5::Stored stored = open(file, path);
     const Handle properties(file.check(H5Dget_create_plist(stored.id()), "describe " + path));
-    const auto cells = static_cast<std::size_t>(cells_in(chunk_of(stored, properties)));
+    const auto cells = static_cast<std::size_t>(cells_in(chunk_of(stored)));
     if (H5Pget_nfilters(properties) > 0)
       H5Pset_chunk_cache(access, 521, std::max<std::size_t>(cells * H5Tget_size(stored.type()), 1 << 20), 1);
   }
@@ -72,11 +64,32 @@ void swap_bytes(std::byte* cells, std::int64_t count) {
 
 }  // namespace
 
-Dataset::Dataset(const hdf5::File& file, const std::string& path) : stored_(open_with_cache(file, path)) {
+Shape chunk_of(const hdf5::Stored& dataset) {
+  const Handle properties(H5Dget_create_plist(dataset.id()));
+  std::vector<hsize_t> chunk(dataset.shape().size(), 1);
+  const auto rank = static_cast<int>(chunk.size());
+  if (H5Pget_layout(properties) == H5D_CHUNKED &&
+      (H5Pget_chunk(properties, rank, chunk.data()) != rank || std::ranges::count(chunk, 0) > 0)) {
+    dataset.refuse("has chunks that contradict its shape");
+  }
+  return {chunk.begin(), chunk.end()};
+}
+
+NumberType widened(const hdf5::Stored& stored) {
+  const bool is_extended = precision_of(stored.type()).digits > std::numeric_limits<double>::digits;
+  return {stored.element().value().kind, is_extended ? static_cast<int>(sizeof(long double)) : 8};
+}
+
+Handle memory_type(NumberType element) {
+  return element.bytes > 8 ? Handle(H5Tcopy(H5T_NATIVE_LDOUBLE)) : hdf5::native_type(element);
+}
+
+Dataset::Dataset(const hdf5::File& file, const std::string& path)
+    : stored_(open_with_cache(file, path)), holdings_(stored_) {
   const Handle properties(H5Dget_create_plist(stored_.id()));
-  chunk_ = chunk_of(stored_, properties);
+  chunk_ = chunk_of(stored_);
   choose_type();
-  check_declared_size(stored_);
+  check_declared_size(stored_, stored_.shape(), holdings_.bytes());
   const H5D_layout_t layout = H5Pget_layout(properties);
   if (layout == H5D_CHUNKED) use_chunks(properties);
   if ((layout != H5D_CONTIGUOUS && layout != H5D_COMPACT) || H5Pget_external_count(properties) != 0) return;
@@ -99,7 +112,7 @@ void Dataset::choose_type() {
       is_standard_ = is_swapped_ = H5Tequal(type, stored_.type()) > 0;
     }
   }
-  if (!is_standard_) element_.bytes = 8;
+  if (!is_standard_) element_ = widened(stored_);
 }
 
 void Dataset::use_file() {
@@ -124,7 +137,7 @@ void Dataset::use_chunks(hid_t properties) {
     filters_.push_back(filter);
     const bool is_shuffle =
         filter == H5Z_FILTER_SHUFFLE && index == 0 && std::cmp_equal(parameter, stored_bytes_);
-    if (!is_shuffle && (filter != H5Z_FILTER_DEFLATE || index + 1 < H5Pget_nfilters(properties)))
+    if (!is_shuffle && (!can_decompress(filter) || index + 1 < H5Pget_nfilters(properties)))
       decodes_chunks_ = false;
   }
   needs_one_reader_ = !decodes_chunks_ && !filters_.empty() && cells_in(chunk_) > piece_cells;
@@ -137,7 +150,7 @@ void Dataset::read(const Slab& slab, std::byte* cells, Scratch& scratch) const {
   } else if (!decodes_chunks_ || !read_chunks(slab, cells, scratch)) {
     std::fill_n(cells, count * element_.bytes, std::byte{});
     const Turn turn;
-    return stored_.read(slab, hdf5::native_type(element_), hdf5::make_space(slab.count), cells);
+    return stored_.read(slab, memory_type(element_), hdf5::make_space(slab.count), cells);
   }
   if (is_swapped_ && element_.bytes > 1)
     (element_.bytes == 8 ? swap_bytes<8> : element_.bytes == 4 ? swap_bytes<4> : swap_bytes<2>)(cells, count);
@@ -208,12 +221,9 @@ bool Dataset::load_chunk(const Shape& begin, Scratch& scratch) const {
   for (std::size_t index = filters_.size(); index-- > 0;) {
     if ((skipped >> index & 1U) != 0) continue;
     std::byte* const decoded = scratch.spare.room_for(whole);
-    if (filters_[index] == H5Z_FILTER_DEFLATE) {
-      auto length = static_cast<uLongf>(whole);
-      if (uncompress(reinterpret_cast<Bytef*>(decoded), &length,
-                     reinterpret_cast<const Bytef*>(scratch.cells.data()), size) != Z_OK)
-        refuse("gzip cannot decode it");
-      size = length;
+    if (filters_[index] != H5Z_FILTER_SHUFFLE) {
+      size = decompress(filters_[index], scratch.cells.data(), size, decoded, whole);
+      if (size == 0) refuse("it cannot be decompressed");
     } else if (std::cmp_equal(size, whole)) {
       constexpr void (*by_width[])(const std::byte*, std::byte*, std::int64_t) = {unshuffle<1>, unshuffle<2>,
                                                                                   unshuffle<4>, unshuffle<8>};

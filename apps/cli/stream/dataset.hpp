@@ -9,15 +9,24 @@
 
 #include "cli/model/shapes.hpp"
 #include "cli/stream/buffer.hpp"
+#include "cli/stream/holdings.hpp"
 
 namespace cli {
 
 using blockfold::detail::NumberType;
 
+/// All 1 if it is contiguous.
+Shape chunk_of(const hdf5::Stored& dataset);
+
+/// What numbers of a type are read as, if they are converted: one of 64 bits, or `long double` if they have
+/// more digits than a double.
+NumberType widened(const hdf5::Stored& stored);
+hdf5::Handle memory_type(NumberType element);
+
 /// A numeric dataset that several threads read at once.
 ///
 /// HDF5 serves one thread at a time. So a contiguous dataset is read straight from the file, and chunks that
-/// are at most shuffled and gzipped are decoded here. HDF5 reads the rest.
+/// are at most shuffled and compressed by gzip or lzf are decoded here. HDF5 reads the rest.
 class Dataset {
  public:
   /// One thread's, for one dataset.
@@ -31,7 +40,7 @@ class Dataset {
   /// Throws if its size is absurd, or contradicts its storage.
   Dataset(const hdf5::File& file, const std::string& path);
 
-  /// What `read` gives: the stored type if C++ has it, and otherwise one of 64 bits.
+  /// What `read` gives: the stored type if C++ has it, and otherwise the widened one.
   NumberType element() const { return element_; }
   int stored_bytes() const { return stored_bytes_; }
 
@@ -55,6 +64,7 @@ class Dataset {
   bool load_chunk(const Shape& begin, Scratch& scratch) const;
 
   hdf5::Stored stored_;
+  Holdings holdings_;
   NumberType element_;
   int stored_bytes_ = 0;
   bool is_standard_ = false;

@@ -28,22 +28,26 @@ std::optional<T> as_stored(long double fill) {
 
 }  // namespace
 
-FieldReader::FieldReader(const hdf5::File& file, const Field& field)
-    : field_(&field),
-      dataset_(file, field.dataset),
-      element_(dataset_.element()),
-      fills_(field.packing.fills) {
-  if (field.packing.is_unsigned && element_.kind == Kind::signed_integer) {
-    if (element_.bytes != dataset_.stored_bytes())
+FieldReader::FieldReader(const hdf5::File& file, const Field& field) : field_(&field) {
+  if (field.is_constant) {
+    const auto value = hdf5::Stored::attribute(file, field.dataset, "value");
+    if (cells_in(value.shape()) != 1) value.refuse("must be one number");
+    check_declared_size(value, field.sizes, static_cast<double>(file.bytes()));
+    element_ = value.element()->kind == Kind::boolean ? *value.element() : widened(value);
+    constant_.resize(element_.bytes);
+    file.check(H5Aread(value.id(), memory_type(element_), constant_.data()), "read " + field.dataset);
+    return;
+  }
+  element_ = dataset_.emplace(file, field.dataset).element();
+  if (field.packing.is_unsigned) {
+    if (element_.bytes != dataset_->stored_bytes())
       file.refuse(field.name + " is marked _Unsigned, but has an unusual width");
     element_.kind = Kind::unsigned_integer;
-    for (long double& fill : fills_) fill += fill < 0 ? std::ldexp(1.0L, 8 * element_.bytes) : 0;
   }
 }
 
 Numbers FieldReader::numbers() const {
-  if (element_.kind == Kind::floating || field_->packing.scale || field_->packing.offset)
-    return Numbers::real;
+  if (element_.kind == Kind::floating || field_->packing.is_scaled()) return Numbers::real;
   return element_.kind == Kind::signed_integer ? Numbers::signed_integer : Numbers::unsigned_integer;
 }
 
@@ -53,7 +57,7 @@ Tiling FieldReader::jobs() const {
   Shape unit;
   for (const int axis : field_->axes) {
     whole.begin.push_back(axis < 0 ? 0 : field_->origin[axis]);
-    unit.push_back(axis < 0 ? 1 : dataset_.chunk()[axis]);
+    unit.push_back(axis < 0 || !dataset_ ? 1 : dataset_->chunk()[axis]);
   }
   return {whole, unit, piece_cells};
 }
@@ -66,23 +70,44 @@ Slab FieldReader::job(const Tiling& jobs, std::int64_t index) const {
 }
 
 template <class T>
+void FieldReader::drop_missing(const T* stored, std::int64_t count, double* values, Mask* mask) const {
+  const auto drop_if = [&](const auto& is_missing) {
+    // Most pieces have none, and then need no mask.
+    int found = 0;
+    for (std::int64_t index = 0; index < count; ++index) found |= is_missing(stored[index]) ? 1 : 0;
+    if (found == 0) return;
+    if (mask != nullptr) mask->keep_if([&](std::int64_t index) { return !is_missing(stored[index]); });
+    for (std::int64_t index = 0; index < count; ++index)
+      values[index] = is_missing(stored[index]) ? std::numeric_limits<double>::quiet_NaN() : values[index];
+  };
+  // Doubles are unpacked in place, so NaN comes first, before the other missing cells become it.
+  const Packing& packing = field_->packing;
+  if (std::ranges::any_of(packing.fills, [](long double fill) { return std::isnan(fill); }))
+    drop_if([](T cell) { return std::isnan(cell); });
+  for (const long double wide : packing.fills) {
+    if (const std::optional<T> fill = as_stored<T>(wide))
+      drop_if([fill = *fill](T cell) { return cell == fill; });
+  }
+  if (packing.has_range()) {
+    using Limit = std::conditional_t<std::is_same_v<T, double> || sizeof(T) < 8, double, long double>;
+    drop_if([least = static_cast<Limit>(packing.least), greatest = static_cast<Limit>(packing.greatest)](
+                T cell) { return cell < least || cell > greatest; });
+  }
+}
+
+template <class T>
 void FieldReader::unpack(const T* stored, std::int64_t count, Column& column, Mask* mask) const {
   double* const values = column.values.data();
   if constexpr (!std::is_same_v<T, double>) std::copy_n(stored, count, values);
   if constexpr (std::is_integral_v<T>) {
     if (column.numbers != Numbers::real) std::copy_n(stored, count, column.integers.room_for(count));
   }
-  // NaN comes first, because the other fills become it.
-  const auto is_nan = [](long double fill) { return std::isnan(fill); };
-  if (mask != nullptr && std::ranges::any_of(fills_, is_nan))
-    mask->keep_if([&](std::int64_t index) { return !std::isnan(values[index]); });
-  for (const long double wide : fills_) {
-    const std::optional<T> fill = as_stored<T>(wide);
-    if (!fill) continue;
-    if (mask != nullptr) mask->keep_if([&](std::int64_t index) { return stored[index] != *fill; });
-    for (std::int64_t index = 0; index < count; ++index)
-      values[index] = stored[index] == *fill ? std::numeric_limits<double>::quiet_NaN() : values[index];
+  if constexpr (std::is_same_v<T, long double>) {
+    std::transform(stored, stored + count, column.extended.room_for(count), [&](long double cell) {
+      return cell * field_->packing.scale.value_or(1) + field_->packing.offset.value_or(0);
+    });
   }
+  drop_missing(stored, count, values, mask);
   if (const std::optional<double> scale = field_->packing.scale) {
     for (std::int64_t index = 0; index < count; ++index) values[index] *= *scale;
   }
@@ -100,9 +125,13 @@ void FieldReader::read(const Slab& piece, Column& column, Mask* mask, Scratch& s
   }
   const std::int64_t count = cells_in(piece.count);
   column.numbers = numbers();
+  column.is_extended = is_extended();
   auto* stored = reinterpret_cast<std::byte*>(column.values.room_for(count));
   if (element_ != NumberType::of<double>()) stored = scratch.stored.room_for(count * element_.bytes);
-  dataset_.read(slab, stored, scratch.dataset);
+  if (dataset_) dataset_->read(slab, stored, scratch.dataset);
+  for (std::int64_t index = 0; !dataset_ && index < count; ++index)
+    std::ranges::copy(constant_, stored + index * element_.bytes);
+  if (is_extended()) return unpack(reinterpret_cast<const long double*>(stored), count, column, mask);
 
   const NumberType element = element_.kind == Kind::boolean ? NumberType::of<std::uint8_t>() : element_;
   const auto unpack_as = [&]<class... T>(T... /*zeros*/) {

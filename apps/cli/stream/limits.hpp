@@ -1,15 +1,20 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include <blockfold/io/hdf5/stored.hpp>
+
+#include "cli/model/shapes.hpp"
 
 namespace cli {
 
 /// The most cells in a piece. Its values and their volumes stay in a core's own cache while it is reduced.
 inline constexpr std::int64_t piece_cells = 1 << 15;
 
-/// Throws if a dataset declares far more cells than its files could hold, or if one of those is missing.
-void check_declared_size(const blockfold::detail::hdf5::Stored& dataset);
+double declared_bytes(const Shape& shape, std::size_t cell_bytes);
+
+/// Throws if an array of `stored`'s type declares far more cells than files of `held` bytes could hold.
+void check_declared_size(const hdf5::Stored& stored, const Shape& shape, double held);
 
 }  // namespace cli

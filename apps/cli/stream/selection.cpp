@@ -25,13 +25,11 @@ std::int64_t first_where(const Line& line, const Reached& reached) {
 
 template <class Compare>
 void keep_where(const Column& column, Mask& mask, const Condition& condition, const Compare& compare) {
-  if (column.numbers == Numbers::real) {
+  if (column.has_only_doubles()) {
     const double* const values = column.values.data();
     mask.keep_if([&](std::int64_t index) { return compare(values[index], condition.real); });
   } else {
-    mask.keep_if([&](std::int64_t index) {
-      return compare(static_cast<long double>(column.integer(index)), condition.wide);
-    });
+    mask.keep_if([&](std::int64_t index) { return compare(column.exact(index), condition.wide); });
   }
 }
 
@@ -91,13 +89,11 @@ Selection::Selection(Source& source, const Field& field, const Options& options)
   }
   for (const Condition& condition : options.conditions) {
     const Field& other = source.field(condition.field);
+    if (!other.failure.empty()) source.file().refuse(other.failure);
     if (other.grid != field.grid && (other.grid->is_mesh || grid.is_mesh || other.sizes != field.sizes))
       source.file().refuse(other.name + " has other cells than " + field.name + ", so it cannot select them");
     tests_.push_back({&other, condition});
-    // So that 0.1 is the float that was written as 0.1.
-    if (other.type == "float32" && !other.packing.scale && !other.packing.offset &&
-        std::isnormal(static_cast<float>(condition.real)))
-      tests_.back().condition.real = static_cast<float>(condition.real);
+    tests_.back().condition.real = other.packing.as_held(condition.real, other.precision);
   }
 }
 

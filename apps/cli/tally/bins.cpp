@@ -9,6 +9,7 @@
 #include <blockfold/reducer/operators.hpp>
 
 #include "cli/tally/across_ranks.hpp"
+#include "cli/tally/product_total.hpp"
 
 namespace cli {
 namespace {
@@ -27,7 +28,7 @@ struct BinTotals {
   Wide greatest = -least;
   bf::detail::LongAccumulator<1> sum{};
   bf::detail::LongAccumulator<1> volume{};
-  bf::detail::LongAccumulator<1> integral{};
+  ProductTotal integral;
 
   void merge(const BinTotals& other) {
     count += other.count;
@@ -37,7 +38,7 @@ struct BinTotals {
     greatest = std::max(greatest, other.greatest);
     sum.add(other.sum);
     volume.add(other.volume);
-    integral.add(other.integral);
+    integral.merge(other.integral);
   }
 
   Bin finish(double lower, double upper) const {
@@ -51,8 +52,8 @@ struct BinTotals {
             {max, whole(greatest)},
             mean(sum, count),
             total(volume),
-            total(integral),
-            mean(integral, volume)};
+            integral.sum(),
+            integral.mean(volume)};
   }
 };
 
@@ -68,11 +69,15 @@ void add(const Batch& batch, const Binning& binning, const bf::Edges& edges, std
     bin.min = bf::op::Min()(bin.min, values[index]);
     bin.max = bf::op::Max()(bin.max, values[index]);
     if (batch.column.numbers != Numbers::real) {
-      bin.least = std::min(bin.least, batch.column.integer(index));
-      bin.greatest = std::max(bin.greatest, batch.column.integer(index));
+      const Wide cell = batch.column.integer(index);
+      bin.least = std::min(bin.least, cell);
+      bin.greatest = std::max(bin.greatest, cell);
+      bin.sum.add(bf::detail::Unbounded{static_cast<std::uint64_t>(cell < 0 ? -cell : cell), 0, cell < 0});
+    } else {
+      bin.sum.add(values[index]);
+      if (batch.column.is_extended) bin.sum.add(batch.column.remainder(index));
     }
-    bin.sum.add(values[index]);
-    if (binning.by_volume) bin.integral.add(values[index] * batch.volumes[index]);
+    if (binning.by_volume) bin.integral.add(values[index], batch.volumes[index]);
   }
 }
 

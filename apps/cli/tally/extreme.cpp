@@ -1,5 +1,6 @@
 #include "cli/tally/extreme.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -8,9 +9,14 @@ namespace cli {
 
 Wide Extreme::score(const Column& column, std::int64_t index) const {
   if (column.numbers != Numbers::real) return sign_ * column.integer(index);
-  if (std::isnan(column.values[index])) return -(Wide{1} << 64);
+  if (std::isnan(column.values[index])) return -(Wide{1} << 126);
   const auto bits = std::bit_cast<std::int64_t>(column.values[index]);
-  return sign_ * Wide{bits < 0 ? bits ^ std::numeric_limits<std::int64_t>::max() : bits};
+  const Wide place = bits < 0 ? bits ^ std::numeric_limits<std::int64_t>::max() : bits;
+  if (!column.is_extended) return sign_ * place;
+  // The remainder is within a unit in the double's last place, and breaks ties.
+  const double rest = column.remainder(index);
+  const double share = rest == 0 ? 0 : std::ldexp(rest, 52 - std::ilogb(column.values[index]));
+  return sign_ * (place * (Wide{1} << 60) + static_cast<std::int64_t>(std::clamp(share, -0.5, 0.5) * 0x1p60));
 }
 
 std::optional<Site> Extreme::site(const Field& field) const {
@@ -28,6 +34,9 @@ void Extreme::consider(const Field& field, Wide score, double value, const Site&
 }
 
 void Extreme::offer(const Field& field, const Batch& batch, std::int64_t index) {
+  for (std::int64_t other = index + 1; batch.column.is_extended && other < batch.size; ++other) {
+    if (score(batch.column, other) < score(batch.column, index)) index = other;
+  }
   const Wide best = score(batch.column, index);
   if (block_ >= 0 && best > score_) return;
   const double value = batch.column.values[index];

@@ -15,7 +15,7 @@ class Extreme {
   Extreme() = default;
   explicit Extreme(bool greatest) : sign_(greatest ? -1 : 1) {}
 
-  /// `index` is the batch's first extreme cell.
+  /// `index` is the batch's first extreme cell, among its doubles if its values have more digits.
   void offer(const Field& field, const Batch& batch, std::int64_t index);
   void merge(const Field& field, const Extreme& other);
 

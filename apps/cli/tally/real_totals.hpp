@@ -1,11 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <utility>
 
 #include <blockfold/blockfold.hpp>
 
 #include "cli/tally/moments.hpp"
+#include "cli/tally/product_total.hpp"
 #include "cli/tally/statistics.hpp"
 #include "cli/tally/workers.hpp"
 
@@ -41,7 +44,7 @@ class RealTotals {
       blockfold::detail::Projected<Projection, blockfold::detail::ExactTotal<blockfold::detail::Values>>>;
 
  public:
-  /// `volumes` may be null. It reorders the cells.
+  /// `volumes` may be null. It overwrites the cells.
   void add(Workers::Room& room, double* values, double* volumes, std::int64_t count) {
     std::int64_t left = 0;
     for (std::int64_t first = 0, size = 0; first < count; first += size) {
@@ -56,7 +59,30 @@ class RealTotals {
       }
       left += size;
     }
-    if (left > 0) add_any(room, Cells(values, left), Cells(volumes, volumes != nullptr ? left : 0));
+    if (left > 0) {
+      add_any(room, Cells(values, left));
+      if (volumes != nullptr) add_weighted(room, values, volumes, left);
+    }
+  }
+
+  /// Adds what the doubles lack of values with more digits, to the sums that may cancel.
+  void add_remainders(const Column& column, std::int64_t count) {
+    using blockfold::detail::Unbounded;
+    for (std::int64_t index = 0; index < count; ++index) {
+      const double rest = column.remainder(index);
+      if (rest == 0) continue;
+      sum_.add(rest);
+      magnitudes_.add(column.values[index] < 0 ? -rest : rest);
+      // (x + r)² − x² = 2 x r + r²
+      for (const double factor : {column.values[index], column.values[index], rest}) {
+        const Unbounded a = Unbounded::of(factor);
+        const Unbounded b = Unbounded::of(rest);
+        const Wide product = Wide{a.mantissa} * b.mantissa;
+        for (const int shift : {0, 64})
+          whole_squares_.add(Unbounded{static_cast<std::uint64_t>(product >> shift),
+                                       a.exponent + b.exponent + shift, a.negative != b.negative});
+      }
+    }
   }
 
   void merge(const RealTotals& other) {
@@ -65,8 +91,8 @@ class RealTotals {
     squares_.add(other.squares_);
     whole_squares_.add(other.whole_squares_);
     volume_.add(other.volume_);
-    integral_.add(other.integral_);
-    weighted_magnitudes_.add(other.weighted_magnitudes_);
+    integral_.merge(other.integral_);
+    weighted_magnitudes_.merge(other.weighted_magnitudes_);
     weighted_squares_.add(other.weighted_squares_);
   }
 
@@ -82,9 +108,8 @@ class RealTotals {
 
   Statistics::ByVolume by_volume() const {
     namespace detail = blockfold::detail;
-    const detail::ExactSum<double> sum;
-    return {sum(volume_), sum(integral_), detail::ExactMean<double>()(integral_, volume_),
-            sum(weighted_magnitudes_), detail::ExactRoot<double>()(weighted_squares_)};
+    return {detail::ExactSum<double>()(volume_), integral_.sum(), integral_.mean(volume_),
+            weighted_magnitudes_.sum(), detail::ExactRoot<double>()(weighted_squares_)};
   }
 
  private:
@@ -112,27 +137,41 @@ class RealTotals {
                         {this, to_both, nullptr},
                         sink(whole_squares_),
                         sink(volume_),
-                        sink(integral_),
-                        sink(weighted_magnitudes_),
+                        sink(integral_.total),
+                        sink(weighted_magnitudes_.total),
                         sink(weighted_squares_)});
 #else
     return false;
 #endif
   }
 
-  void add_any(Workers::Room& room, const Cells& values, const Cells& volumes) {
+  void add_any(Workers::Room& room, const Cells& values) {
     namespace detail = blockfold::detail;
     RealTotals more;
     std::tie(more.sum_, more.magnitudes_, more.squares_, more.whole_squares_) = blockfold::reduce(
         room.instance, room.workspace, values, TotalOf<detail::Values>{}, SumOf<detail::MagnitudeOf<N>>{},
         TotalOf<detail::RoundedSquares>{}, TotalOf<detail::WholeSquares>{});
-    if (volumes.extent(0) > 0) {
-      std::tie(more.volume_, more.integral_, more.weighted_magnitudes_, more.weighted_squares_) =
-          blockfold::reduce(room.instance, room.workspace, blockfold::weighted(values, volumes),
-                            SumOf<detail::WeightOf>{}, SumOf<detail::ProductOf<N>>{},
-                            SumOf<detail::ProductOf<N, true>>{}, TotalOf<detail::WeightedSquares<N>>{});
-    }
     merge(more);
+  }
+
+  /// A cell whose product is out of range is added here, and is then zero to the library.
+  void add_weighted(Workers::Room& room, double* values, const double* volumes, std::int64_t count) {
+    namespace detail = blockfold::detail;
+    for (std::int64_t index = 0; index < count; ++index) {
+      if (!ProductTotal::is_out_of_range(values[index], volumes[index])) continue;
+      integral_.add(values[index], volumes[index]);
+      weighted_magnitudes_.add(std::fabs(values[index]), volumes[index]);
+      const auto value = detail::Unbounded::of(std::exchange(values[index], 0));
+      weighted_squares_.add(value.times(value).times(detail::Unbounded::of(volumes[index])));
+    }
+    const auto [volume, products, magnitudes, squares] = blockfold::reduce(
+        room.instance, room.workspace, blockfold::weighted(Cells(values, count), Cells(volumes, count)),
+        SumOf<detail::WeightOf>{}, SumOf<detail::ProductOf<N>>{}, SumOf<detail::ProductOf<N, true>>{},
+        TotalOf<detail::WeightedSquares<N>>{});
+    volume_.add(volume);
+    integral_.add(products);
+    weighted_magnitudes_.add(magnitudes);
+    weighted_squares_.add(squares);
   }
 
   Total<1> sum_{};
@@ -140,8 +179,8 @@ class RealTotals {
   Total<2> squares_{};
   Total<2> whole_squares_{};
   Total<1> volume_{};
-  Total<1> integral_{};
-  Total<1> weighted_magnitudes_{};
+  ProductTotal integral_;
+  ProductTotal weighted_magnitudes_;
   Total<3> weighted_squares_{};
 };
 

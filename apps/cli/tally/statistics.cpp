@@ -37,6 +37,7 @@ struct Totals {
     count += batch.size;
     least.offer(field, batch, low);
     greatest.offer(field, batch, high);
+    if (batch.column.is_extended) reals.add_remainders(batch.column, batch.size);
     if (numbers == Numbers::real || by_volume)
       reals.add(room, batch.column.values.data(), by_volume ? batch.volumes.data() : nullptr, batch.size);
   }

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "cli/formats/mesh_builder.hpp"
+
+namespace cli {
+
+/// Codes with a geometry of their own keep Parthenon's Cartesian coordinates, and name theirs elsewhere.
+Metric parthenon_metric(const File& file);
+
+/// Whether the code ignores the bounds of an angle along which the mesh has one cell, so that they mean
+/// nothing.
+bool ignores_unused_angles(const File& file);
+
+}  // namespace cli

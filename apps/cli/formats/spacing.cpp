@@ -1,0 +1,32 @@
+#include "cli/formats/spacing.hpp"
+
+#include <cmath>
+#include <numeric>
+
+namespace cli {
+
+double Spacing::share(std::int64_t index, int on_level) const {
+  return static_cast<double>(index) / std::ldexp(static_cast<double>(cells), on_level - level);
+}
+
+double Spacing::at(double share) const {
+  return std::lerp(lower, upper, growth == 0 ? share : std::expm1(growth * share) / std::expm1(growth));
+}
+
+double Spacing::width(std::int64_t index, int on_level) const {
+  if (growth == 0) return (upper - lower) / std::ldexp(static_cast<double>(cells), on_level - level);
+  return (upper - lower) * std::exp(growth * share(index, on_level)) *
+         (std::expm1(growth * share(1, on_level)) / std::expm1(growth));
+}
+
+void Spacing::pass_through(double share, double coordinate, double slack) {
+  // More growth draws every inner face towards the lower end.
+  double least = growth - slack;
+  double most = growth + slack;
+  for (int step = 0; step < 40; ++step) {
+    growth = std::midpoint(least, most);
+    (at(share) > coordinate ? least : most) = growth;
+  }
+}
+
+}  // namespace cli

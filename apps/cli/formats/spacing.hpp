@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+
+namespace cli {
+
+/// The cells along one axis of a domain, which grow by a constant ratio. A level has twice as many as the one
+/// before. Faces and widths that follow from it keep their precision on any level, as stored faces do not.
+struct Spacing {
+  double lower = 0;
+  double upper = 0;
+  /// On level `level`.
+  std::int64_t cells = 0;
+  int level = 0;
+  /// The logarithm of the ratio of neighbours there, times `cells`; 0 if they are even.
+  double growth = 0;
+
+  /// The share of all its level's cells that come before an index.
+  double share(std::int64_t index, int on_level) const;
+
+  /// The coordinate at such a share.
+  double at(double share) const;
+
+  double width(std::int64_t index, int on_level) const;
+
+  /// Changes `growth` by up to `slack`, so that `at(share)` comes as near as it can to a coordinate.
+  void pass_through(double share, double coordinate, double slack);
+};
+
+}  // namespace cli
