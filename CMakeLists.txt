@@ -6,6 +6,7 @@ option(BLOCKFOLD_BUILD_COMMAND "Build the blockfold command, which needs HDF5" $
 option(BLOCKFOLD_BUILD_BENCH "Build blockfold-bench" OFF)
 option(BLOCKFOLD_BUILD_TESTS "Build the tests" OFF)
 option(BLOCKFOLD_INSTALL "Install the library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
+option(BLOCKFOLD_PASS_FLAGS "Pass -fno-math-errno, and a cure for a bug of GCC, on to targets that link blockfold" ON)
 option(BLOCKFOLD_WARNINGS_AS_ERRORS "Make warnings in blockfold's own targets errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -1,4 +1,4 @@
-# Settings for blockfold's own targets. Only `BLOCKFOLD_CURE_FOR_GCC` reaches a consumer.
+# Settings for blockfold's own targets. Only `BLOCKFOLD_PASSED_FLAGS` reach a consumer.
 
 # GCC PR 110702, in 12 before 12.4 and 13 before 13.3: a loop that reads one array at two strides, such as
 # `u(i) + u(2 * i)`, may be taken for a null dereference, and the calls to its function dropped. That can be any function
@@ -13,6 +13,10 @@ set(affected "$<CXX_COMPILER_ID:GNU>,$<OR:${gcc_12},${gcc_13}>")
 set(BLOCKFOLD_CURE_FOR_GCC
   "$<$<AND:$<COMPILE_LANGUAGE:CXX>,${affected}>:-fno-delete-null-pointer-checks>"
   "$<$<AND:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,${affected}>:-Xcompiler=-fno-delete-null-pointer-checks>")
+
+# A loop that calls sqrt vectorises only if that need not set errno. This changes no value. GCC ignores it as an attribute
+# of a function, so it cannot be kept to the library's loops.
+set(BLOCKFOLD_PASSED_FLAGS ${BLOCKFOLD_CURE_FOR_GCC} "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,IntelLLVM>:-fno-math-errno>")
 
 function(blockfold_own_target target)
   target_compile_features(${target} PUBLIC cxx_std_20)

@@ -35,7 +35,9 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   set_target_properties(blockfold PROPERTIES SYSTEM ON)
 endif()
 target_compile_features(blockfold PUBLIC cxx_std_20)
-target_compile_options(blockfold INTERFACE ${BLOCKFOLD_CURE_FOR_GCC})
+if(BLOCKFOLD_PASS_FLAGS)
+  target_compile_options(blockfold INTERFACE ${BLOCKFOLD_PASSED_FLAGS})
+endif()
 target_link_libraries(blockfold PUBLIC Kokkos::kokkos)
 target_include_directories(blockfold PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>

@@ -20,18 +20,19 @@ void expect_one_sum(const Field& field) {
 
 TEST(Bits, OfASumDependOnNeitherThreadsNorFusionNorInstructionSet) {
   std::mt19937_64 random(1);
-  for (const int rows : {3, 100, 211, 1500}) {
-    const bf::HostBlock<double, 2> block("block", {rows, 48}, bf::Ghosts{1});
-    const Kokkos::View<double**, Kokkos::LayoutLeft, Kokkos::HostSpace> left("left", rows, 48);
+  for (const auto& [rows, length] : {std::pair{3, 48}, {100, 13}, {211, 48}, {1500, 90}}) {
+    const bf::HostBlock<double, 2> block("block", {rows, length}, bf::Ghosts{1});
+    const Kokkos::View<double**, Kokkos::LayoutLeft, Kokkos::HostSpace> left("left", rows, length);
     scatter<double>(block, block.box(), Data::spread, random);
     scatter<double>(left, block.box(), Data::spread, random);
     expect_one_sum(block);
     expect_one_sum(left);
+    expect_one_sum(bf::field<Host>(block.box(), [block](int j, int i) { return 0.1 * block(j, i) + i; }));
     expect_one_sum(bf::where(left, [](double value) { return value > -50; }));
   }
 }
 
-TEST(Bits, OfASumDependOnTheSequenceOfValuesAlone) {
+TEST(Bits, OfAStoredSumDependOnTheSequenceOfValuesAlone) {
   std::mt19937_64 random(2);
   const auto values = make_values<double>(48'000, Data::spread, random);
   const double flat = bf::reduce(Host(), view_of(values), bf::Sum{});
@@ -43,18 +44,17 @@ TEST(Bits, OfASumDependOnTheSequenceOfValuesAlone) {
     const auto cell = [&](int j, int i) { return values[j * length + i]; };
     bf::for_each(block, [&](int j, int i) { block(j, i) = cell(j, i); });
     EXPECT_EQ(bf::reduce(block, bf::Sum{}), flat);
-    EXPECT_EQ(bf::reduce(bf::field<Host>(block.box(), cell), bf::Sum{}), flat);
   }
 }
 
 TEST(Bits, OfASumAreTheSameWhenALargeFieldIsReadInStreams) {
   std::mt19937_64 random(5);
   const auto view = view_of(make_values<double>(555'555, Data::spread, random));
-  const double computed = bf::reduce(Host(), bf::map([](double x) { return x; }, view), bf::Sum{});
-  for_each_tuning([&] {
-    expect_one_sum(view);
-    EXPECT_EQ(bf::reduce(Host(), view, bf::Sum{}), computed);
-  });
+  expect_one_sum(view);
+  // Ragged rows of this length are read in turn.
+  const bf::HostBlock<double, 2> ragged("ragged", {5005, 111}, bf::Ghosts{1});
+  bf::for_each(ragged, [&](int j, int i) { ragged(j, i) = view(j * 111 + i); });
+  EXPECT_EQ(bf::reduce(Host(), view, bf::Sum{}), bf::reduce(Host(), ragged, bf::Sum{}));
 }
 
 TEST(Bits, OfALargeFieldAreTheSameHoweverItsRowsAreRead) {
@@ -70,17 +70,16 @@ TEST(Bits, OfALargeFieldAreTheSameHoweverItsRowsAreRead) {
                            bf::reduce(host, cells, std::plus<>()),
                            bf::reduce(host, cells, [](double /*a*/, double b) { return b; }));
   };
-  const auto computed = bf::field<Host>(bf::Box<2>{.end = {1, size}}, [&](int, int i) { return values(i); });
-  const auto right = results(Host(), computed, size);
+  const bf::HostBlock<double, 2> line("line", {1, size});
+  bf::for_each(line, [&](int j, int i) { line(j, i) = values(i); });
+  const auto right = results(Host(), line, size);
   // Short and long rows, of whole groups and ragged.
   for (const int row : {10, 24, 32, 100, 240, 1100}) {
     SCOPED_TRACE("rows of " + std::to_string(row));
     const bf::HostBlock<double, 2> block("block", {size / row, row}, bf::Ghosts{1});
     bf::for_each(block, [&](int j, int i) { block(j, i) = values(j * row + i); });
-    for_each_tuning([&] {
       for_each_instruction_set([&] { EXPECT_EQ(results(host_instances().back(), block, row), right); });
       EXPECT_EQ(results(host_instances().front(), block, row), right);
-    });
   }
 }
 

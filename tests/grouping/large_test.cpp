@@ -2,13 +2,10 @@
 
 #include "support/lattice.hpp"
 
-// Computed fields that are large enough for a grouping to evaluate several runs abreast. That takes AVX2, so
-// these are built only with -O3 -march=native.
+// Groupings of computed fields of many tiles.
 
 namespace test {
 namespace {
-
-constexpr bool goes_abreast = BLOCKFOLD_INLINE_FOLDS == 1 && BLOCKFOLD_HAS_HIGHWAY == 1;
 
 struct Lattice {
   bf::Coordinates<3> sizes;
@@ -17,8 +14,7 @@ struct Lattice {
   auto grouping() const { return bf::windows(widths[0], widths[1], widths[2]); }
 };
 
-/// Across the outputs: runs that share them, that do not, and that are longer than a tile, so that the end of
-/// a turn shifts their parts. Along: a row, part of one, a plane of short rows, and many tiles.
+/// Across the outputs: runs that share them, that do not, and that are longer than a tile. Along: a row, part of one, a plane of short rows, and many tiles.
 constexpr std::array<Lattice, 8> lattices{{{{3, 700, 400}, {1, 700, 1}},
                                            {{300, 7, 400}, {300, 1, 1}},
                                            {{2, 200, 2560}, {2, 200, 1}},
@@ -30,7 +26,7 @@ constexpr std::array<Lattice, 8> lattices{{{{3, 700, 400}, {1, 700, 1}},
 
 TEST(LargeGroups, HaveThePlainLoopsSums) {
   // Its product with a cell rounds, unless the compiler fuses it with the sum.
-  constexpr double factor = goes_abreast ? 0.1 : 0.5;
+  constexpr double factor = 0.1;
   std::mt19937_64 random(16);
   std::uniform_real_distribution<double> values(1, 2);
   for (const Lattice& lattice : lattices) {
@@ -48,7 +44,7 @@ TEST(LargeGroups, HaveThePlainLoopsSums) {
         bf::field<Host>(cube.box(), [cube](int k, int j, int i) { return factor * cube(k, j, i); });
     for (const Host& host : host_instances()) {
       const auto sums = bf::reduce(host, field, lattice.grouping(), bf::Sum{});
-      // One thread adds each output's cells in turn, in either way.
+      // One thread adds each output's cells in turn.
       const double tolerance = host.concurrency() == 1 && lattice.widths[2] == 1 ? 0 : 1e-12;
       int wrong = 0;
       for (std::int64_t output = 0; output < right.size(); ++output) {
@@ -76,8 +72,6 @@ TEST(LargeGroups, RunAFunctionOnceACell) {
     EXPECT_EQ(std::count(least.data(), least.data() + least.size(), 1 - each), box.size() / each);
     EXPECT_EQ(std::ranges::count(turns, 0), 0);
     EXPECT_EQ(calls, box.size());
-    // Which shows that runs did go abreast.
-    EXPECT_EQ(std::ranges::is_sorted(turns), !goes_abreast);
   }
 }
 

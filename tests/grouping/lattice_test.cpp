@@ -75,11 +75,11 @@ void check_in_streams(const bf::Coordinates<3>& sizes, const std::vector<Widths>
       expect_sums(groups, bf::reduce(Host(), cube, grouping, bf::Sum{}).data());
     };
     for_each_instruction_set(check_sums);
-    for_each_tuning(check_sums);
+    check_sums();
   }
 }
 
-TEST(Lattice, OfABlockThatIsReadInStreams) {
+TEST(Lattice, OfABlockTooLargeForTheCache) {
   for (const bf::Coordinates<3> sizes : {bf::Coordinates<3>{43, 48, 256}, bf::Coordinates<3>{171, 48, 64}})
     check_in_streams(sizes, {{0, 0, 0}, {0, 1, 1}, {1, 0, 1}, {1, 1, 0}, {2, 3, 4}});
 }

@@ -1,7 +1,5 @@
 #include "support/engines.hpp"
 
-#include <blockfold/engine/host/tuning.hpp>
-
 #include "support/instruction_sets.hpp"
 
 namespace test {
@@ -26,21 +24,6 @@ void for_each_instruction_set(const std::function<void()>& body) {
     body();
   }
   limit_instruction_set(0);
-}
-
-void for_each_tuning(const std::function<void()>& body) {
-  namespace host = bf::detail::host;
-  const host::Tuning own = host::tuning();
-  for (const auto& [name, tuning] : {std::pair{"default tuning", host::default_tuning},
-                                     {"Intel tuning", host::intel_tuning},
-                                     {"Ice Lake tuning", host::ice_lake_tuning},
-                                     {"Zen 4 tuning", host::zen4_tuning},
-                                     {"Zen 5 tuning", host::zen5_tuning}}) {
-    SCOPED_TRACE(name);
-    host::tuning() = tuning;
-    body();
-  }
-  host::tuning() = own;
 }
 
 std::string error_of(const std::function<void()>& call) {

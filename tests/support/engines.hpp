@@ -24,9 +24,6 @@ const std::vector<Host>& host_instances();
 /// Runs `body` with the folds limited to each instruction set that this processor has.
 void for_each_instruction_set(const std::function<void()>& body);
 
-/// Runs `body` with large fields read as they are on each kind of processor.
-void for_each_tuning(const std::function<void()>& body);
-
 template <class Body>
 void for_each_host_instance(const Body& body) {
   for_each_instruction_set([&] {

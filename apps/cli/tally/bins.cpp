@@ -7,9 +7,9 @@
 #include <blockfold/reduce/grouping/edges.hpp>
 #include <blockfold/reducer/exact/formulas.hpp>
 #include <blockfold/reducer/operators.hpp>
+#include <blockfold/reducer/terms.hpp>
 
 #include "cli/tally/across_ranks.hpp"
-#include "cli/tally/product_total.hpp"
 
 namespace cli {
 namespace {
@@ -28,7 +28,7 @@ struct BinTotals {
   Wide greatest = -least;
   bf::detail::LongAccumulator<1> sum{};
   bf::detail::LongAccumulator<1> volume{};
-  ProductTotal integral;
+  bf::detail::LongAccumulator<2> integral{};
 
   void merge(const BinTotals& other) {
     count += other.count;
@@ -38,7 +38,7 @@ struct BinTotals {
     greatest = std::max(greatest, other.greatest);
     sum.add(other.sum);
     volume.add(other.volume);
-    integral.merge(other.integral);
+    integral.add(other.integral);
   }
 
   Bin finish(double lower, double upper) const {
@@ -52,8 +52,8 @@ struct BinTotals {
             {max, whole(greatest)},
             mean(sum, count),
             total(volume),
-            integral.sum(),
-            integral.mean(volume)};
+            total(integral),
+            mean(integral, volume)};
   }
 };
 
@@ -77,7 +77,9 @@ void add(const Batch& batch, const Binning& binning, const bf::Edges& edges, std
       bin.sum.add(values[index]);
       if (batch.column.is_extended) bin.sum.add(batch.column.remainder(index));
     }
-    if (binning.by_volume) bin.integral.add(values[index], batch.volumes[index]);
+    if (binning.by_volume) {
+ bf::detail::Products<bf::detail::Numbers<double>>::add<false>(bin.integral, bf::Weighted<double>{values[index], batch.volumes[index]});
+}
   }
 }
 

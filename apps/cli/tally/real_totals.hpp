@@ -1,14 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
-#include <utility>
 
 #include <blockfold/blockfold.hpp>
 
 #include "cli/tally/moments.hpp"
-#include "cli/tally/product_total.hpp"
 #include "cli/tally/statistics.hpp"
 #include "cli/tally/workers.hpp"
 
@@ -91,8 +88,8 @@ class RealTotals {
     squares_.add(other.squares_);
     whole_squares_.add(other.whole_squares_);
     volume_.add(other.volume_);
-    integral_.merge(other.integral_);
-    weighted_magnitudes_.merge(other.weighted_magnitudes_);
+    integral_.add(other.integral_);
+    weighted_magnitudes_.add(other.weighted_magnitudes_);
     weighted_squares_.add(other.weighted_squares_);
   }
 
@@ -108,8 +105,9 @@ class RealTotals {
 
   Statistics::ByVolume by_volume() const {
     namespace detail = blockfold::detail;
-    return {detail::ExactSum<double>()(volume_), integral_.sum(), integral_.mean(volume_),
-            weighted_magnitudes_.sum(), detail::ExactRoot<double>()(weighted_squares_)};
+    const detail::ExactSum<double> sum;
+    return {sum(volume_), sum(integral_), detail::ExactMean<double>()(integral_, volume_),
+            sum(weighted_magnitudes_), detail::ExactRoot<double>()(weighted_squares_)};
   }
 
  private:
@@ -137,8 +135,8 @@ class RealTotals {
                         {this, to_both, nullptr},
                         sink(whole_squares_),
                         sink(volume_),
-                        sink(integral_.total),
-                        sink(weighted_magnitudes_.total),
+                        sink(integral_),
+                        sink(weighted_magnitudes_),
                         sink(weighted_squares_)});
 #else
     return false;
@@ -154,19 +152,11 @@ class RealTotals {
     merge(more);
   }
 
-  /// A cell whose product is out of range is added here, and is then zero to the library.
-  void add_weighted(Workers::Room& room, double* values, const double* volumes, std::int64_t count) {
+  void add_weighted(Workers::Room& room, const double* values, const double* volumes, std::int64_t count) {
     namespace detail = blockfold::detail;
-    for (std::int64_t index = 0; index < count; ++index) {
-      if (!ProductTotal::is_out_of_range(values[index], volumes[index])) continue;
-      integral_.add(values[index], volumes[index]);
-      weighted_magnitudes_.add(std::fabs(values[index]), volumes[index]);
-      const auto value = detail::Unbounded::of(std::exchange(values[index], 0));
-      weighted_squares_.add(value.times(value).times(detail::Unbounded::of(volumes[index])));
-    }
     const auto [volume, products, magnitudes, squares] = blockfold::reduce(
         room.instance, room.workspace, blockfold::weighted(Cells(values, count), Cells(volumes, count)),
-        SumOf<detail::WeightOf>{}, SumOf<detail::ProductOf<N>>{}, SumOf<detail::ProductOf<N, true>>{},
+        SumOf<detail::WeightOf>{}, TotalOf<detail::Products<N>>{}, TotalOf<detail::Products<N, true>>{},
         TotalOf<detail::WeightedSquares<N>>{});
     volume_.add(volume);
     integral_.add(products);
@@ -179,8 +169,8 @@ class RealTotals {
   Total<2> squares_{};
   Total<2> whole_squares_{};
   Total<1> volume_{};
-  ProductTotal integral_;
-  ProductTotal weighted_magnitudes_;
+  Total<2> integral_;
+  Total<2> weighted_magnitudes_;
   Total<3> weighted_squares_{};
 };
 

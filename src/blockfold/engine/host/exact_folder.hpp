@@ -59,6 +59,7 @@ class Folder<ExactTotal<Terms>> : public RunningFolder<ExactTotal<Terms>> {
       simd::ExactKernel<T>::add(tile, windows_[0], table_, sink());
     } else {
       if constexpr (HasTermKernel<Terms, T>) {
+        if (add_products<TermKernel<Terms, T>::term>(tile)) return;
         if (add_compiled<TermKernel<Terms, T>>(tile)) return;
       } else if constexpr (BLOCKFOLD_HAS_HIGHWAY == 1) {
         if (all_in_range<Terms>(tile))
@@ -73,6 +74,21 @@ class Folder<ExactTotal<Terms>> : public RunningFolder<ExactTotal<Terms>> {
   }
 
  private:
+  /// Most products need not be stored.
+  template <simd::Term Kind, class T>
+  bool add_products([[maybe_unused]] const Tile<T>& tile) {
+    if constexpr (Kind == simd::Term::product || Kind == simd::Term::product_magnitude) {
+      if (!simd::add_products(tile.columns.values, tile.columns.weights, tile.size, Kind != simd::Term::product,
+                              windows_[0], sink()))
+        return false;
+      for (int index = tile.size / group_cells * group_cells; index < tile.size; ++index)
+        Reducer::add(this->state, tile[index], 0);
+      return true;
+    } else {
+      return false;
+    }
+  }
+
   /// Adds nothing, and returns false, if some cell is out of the kernel's range.
   template <class Kernel, class T>
   bool add_compiled(const Tile<T>& tile) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <utility>
 
 #include <blockfold/engine/simd/targets.hpp>
 
@@ -56,54 +57,92 @@ struct Peeled : RoundSums {
   }
 };
 
-template <int Rounds, class T>
-void peel(const TypedTile<T>& tile, int top, Peeled& found) {
+/// The values of a tile's whole groups.
+template <class T>
+struct Values {
+  using Type = T;
+
+  TypedTile<T> tile;
+
+  HWY_INLINE int groups() const { return tile.size / group_cells; }
+  HWY_INLINE void prefetch(int group) const { tile.prefetch(group); }
+
+  HWY_INLINE Vector load(int group, int part, ExponentRange& range) const {
+    const Vector values = load_once(tile.group(group) + part * width);
+    range.add(values);
+    return values;
+  }
+};
+
+/// The products of values, or of their magnitudes, and weights. One that is zero although its value is not
+/// may have underflowed, and counts as irregular.
+template <bool Magnitudes>
+struct Products {
+  using Type = double;
+
+  const double* values;
+  const double* weights;
+  int size;
+
+  HWY_INLINE int groups() const { return size / group_cells; }
+  HWY_INLINE void prefetch(int /*group*/) const {}
+
+  HWY_INLINE Vector load(int group, int part, ExponentRange& range) const {
+    const std::ptrdiff_t at = group * group_cells + part * width;
+    const Vector x = load_once(values + at);
+    const Vector products = hn::Mul(Magnitudes ? hn::Abs(x) : x, hn::LoadU(doubles, weights + at));
+    range.add(products, hn::Eq(x, hn::Zero(doubles)));
+    return products;
+  }
+};
+
+template <int Rounds, class Source>
+void peel(const Source& source, int top, Peeled& found) {
   Peeler<Rounds> peeler(top);
   ExponentRange range;
-
-  const int groups = tile.size / group_cells;
-  for (int group = 0; group < groups; ++group) {
-    tile.prefetch(group);
-    for (int part = 0; part < group_cells / width; ++part) {
-      const Vector values = load_once(tile.group(group) + part * width);
-      range.add(values);
-      peeler.add(values, part);
-    }
+  for (int group = 0; group < source.groups(); ++group) {
+    source.prefetch(group);
+    for (int part = 0; part < group_cells / width; ++part) peeler.add(source.load(group, part, range), part);
   }
   peeler.store(found);
-  found.set_range<T>(range.largest(), range.smallest());
+  found.set_range<typename Source::Type>(range.largest(), range.smallest());
+}
+
+/// Adds the source's terms, unless no window holds them. Either way `found` has their range.
+template <class Source>
+bool add_in_rounds(const Source& source, Window& guess, Peeled& found, const ExactSink& sink) {
+  constexpr void (*by_rounds[])(const Source&, int, Peeled&) = {peel<0, Source>, peel<1, Source>, peel<2, Source>,
+                                                                peel<3, Source>};
+  by_rounds[guess.rounds](source, guess.top, found);
+  if (found.all_zero) return true;
+  Window used = std::exchange(guess, found.window());
+  if (used.rounds == 0 || !found.within(used)) {
+    used = guess;
+    if (used.rounds == 0) return false;
+    by_rounds[used.rounds](source, used.top, found);
+  }
+  found.deliver(source.groups() * group_cells, used, sink);
+  return true;
 }
 
 template <class T>
-void peel(const TypedTile<T>& tile, const Window& window, Peeled& found) {
-  constexpr void (*by_rounds[])(const TypedTile<T>&, int, Peeled&) = {peel<0, T>, peel<1, T>, peel<2, T>,
-                                                                      peel<3, T>};
-  by_rounds[window.rounds](tile, window.top, found);
-}
-
-template <class T>
-void add_tile(const TypedTile<T>& tile, Window& guess, ExponentTable& table,
-              const ExactSink& sink) {
+void add_tile(const TypedTile<T>& tile, Window& guess, ExponentTable& table, const ExactSink& sink) {
   const int whole = tile.size / group_cells * group_cells;
   for (int index = whole; index < tile.size; ++index) sink.add_value(sink.total, tile[index]);
-
   Peeled found;
-  peel(tile, guess, found);
-  if (found.all_zero) return;
-  const Window best = found.window();
-  if (guess.rounds > 0 && found.within(guess)) {
-    found.deliver(whole, guess, sink);
-  } else if (best.rounds > 0) {
-    peel(tile, best, found);
-    found.deliver(whole, best, sink);
-  } else {
-    table.add(tile, sink);
-    for (int index = 0; found.irregular && index < whole; ++index) {
-      const double value = tile[index];
-      if (!std::isnormal(value) && value != 0) sink.add_value(sink.total, value);
-    }
+  if (add_in_rounds(Values<T>{tile}, guess, found, sink)) return;
+  table.add(tile, sink);
+  for (int index = 0; found.irregular && index < whole; ++index) {
+    const double value = tile[index];
+    if (!std::isnormal(value) && value != 0) sink.add_value(sink.total, value);
   }
-  guess = best;
+}
+
+bool add_any_products(const double* values, const double* weights, int size, bool magnitudes, Window& guess,
+                      const ExactSink& sink) {
+  Peeled found;
+  return magnitudes ? add_in_rounds(Products<true>{values, weights, size}, guess, found, sink)
+                    : add_in_rounds(Products<false>{values, weights, size}, guess, found, sink);
 }
 
 void add_floats(const host::RawTile& tile, Window& guess, ExponentTable& table,
@@ -125,6 +164,12 @@ namespace blockfold::detail::simd {
 
 HWY_EXPORT(add_floats);
 HWY_EXPORT(add_doubles);
+HWY_EXPORT(add_any_products);
+
+bool add_products(const double* values, const double* weights, int size, bool magnitudes, Window& window,
+                  const ExactSink& total) {
+  return HWY_DYNAMIC_DISPATCH(add_any_products)(values, weights, size, magnitudes, window, total);
+}
 
 template <class T>
 void ExactKernel<T>::add(const host::RawTile& tile, Window& window,

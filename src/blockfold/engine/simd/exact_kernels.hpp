@@ -31,4 +31,9 @@ struct ExactKernel {
                   const ExactSink& total);
 };
 
+/// The same for the products of values, or of their magnitudes, and weights, in the whole groups of up to a
+/// tile. Adds nothing, and returns false, unless they lie close together and well within the range of a double.
+bool add_products(const double* values, const double* weights, int size, bool magnitudes, Window& window,
+                  const ExactSink& total);
+
 }  // namespace blockfold::detail::simd

@@ -68,6 +68,13 @@ class ExponentRange {
     smallest_ = hn::Min(smallest_, hn::BitCast(Halves(), hn::Add(sizes, hn::Set(words, ~std::uint64_t{0}))));
   }
 
+  /// The same, but a zero is the smallest unless it is `expected`.
+  HWY_INLINE void add(Vector values, hn::Mask<Doubles> expected) {
+    const auto sizes = hn::Add(hn::BitCast(words, values), hn::BitCast(words, values));
+    largest_ = hn::Max(largest_, hn::BitCast(Halves(), sizes));
+    smallest_ = hn::Min(smallest_, hn::BitCast(Halves(), hn::Or(sizes, hn::BitCast(words, hn::VecFromMask(doubles, expected)))));
+  }
+
   HWY_INLINE std::uint64_t largest() const {
     return hn::GetLane(hn::MaxOfLanes(words, hn::BitCast(words, largest_)));
   }
