@@ -62,7 +62,7 @@ TEST(Lattice, OfNarrowWindows) {
   }
 }
 
-void check_in_streams(const bf::Coordinates<3>& sizes, const std::vector<Widths>& windows) {
+void check_large(const bf::Coordinates<3>& sizes, const std::vector<Widths>& windows) {
   const Cube cube = random_cube(sizes);
   for (const Widths& widths : windows) {
     SCOPED_TRACE(to_string(sizes) + testing::PrintToString(widths));
@@ -75,20 +75,19 @@ void check_in_streams(const bf::Coordinates<3>& sizes, const std::vector<Widths>
       expect_sums(groups, bf::reduce(Host(), cube, grouping, bf::Sum{}).data());
     };
     for_each_instruction_set(check_sums);
-    check_sums();
   }
 }
 
 TEST(Lattice, OfABlockTooLargeForTheCache) {
   for (const bf::Coordinates<3> sizes : {bf::Coordinates<3>{43, 48, 256}, bf::Coordinates<3>{171, 48, 64}})
-    check_in_streams(sizes, {{0, 0, 0}, {0, 1, 1}, {1, 0, 1}, {1, 1, 0}, {2, 3, 4}});
+    check_large(sizes, {{0, 0, 0}, {0, 1, 1}, {1, 0, 1}, {1, 1, 0}, {2, 3, 4}});
 }
 
-TEST(Lattice, OfALargeBlockWithRaggedRows) { check_in_streams({54, 100, 100}, {{0, 1, 1}, {1, 1, 0}}); }
+TEST(Lattice, OfALargeBlockWithRaggedRows) { check_large({54, 100, 100}, {{0, 1, 1}, {1, 1, 0}}); }
 
-// The rows of a window do not make equal streams, the last window is ragged, and threads meet within one.
-TEST(Lattice, OfWindowsThatEachHoldStreams) {
-  check_in_streams({5, 403, 272}, {{1, 0, 1}, {1, 301, 1}, {2, 250, 1}});
+// The last window is ragged, and threads meet within one.
+TEST(Lattice, OfLargeWindows) {
+  check_large({5, 403, 272}, {{1, 0, 1}, {1, 301, 1}, {2, 250, 1}});
 }
 
 }  // namespace
