@@ -1,6 +1,5 @@
 #include "group_runs.hpp"
 
-#include <Kokkos_ScatterView.hpp>
 #include <algorithm>
 #include <cstdint>
 #include <random>
@@ -65,72 +64,6 @@ void add_axis_sum(Runs& runs, const Cells& cells, int axis) {
                     });
                     return samples(sums);
                   }});
-}
-
-void add_coarsening(Runs& runs, const Cells& cells) {
-  const int n = cells.extent(3) / 2;
-  const int g = cells.ghosts(3);
-  const Kokkos::View<double****, Kokkos::HostSpace> coarse("coarse", cells.extent(0), n, n, n);
-  runs.push_back({"blockfold", "", [=] {
-                    bf::reduce_into(coarse, cells, bf::windows(1, 2, 2, 2), bf::Sum{});
-                    return samples(coarse);
-                  }});
-  runs.push_back({"Range", "", [=, u = cells.view()] {
-                    Kokkos::parallel_for("rival", Range(0, cells.extent(0) * n), [=](int plane) {
-                      const int m = plane / n;
-                      const int k = plane % n;
-                      for (int j = 0; j < n; ++j) {
-                        for (int i = 0; i < n; ++i) {
-                          double sum = 0;
-                          for (int corner = 0; corner < 8; ++corner)
-                            sum += u(m, g + 2 * k + corner / 4, g + 2 * j + corner / 2 % 2,
-                                     g + 2 * i + corner % 2);
-                          coarse(m, k, j, i) = sum;
-                        }
-                      }
-                    });
-                    return samples(coarse);
-                  }});
-}
-
-void add_histogram(Runs& runs, const Cells& keys, const Cells& weights) {
-  constexpr int bins = 64;
-  // A few keys are under the bins, and a few over them.
-  const auto edges = bf::Edges::linear(bins, -0.24, 0.74);
-  const HostLine totals("totals", edges.outputs());
-  runs.push_back({"blockfold", "", [=] {
-                    bf::reduce_into(totals, weights, bf::bins(keys, edges), bf::Sum{});
-                    return samples(totals);
-                  }});
-
-  const Kokkos::Experimental::ScatterView<double*, HostLine::array_layout, Host> scatter(totals);
-  const double lower = edges.values().front();
-  const double upper = edges.values().back();
-  const double scale = bins / (upper - lower);
-  const auto rival = [=, x = as_line(keys), w = as_line(weights), copies = scatter](int chunk) mutable {
-    copies.reset();
-    const auto cells = static_cast<int>(x.size());
-    const auto bin_of = [=](double key) {
-      return key < lower ? bins : key >= upper ? bins + 1 : static_cast<int>((key - lower) * scale);
-    };
-    if (chunk == 1) {
-      Kokkos::parallel_for("rival", Range(0, cells),
-                           [=](int cell) { copies.access()(bin_of(x(cell))) += w(cell); });
-    } else {
-      Kokkos::parallel_for("rival", Range(0, (cells + chunk - 1) / chunk), [=](int item) {
-        auto own = copies.access();
-        const int end = std::min(cells, (item + 1) * chunk);
-        for (int cell = item * chunk; cell < end; ++cell) own(bin_of(x(cell))) += w(cell);
-      });
-    }
-    Kokkos::deep_copy(totals, 0);
-    Kokkos::Experimental::contribute(totals, copies);
-    return samples(totals);
-  };
-  for (const int chunk : {1, 1024}) {
-    runs.push_back({"ScatterView", std::to_string(chunk) + " a work item",
-                    [chunk, run = rival]() mutable { return run(chunk); }});
-  }
 }
 
 void add_segments(Runs& runs, int segments, int mean_length) {

@@ -24,11 +24,22 @@ struct Shape {
 std::vector<Shape> shapes() {
   const std::vector<Job> ghosted{Job::sum, Job::max, Job::five, Job::predicate, Job::argmax, Job::exact};
   const std::vector<Job> contiguous{Job::sum, Job::max, Job::norm};
-  const std::vector<Job> ragged{Job::sum, Job::five};
-  return {{1, 512, 2, ghosted},  {4096, 32, 2, ghosted},  {16384, 16, 2, ghosted},
-          {1, 48, 2, ghosted},   {16, 16, 2, ghosted},    {1, 8, 2, {Job::sum, Job::five, Job::exact}},
-          {16384, 8, 2, ragged}, {1024, 33, 2, ragged},   {32, 100, 2, ragged},
-          {1, 50, 2, ragged},    {1, 512, 0, contiguous}, {1, 48, 0, contiguous}};
+  const std::vector<Job> stored{Job::sum, Job::five};
+  return {{1, 512, 2, ghosted},
+          {65536, 8, 2, stored},
+          {32768, 12, 2, stored},
+          {16384, 16, 2, ghosted},
+          {2048, 28, 2, stored},
+          {4096, 32, 2, ghosted},
+          {1024, 40, 2, stored},
+          {256, 64, 2, stored},
+          {64, 90, 2, stored},
+          {1, 48, 2, ghosted},
+          {16, 16, 2, ghosted},
+          {1, 50, 2, stored},
+          {1, 8, 2, {Job::sum, Job::five, Job::exact}},
+          {1, 512, 0, contiguous},
+          {1, 48, 0, contiguous}};
 }
 
 std::string title_of(const Shape& shape, Job job) {
@@ -135,6 +146,22 @@ void race_meshes(const Wanted& wanted, const RaceOptions& options) {
   }
 }
 
+void race_layouts(const Wanted& wanted, const RaceOptions& options) {
+  for (const auto& [blocks, side] : {std::pair{4096, 16}, {512, 32}, {16, 16}}) {
+    for (const bool summing : {true, false}) {
+      const std::string title = std::string("layout ") + (summing ? "sum " : "for_each ") +
+                                std::to_string(blocks) + "x" + std::to_string(side) + "^3";
+      if (!wanted(title)) continue;
+      Runs runs;
+      add_layouts(runs, blocks, side, summing);
+      auto seconds = race(title, runs, options);
+      std::printf("%-31s %10.1f us  LayoutLeft takes %5.2f of that in one View, %5.2f in a View a block\n",
+                  title.c_str(), seconds["right"] * 1e6, seconds["left"] / seconds["right"],
+                  seconds["left blocks"] / seconds["right"]);
+    }
+  }
+}
+
 void race_groups(const Wanted& wanted, const RaceOptions& options) {
   for (const int side : {512, 48}) {
     std::optional<Cells> cells;
@@ -159,19 +186,6 @@ void race_groups(const Wanted& wanted, const RaceOptions& options) {
     for (const auto& [rival, time] : seconds) std::printf("  %s %5.2f", rival.c_str(), time / ours);
     std::printf("\n");
   };
-  for (const auto& [blocks, side] : {std::pair{16384, 16}, {32, 100}, {16, 16}, {1, 50}}) {
-    against_rivals("coarsening " + std::to_string(blocks) + "x" + std::to_string(side) + "^3",
-                   [=](Runs& runs) { add_coarsening(runs, make_cells(blocks, side, 2, Data::random)); });
-  }
-  for (const int side : {384, 48}) {
-    against_rivals("histogram 1x" + std::to_string(side) + "^3", [side](Runs& runs) {
-      add_histogram(runs, make_cells(1, side, 0, Data::random), make_cells(1, side, 0, Data::smooth));
-    });
-  }
-  for (const auto& [blocks, side] : {std::pair{512, 32}, {2048, 16}, {1, 48}, {16, 16}}) {
-    against_rivals("history " + std::to_string(blocks) + "x" + std::to_string(side) + "^3",
-                   [=](Runs& runs) { add_history_row(runs, blocks, side); });
-  }
   for (const auto& [segments, length] : {std::pair{1'000'000, 8}, {10, 5'000'000}, {100, 48}}) {
     against_rivals("segments " + std::to_string(segments) + " of " + std::to_string(length),
                    [=](Runs& runs) { add_segments(runs, segments, length); });
@@ -183,6 +197,7 @@ void race_groups(const Wanted& wanted, const RaceOptions& options) {
 void race_host(const Wanted& wanted, const RaceOptions& options) {
   race_blocks(wanted, options);
   race_meshes(wanted, options);
+  race_layouts(wanted, options);
   race_groups(wanted, options);
 }
 

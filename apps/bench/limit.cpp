@@ -55,14 +55,19 @@ std::uint64_t read_planes(const Cells& cells, std::int64_t begin, std::int64_t e
   return all;
 }
 
+/// The reader that was compiled for this side, if it is one of `Sides`.
+template <int Streams, int... Sides>
+auto reader_for(int side) {
+  auto* reader = read_planes<Streams, 0>;
+  ((reader = side == Sides ? read_planes<Streams, Sides> : reader), ...);
+  return reader;
+}
+
 template <int Streams>
 Results read(const Cells& cells, std::int64_t ahead) {
   const std::int64_t planes = std::int64_t{cells.extent(0)} * cells.extent(1);
   const int threads = Host().concurrency();
-  auto* reader = read_planes<Streams, 0>;
-  if (cells.extent(3) == 16) reader = read_planes<Streams, 16>;
-  if (cells.extent(3) == 32) reader = read_planes<Streams, 32>;
-  if (cells.extent(3) == 48) reader = read_planes<Streams, 48>;
+  auto* const reader = reader_for<Streams, 8, 12, 16, 28, 32, 40, 48, 64, 90>(cells.extent(3));
   Kokkos::parallel_for("limit", Kokkos::RangePolicy<Host>(0, threads), [&](int thread) {
     [[maybe_unused]] const volatile std::uint64_t bits =
         reader(cells, planes * thread / threads, planes * (thread + 1) / threads, ahead);

@@ -5,10 +5,11 @@
 #include <stdexcept>
 #include <string>
 
-#include <blockfold/engine/instruction_set.hpp>
+#include <blockfold/blockfold.hpp>
 
 #include "common/program.hpp"
 #include "race.hpp"
+#include "race_options.hpp"
 
 namespace bench {
 namespace {
@@ -18,13 +19,7 @@ int run(int argc, char** argv) {
   std::string filter;
   RaceOptions options;
   app.add_option("filter", filter, "Run the cases that match this regular expression, such as 'five|48'");
-  app.add_option("--repetitions", options.repetitions, "Rounds in which every rival is timed once")
-      ->check(CLI::PositiveNumber)
-      ->capture_default_str();
-  app.add_option("--seconds", options.seconds, "The least time for one rival in one round")
-      ->check(CLI::PositiveNumber)
-      ->capture_default_str();
-  app.add_flag("--verbose", options.verbose, "Also print the time of every variant of every rival");
+  add_race_options(app, options);
   int power = BENCH_ON_HOST ? 0 : 28;
   app.add_option("--device", power,
                  "Run the GPU's cases, on up to 2^N cells. On a host that only checks them.")

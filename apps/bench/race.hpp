@@ -3,6 +3,7 @@
 #include <array>
 #include <functional>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,7 @@ namespace bench {
 
 /// A job's results; the unused ones are zero. For `five` they are the sum, the L1 and L2 norms, the least
 /// value and its position, and the greatest value and its position.
-using Results = std::array<double, 7>;
+using Results = std::array<double, 8>;
 
 /// One way to do a job. Runs with the same `column` are variants, of which the fastest counts.
 struct Run {
@@ -19,6 +20,8 @@ struct Run {
   std::function<Results()> call;
   /// False if it computes something else than the job's results.
   bool comparable = true;
+  /// Further results, which the call leaves in memory that it keeps alive.
+  std::span<double> outputs = {};  // NOLINT(readability-redundant-member-init): lets a braced list omit it.
 };
 
 using Runs = std::vector<Run>;
@@ -29,6 +32,8 @@ struct RaceOptions {
   double seconds = 0.02;
   /// Whether to print every variant's time.
   bool verbose = false;
+  /// For long calls: whether to stop timing a variant that has proved much slower than another of its column.
+  bool drop_slow = false;
 };
 
 /// Checks that the runs agree, times them in random order, and gives each column's best median, in seconds a

@@ -35,6 +35,10 @@ void add_mesh(Runs& runs, Job job, const Cells& cells);
 /// Integrals by volume on a spherical mesh of the cells, and a Kokkos range over rows for the same.
 void add_integral(Runs& runs, const Cells& cells);
 
+/// The `Sum` of a wrapped mesh, or else a `for_each` over it. The columns are "right" and "left", for one
+/// View of each layout, and "left blocks", for a `LayoutLeft` View for each block.
+void add_layouts(Runs& runs, int blocks, int side, bool summing);
+
 /// Building a mesh by splitting and from a list, wrapping the cells, and their exact sum. The blocks are a
 /// multiple of 400, and have no ghosts.
 void add_mesh_building(Runs& runs, const std::string& column, const Cells& cells);
