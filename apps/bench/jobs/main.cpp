@@ -131,7 +131,7 @@ int run(int argc, char** argv) {
       "blockfold-bench runs blockfold-bench-release and then blockfold-bench-native, which also run alone.\n"
       "With --more or --device it runs blockfold-bench-more: stored fields, meshes, layouts and segments.");
   std::string filter;
-  RaceOptions options{.repetitions = 7, .seconds = 0.001};
+  RaceOptions options{.repetitions = 5, .seconds = 0.001};
   app.add_option("filter", filter,
                  "Run the cases whose titles, such as 'dot 3D out 16', match this regular expression");
   add_race_options(app, options);
