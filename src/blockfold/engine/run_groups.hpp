@@ -4,6 +4,7 @@
 
 #include <blockfold/engine/groups/lattice.hpp>
 #include <blockfold/engine/host/grouped/pass.hpp>
+#include <blockfold/engine/host/grouped/small_windows.hpp>
 #include <blockfold/engine/team/gather.hpp>
 #include <blockfold/engine/team/scatter.hpp>
 #include <blockfold/engine/traversal_choice.hpp>
@@ -14,6 +15,10 @@ template <Traversal Order, class Engine, class F, class Fusion, class Partition,
 void run_arranged(const std::string& label, const Engine& engine, Arenas& arenas, const F& field,
                   const Fusion& fused, const Partition& partition, const Sink& sink) {
   if constexpr (ExecutionSpace<Engine>) {
+    if constexpr (host::MayHaveSmallWindows<F, Fusion, Partition>) {
+      using Pass = host::SmallWindowPass<Order, F, Fusion, Sink>;
+      if (Pass::suits(field, partition)) return Pass(field, fused, partition, sink).run(label, engine);
+    }
     host::GroupedPass<Order, F, Fusion, Partition, Sink>(field, fused, partition, sink, threads_of(engine))
         .run(label, engine, arenas.host);
   } else if constexpr (Partition::scatters) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <blockfold/reducer/compound.hpp>
+#include <blockfold/reducer/moderate.hpp>
 
 // A reducer's tree as a flat list, so that its users need not know how reducers are combined. A `Replicated`
 // counts as one leaf, because it may have thousands of elements.
@@ -46,7 +47,7 @@ struct Leaf {
   }
 
   template <class State>
-  static typename Reducer::state_type& state_in(State& root) {
+  [[gnu::always_inline]] static typename Reducer::state_type& state_in(State& root) {
     return state<Path...>(root);
   }
 
@@ -108,5 +109,18 @@ constexpr bool any_leaf() {
     return Test<Reducer>::value;
   }
 }
+
+template <Hazard Kind>
+struct Risks {
+  template <class Leaf>
+  using Test = std::bool_constant<requires { requires Leaf::hazard == Kind; }>;
+};
+
+/// The worst that any leaf checks for.
+template <class Reducer>
+inline constexpr Hazard hazard_of =
+    any_leaf<Risks<Hazard::overflow_and_underflow>::Test, Reducer>() ? Hazard::overflow_and_underflow
+    : any_leaf<Risks<Hazard::overflow>::Test, Reducer>()             ? Hazard::overflow
+                                                                     : Hazard::none;
 
 }  // namespace blockfold::detail

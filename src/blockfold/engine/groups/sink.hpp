@@ -12,6 +12,7 @@
 #include <blockfold/core/convert.hpp>
 #include <blockfold/core/pack.hpp>
 #include <blockfold/core/launch.hpp>
+#include <blockfold/engine/compiler_hints.hpp>
 #include <blockfold/engine/shape.hpp>
 #include <blockfold/reducer/integers.hpp>
 
@@ -124,17 +125,24 @@ struct GroupSink {
     }
   }
 
-  /// The same for `count` outputs, on the host. It divides once for each line of the destinations.
-  template <class Fusion, class Domain>
-  void take_all(const Fusion& fused, std::int64_t first, std::int64_t count, const State* given,
-                const Domain& domain) const {
-    [&]<std::size_t... I>(std::index_sequence<I...>) {
+  /// The same on the host for `count` outputs, whose states are `state_at(index)`. It divides once for each line
+  /// of the destinations.
+  template <class Fusion, class Domain, class StateAt>
+  void take_all(const Fusion& fused, std::int64_t first, std::int64_t count, const Domain& domain,
+                const StateAt& state_at) const {
+    if (states.first != nullptr) {
+      for (std::int64_t index = 0; index < count; ++index) states.put(first + index, state_at(index));
+      return;
+    }
+    [&]<std::size_t... I>(std::index_sequence<I...> all) {
       for (std::int64_t done = 0; done < count;) {
         const std::int64_t output = first + done;
         const std::int64_t length =
-            std::min({count - done, states.line_length(output), item<I>(results).line_length(output)...});
-        const GroupSink line{{{item<I>(results).line(output)}...}, empty, states.line(output), overflowed};
-        for (std::int64_t index = 0; index < length; ++index) line(fused, index, given[done + index], domain);
+            std::min({count - done, item<I>(results).line_length(output)...});
+        const GroupSink line{{{item<I>(results).line(output)}...}, empty, {}, overflowed};
+        BLOCKFOLD_INDEPENDENT
+        for (std::int64_t index = 0; index < length; ++index)
+          line.finish(fused, index, state_at(done + index), domain, all);
         done += length;
       }
     }(std::index_sequence_for<Results...>{});

@@ -295,6 +295,23 @@ class Accumulators<List<Leaves...>, T, Several, std::index_sequence<I...>> {
     (one(Leaves{}, item<I>(all_), item<I>(folders)), ...);
   }
 
+  /// Adds the tile's state to one of the root's. Every leaf has an accumulator.
+  template <class Root, class State, class Cells>
+  void merge_into(const Root& root, State& state, int count, int size, const Cells& cell_at) const {
+    const auto one = [&]<class Leaf>(Leaf, const auto& accumulator) {
+      const auto& reducer = Leaf::reducer_in(root);
+      const auto projected = [cell_at](int index) {
+        return apply_projections(typename Leaf::projections{}, cell_at(index));
+      };
+      if constexpr (requires { accumulator.elements; }) {
+        accumulator.merge_into(reducer, Leaf::state_in(state), count, size, projected);
+      } else {
+        reducer.merge(Leaf::state_in(state), accumulator.state(reducer, count, size, projected));
+      }
+    };
+    (one(Leaves{}, item<I>(all_)), ...);
+  }
+
  private:
   Pack<Of<Leaves>...> all_;
 };
@@ -321,15 +338,26 @@ struct Accumulator<Replicated<Element, Count>, T, Several> {
 
   template <class Folder, class Cells>
   void deliver(const Reducer& reducer, Folder& folder, int count, int size, const Cells& cell_at) const {
-    for (std::size_t n = 0; n < Count; ++n) {
-      elements[n].deliver(reducer.element, folder.elements[n], count, size, [&](int index) {
-        const T cell = cell_at(index);
-        return PartType<T, 0>(element_of(cell, n));
-      });
-    }
+    for (std::size_t n = 0; n < Count; ++n)
+      elements[n].deliver(reducer.element, folder.elements[n], count, size, element_at(cell_at, n));
+  }
+
+  template <class Cells>
+  void merge_into(const Reducer& reducer, typename Reducer::state_type& states, int count, int size,
+                  const Cells& cell_at) const {
+    for (std::size_t n = 0; n < Count; ++n)
+      elements[n].merge_into(reducer.element, states[n], count, size, element_at(cell_at, n));
   }
 
  private:
+  template <class Cells>
+  static auto element_at(const Cells& cell_at, std::size_t n) {
+    return [cell_at, n](int index) {
+      const T cell = cell_at(index);
+      return PartType<T, 0>(element_of(cell, n));
+    };
+  }
+
   template <std::size_t... I>
   Accumulator(const Element& element, std::index_sequence<I...> /*all*/)
       : elements{(static_cast<void>(I), OfElement(element))...} {}

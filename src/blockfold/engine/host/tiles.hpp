@@ -42,6 +42,27 @@ struct MaskFlags {
   Lanes<std::int64_t> count;
 };
 
+/// Calls `take(along, lane)` for each cell of a row, with lanes that start from `turn`. Loops of a fixed length
+/// need no prologue, which a short row would not repay. GCC 12 would not vectorise them if it unrolled them first.
+template <class Take>
+[[gnu::always_inline]] inline std::ptrdiff_t for_row(int length, const Take& take, std::ptrdiff_t turn = 0) {
+  int done = 0;
+  for (; done + 8 <= length; done += 8, turn = (turn + 8) & (rotating_lanes - 1)) {
+    BLOCKFOLD_UNROLL(2)
+    for (int step = 0; step < 8; ++step) take(done + step, turn + step);
+  }
+  if (done < length) {
+    if (done + 4 <= length) {
+      BLOCKFOLD_UNROLL(2)
+      for (int step = 0; step < 4; ++step) take(done + step, rotating_lanes + step);
+      done += 4;
+    }
+    BLOCKFOLD_UNROLL(1)
+    for (int step = 0; step < (length & 3); ++step) take(done + step, rotating_lanes + 4 + step);
+  }
+  return turn;
+}
+
 /// The inner loop of every call on a computed field. It evaluates the next cells, adds them to any
 /// accumulators, and writes them to a buffer if those need that.
 template <class F, Traversal Order, Needs Wanted>
@@ -75,23 +96,10 @@ struct EvaluateLoop {
       Cell cell = next.at();
       int rows = patch.rows;
       do {
-        // Loops of a fixed length need no prologue, which a short row would not repay. GCC 12 would not
-        // vectorise them if it unrolled them first.
-        int done = 0;
-        for (; done + 8 <= patch.length; done += 8, lane = (lane + 8) & (rotating_lanes - 1)) {
-          BLOCKFOLD_UNROLL(2)
-          for (int step = 0; step < 8; ++step) take(cell, done + step, slot + done + step, lane + step);
-        }
-        if (done < patch.length) {
-          if (done + 4 <= patch.length) {
-            BLOCKFOLD_UNROLL(2)
-            for (int step = 0; step < 4; ++step) take(cell, done + step, slot + done + step, rotating_lanes + step);
-            done += 4;
-          }
-          BLOCKFOLD_UNROLL(1)
-          for (int step = 0; step < (patch.length & 3); ++step)
-            take(cell, done + step, slot + done + step, rotating_lanes + 4 + step);
-        }
+        lane = for_row(
+            patch.length,
+            [&](int along, std::ptrdiff_t own) __attribute__((always_inline)) { take(cell, along, slot + along, own); },
+            lane);
         slot += patch.length;
         if constexpr (F::rank > 1) ++cell[column - 1];
       } while (--rows > 0);
@@ -99,6 +107,40 @@ struct EvaluateLoop {
     }
     sums.collapse(reducer);
     if constexpr (F::masked && Wanted.count) mask.count.collapse();
+  }
+};
+
+/// Tells `fold(cells, output)` of each stretch that a cutter gives out.
+template <class Fold>
+struct StretchReader {
+  static constexpr bool takes_rows = false;
+
+  const Fold& fold;
+  int index = 0;
+
+  [[gnu::always_inline]] void along(int stop, int output) { fold(stop - std::exchange(index, stop), output); }
+};
+
+/// Evaluates each stretch straight into accumulators, as an ungrouped call does, and adds those to its output.
+template <class F, Traversal Order>
+struct StretchLoop {
+  using T = typename F::value_type;
+
+  template <class Place, class Fusion, class Sums, class Mask, class AnyCutter>
+  [[gnu::always_inline]] static void run(int count, const F& field, Place& next, const Fusion& fused, Sums& sums,
+                                         TileBuffer<T>& buffer, Mask& mask, AnyCutter& cutter,
+                                         typename Fusion::state_type& first_state) {
+    const auto fold = [&](int stretch, int output) __attribute__((always_inline)) {
+      for (; stretch > 0; stretch -= tile_cells<T>) {
+        const int size = std::min(stretch, tile_cells<T>);
+        EvaluateLoop<F, Order, Sums::needs>::run(size, field, next, fused, sums, buffer, mask);
+        int kept = size;
+        if constexpr (F::masked) kept = static_cast<int>(mask.count.total);
+        sums.merge_into(fused, (&first_state)[output], kept, size,
+                        [cells = buffer.cursor()](int index) { return cells[index]; });
+      }
+    };
+    cutter.feed(count, StretchReader<decltype(fold)>{fold});
   }
 };
 
@@ -130,6 +172,14 @@ class Tiles {
     if constexpr (F::masked) kept = static_cast<int>(mask_.count.total);
     sums.deliver(fused, folders, kept, count, [cells = buffer_->cursor()](int index) { return cells[index]; });
     if constexpr (Sums::needs.tile) folders.template add<true>(fused, last_tile(count), walk);
+  }
+
+  /// The same for cells that a cutter gives out in stretches, each for one of the `states`. No leaf needs a tile.
+  template <class Fusion, class AnyCutter>
+  void fold_stretches(int count, const Fusion& fused, AnyCutter& cutter, typename Fusion::state_type* states) {
+    Accumulators<LeavesOf<Fusion>, T> sums(fused);
+    dispatch<StretchLoop<F, Order>>(count, *field_, next_, fused, sums, *buffer_, mask_, cutter, *states);
+    place_ += count;
   }
 
  private:

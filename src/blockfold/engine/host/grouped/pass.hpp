@@ -177,7 +177,8 @@ class GroupedPass {
 
   [[gnu::noinline]] void deliver(const State* states, std::int64_t first, std::int64_t from,
                                  std::int64_t to) const {
-    sink_->take_all(*fused_, first + from, to - from, states + from, domain_of(*field_));
+    sink_->take_all(*fused_, first + from, to - from, domain_of(*field_),
+ [&](std::int64_t index) -> const State& { return states[from + index]; });
   }
 
   const F* field_;

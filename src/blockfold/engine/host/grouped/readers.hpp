@@ -12,7 +12,7 @@
 //   along(stop, output)                 all to one output
 //   along_or_later(stop, output, runs)  the same, but a short run may wait in `runs` until `take(runs)`
 //   across(start, stop, output, step)   the cell at `start` to `output`, and each later one `step` further
-//   narrow<Width>(stop, output, rows)   rows of whole windows, `Width` cells to an output
+//   across_rows(stop, output, rows)     whole rows, each to consecutive outputs
 //
 // Readers are values, so that they stay in registers.
 
@@ -25,7 +25,7 @@ class TileReader {
 
  public:
   /// A wide state would gain nothing for the compile time.
-  static constexpr bool takes_narrow = !Tally::masked && Tally::small;
+  static constexpr bool takes_rows = !Tally::masked && Tally::small;
 
   TileReader(Tally& tally, const Tile<T>& tile) : tally_(&tally), tile_(&tile) {}
 
@@ -61,9 +61,8 @@ class TileReader {
     }
   }
 
-  template <int Width>
-  [[gnu::always_inline]] void narrow(int stop, int output, const RowOutputs& rows) {
-    tally_->template in_rows<Width>(*tile_, std::exchange(index_, stop), stop, output, rows);
+  [[gnu::always_inline]] void across_rows(int stop, int output, const RowOutputs& rows) {
+    tally_->in_rows(*tile_, std::exchange(index_, stop), stop, output, rows);
   }
 
  private:
@@ -94,7 +93,7 @@ class TileReader {
 /// Adds the cells one by one, with every check, because some are not moderate.
 template <class Tally>
 struct CarefulReader {
-  static constexpr bool takes_narrow = false;
+  static constexpr bool takes_rows = false;
 
   Tally* tally;
   const Tile<typename Tally::value_type>* tile;
@@ -105,21 +104,6 @@ struct CarefulReader {
   void across(int start, int stop, int output, int step) {
     for (; index < tile->size && Tally::offset_of(*tile, index) < stop; ++index)
       tally->add_carefully(output + (Tally::offset_of(*tile, index) - start) * step, *tile, index);
-  }
-};
-
-/// For a cutter that gives out only long stretches, each for one output. It evaluates them straight into that
-/// output's accumulators, as an ungrouped call does.
-template <class Fold>
-struct StretchReader {
-  static constexpr bool takes_narrow = false;
-
-  const Fold& fold;
-  int index = 0;
-
-  void along(int stop, int output) {
-    if (stop > index) fold(stop - index, output);
-    index = stop;
   }
 };
 

@@ -11,12 +11,6 @@
 
 namespace blockfold::detail::host {
 
-template <Hazard Kind>
-struct Risks {
-  template <class Leaf>
-  using Test = std::bool_constant<requires { requires Leaf::hazard == Kind; }>;
-};
-
 /// Adds the cells of some spans to a panel's states.
 template <Traversal Order, class F, class Fusion, class Partition>
 class Sweep {
@@ -27,13 +21,10 @@ class Sweep {
   using OwnTally = Tally<Fusion, T, Walk, F::masked>;
   using Leaves = LeavesOf<Fusion>;
 
-  static constexpr Hazard hazard =
-      any_leaf<Risks<Hazard::overflow_and_underflow>::Test, Fusion>() ? Hazard::overflow_and_underflow
-      : any_leaf<Risks<Hazard::overflow>::Test, Fusion>()             ? Hazard::overflow
-                                                                      : Hazard::none;
+  static constexpr Hazard hazard = hazard_of<Fusion>;
 
   /// From so many cells in a row for one output, accumulators repay their collapse.
-  static constexpr int long_stretch = 64;
+  static constexpr int long_stretch = 16;
 
  public:
   /// What one worker needs.
@@ -63,10 +54,16 @@ class Sweep {
   void run(const Cells& box, const Walk& walk, const SpanStart& start, std::int64_t count) {
     Tiles<F, Order> tiles(field, walk, start.place, room.buffer);
     Cutter<Order, Partition> cutter(partition, box, walk, start);
-    OwnTally tally(fused, states, walk, room.folders);
     if constexpr (!Partition::scatters && !ReadInPlace<F> && !Accumulators<Leaves, T>::needs.tile) {
-      if (cutter.stretch_cells() >= long_stretch) return accumulate(tiles, cutter, tally, walk, count);
+      if (cutter.stretch_cells() >= long_stretch) {
+        for (constexpr int most = 1 << 30; count > 0; count -= most)
+          tiles.fold_stretches(static_cast<int>(std::min<std::int64_t>(count, most)), fused, cutter, states);
+        // Nothing has looked at these cells.
+        moderate = false;
+        return;
+      }
     }
+    OwnTally tally(fused, states, walk, room.folders);
     for (; count > 0; count -= tile_cells<T>) {
       const auto cells = static_cast<int>(std::min<std::int64_t>(count, tile_cells<T>));
       const Tile<T> tile = tiles.next(cells);
@@ -81,20 +78,6 @@ class Sweep {
       }
     }
     tally.close();
-  }
-
-  void accumulate(Tiles<F, Order>& tiles, Cutter<Order, Partition>& cutter, OwnTally& tally, const Walk& walk,
-                  std::int64_t count) {
-    Accumulators<Leaves, T> sums(fused);
-    const auto fold = [&](int cells, int output) {
-      for (; cells > 0; cells -= tile_cells<T>)
-        tiles.fold_next(std::min(cells, tile_cells<T>), fused, sums, tally.open(output), walk);
-    };
-    for (constexpr int most = 1 << 30; count > 0; count -= most)
-      cutter.feed(static_cast<int>(std::min<std::int64_t>(count, most)), StretchReader<decltype(fold)>{fold});
-    tally.close();
-    // Nothing has looked at these cells.
-    moderate = false;
   }
 };
 

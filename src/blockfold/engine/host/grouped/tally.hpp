@@ -89,16 +89,13 @@ class Tally {
     State* states = states_ + output;
     for (const int end = group + groups; group < end; ++group, states += group_cells) {
       tile.prefetch(group);
-      add_group<1>(states, tile.group(group), tile.first + group * group_cells);
+      add_group(states, tile.group(group), tile.first + group * group_cells);
     }
   }
 
-  /// The same for rows, from `index` up to `end`, with `Width` values to each output. Rows begin
-  /// and end at multiples of that.
-  template <int Width>
-  [[gnu::noinline, gnu::flatten]] void in_rows(const Tile<T>& source, unsigned index,
-                                                                     unsigned end, int output,
-                                                                     RowOutputs rows) const {
+  /// The same for rows, from `index` up to `end`.
+  [[gnu::noinline, gnu::flatten]] void in_rows(const Tile<T>& source, unsigned index, unsigned end, int output,
+                                               RowOutputs rows) const {
     const Tile<T> tile = source;
     for (std::int64_t first = output; index < end;) {
       State* states = states_ + first;
@@ -109,16 +106,16 @@ class Tally {
         if (skipped == 0) {
           for (; index + group_cells <= row_end; index += group_cells, ++group) {
             tile.prefetch(group);
-            add_group<Width>(states, tile.group(group), tile.first + index);
-            states += group_cells / Width;
+            add_group(states, tile.group(group), tile.first + index);
+            states += group_cells;
           }
           if (index == row_end) [[likely]]
             break;
           tile.prefetch(group);
         }
         const unsigned count = std::min(group_cells - skipped, row_end - index);
-        add_lanes<Width>(states, count / Width, tile.group(group) + skipped, tile.first + index);
-        states += count / Width;
+        add_lanes(states, count, tile.group(group) + skipped, tile.first + index);
+        states += count;
         index += count;
       } while (index < row_end);
       if (--rows.left == 0) {
@@ -129,11 +126,11 @@ class Tally {
   }
 
   /// One group to the states from `states` on. Its first cell is at `place`.
-  template <int Width, class Cells>
+  template <class Cells>
   void add_group(State* __restrict states, Cells cells, std::int64_t place) const {
     BLOCKFOLD_INDEPENDENT
     BLOCKFOLD_UNROLL(2)
-    for (int lane = 0; lane < group_cells / Width; ++lane) add_lane<Width>(states, lane, cells, place);
+    for (int lane = 0; lane < group_cells; ++lane) add_lane(states, lane, cells, place);
   }
 
   /// The folders stay open for as long as the values go on to one output, and begin at whole groups.
@@ -219,18 +216,16 @@ class Tally {
     return index;
   }
 
-  template <int Width, class Cells>
+  template <class Cells>
   [[gnu::always_inline]] void add_lane(State* states, int lane, Cells cells, std::int64_t place) const {
-    BLOCKFOLD_UNROLL(4)
-    for (int step = 0; step < Width; ++step)
-      fused_->add(states[lane], cells[lane * Width + step], Position{{*walk_, place + lane * Width + step}});
+    fused_->add(states[lane], cells[lane], Position{{*walk_, place + lane}});
   }
 
   /// Part of a group.
-  template <int Width, class Cells>
+  template <class Cells>
   void add_lanes(State* __restrict states, int lanes, Cells cells, std::int64_t place) const {
     BLOCKFOLD_INDEPENDENT
-    for (int lane = 0; lane < lanes; ++lane) add_lane<Width>(states, lane, cells, place);
+    for (int lane = 0; lane < lanes; ++lane) add_lane(states, lane, cells, place);
   }
 
   template <class Cells>

@@ -46,11 +46,8 @@ class WindowRows {
     for (int done = 0; done < count;) {
       const auto length = static_cast<int>(std::min<std::int64_t>(count - done, row.extent - row.at));
       int stop = done + length;
-      if (const int rows = feed_narrow(done, length, count, reader); rows > 0) {
-        stop = done + rows * length;
-      } else if (row.window == 1) {
-        if constexpr (requires { &Reader::across; })
-          reader.across(done, stop, static_cast<int>(output_ + row.at * row.step), static_cast<int>(row.step));
+      if (row.window == 1) {
+        if constexpr (requires { &Reader::across; }) stop = feed_across(done, length, count, reader);
       } else {
         feed_windows(done, stop, reader);
       }
@@ -61,29 +58,22 @@ class WindowRows {
   }
 
  private:
-  /// If the next `length` cells are whole windows of 1, 2 or 4, and the reader has a way for those,
-  /// gives it them and any equal rows that follow before `count`. Returns how many rows that was, and stays
-  /// in the last.
+  /// Gives the reader the next `length` cells, which have an output each, and if it can take them any equal rows
+  /// that follow before `count`. Returns where that stops, and stays in the last row.
   template <class Reader>
-  [[gnu::always_inline]] int feed_narrow([[maybe_unused]] int done, [[maybe_unused]] int length,
-                                         [[maybe_unused]] int count, [[maybe_unused]] Reader& reader) {
-    if constexpr (Reader::takes_narrow) {
-      Axis& row = axes_[0];
-      if (row.window > 4 || row.window == 3 || row.step != 1 || row.phase != 0 ||
-          ((done | length) & (row.window - 1)) != 0)
-        return 0;
-      const auto output = static_cast<int>(output_ + (row.window == 1 ? row.at : row.offset));
-      RowOutputs outputs{length, 1, 1, 0};
-      const int rows = length == row.extent && rank_ > 1 ? take_rows((count - done) / length, outputs) : 1;
-      const int stop = done + rows * length;
-      if (row.window == 1) reader.template narrow<1>(stop, output, outputs);
-      if (row.window == 2) reader.template narrow<2>(stop, output, outputs);
-      if (row.window == 4) reader.template narrow<4>(stop, output, outputs);
-      if (row.window > 1) row.offset += row.window == 2 ? length / 2 : length / 4;
-      return rows;
-    } else {
-      return 0;
+  [[gnu::always_inline]] int feed_across(int done, int length, [[maybe_unused]] int count, Reader& reader) {
+    const Axis& row = axes_[0];
+    const auto output = static_cast<int>(output_ + row.at * row.step);
+    if constexpr (Reader::takes_rows) {
+      if (row.step == 1) {
+        RowOutputs outputs{length, 1, 1, 0};
+        const int rows = length == row.extent && rank_ > 1 ? take_rows((count - done) / length, outputs) : 1;
+        reader.across_rows(done + rows * length, output, outputs);
+        return done + rows * length;
+      }
     }
+    reader.across(done, done + length, output, static_cast<int>(row.step));
+    return done + length;
   }
 
   /// Describes the rows from this one on, as far as the second axis goes and `most` at most, and moves to the
