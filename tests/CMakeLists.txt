@@ -69,6 +69,7 @@ blockfold_add_tests(library_tests library
     field/function_test.cpp
     field/view_test.cpp
     mesh/ghosts_test.cpp
+    mesh/layouts_test.cpp
     mesh/mesh_test.cpp
     mesh/reduce_test.cpp
     reduce/device_test.cpp

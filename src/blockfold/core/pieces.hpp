@@ -8,9 +8,11 @@
 
 #include <blockfold/core/box.hpp>
 #include <blockfold/core/mirrored.hpp>
+#include <blockfold/core/traversal.hpp>
 
 // The cells of many blocks, as one sequence of boxes. A box's first axis numbers the blocks, so a run of
-// equal blocks is a single box. A cell's place counts the cells before it in the sequence.
+// equal blocks is a single box. A cell's place counts the cells before it in the sequence. A traversal
+// orders the cells within each box, and leaves the boxes in their order.
 
 namespace blockfold::detail {
 
@@ -40,6 +42,8 @@ struct Pieces {
   std::int64_t cells = 0;
   /// The greatest common divisor of the rows' lengths.
   int row_multiple = 0;
+  /// How many rows there are if they run along the blocks' numbers.
+  std::int64_t rows_across = 0;
 
   /// The piece that holds a place, which is `from` or a later one.
   KOKKOS_FUNCTION const Piece<Rank>* find(std::int64_t place, const Piece<Rank>* from = nullptr) const {
@@ -55,11 +59,30 @@ struct Pieces {
     return from;
   }
 
+  template <Traversal Order = Traversal::last_fastest>
   KOKKOS_FUNCTION PieceCell<Rank> at(std::int64_t place) const {
     const Piece<Rank>& piece = *find(place);
-    return {place, cell_at(piece.box, place - piece.first)};
+    return {place, arrange<Order>(cell_at(arrange<Order>(piece.box), place - piece.first))};
   }
 };
+
+/// As for a box. A row across blocks ends where their shape changes, and very short rows cost more than
+/// following memory saves, so then the blocks are taken one at a time.
+template <Layout Memory, int Rank, class Action>
+void follow_memory([[maybe_unused]] const Pieces<Rank>& pieces, [[maybe_unused]] Traversal order,
+                   const Action& action) {
+  [[maybe_unused]] constexpr int least_mean_row = 3;
+  if constexpr (Memory == Layout::right) {
+    action(TraversalTag<Traversal::last_fastest>{});
+  } else if ((Memory == Layout::left || order == Traversal::first_fastest) &&
+             pieces.cells >= least_mean_row * pieces.rows_across) {
+    action(TraversalTag<Traversal::first_fastest>{});
+  } else if (Memory == Layout::left || order != Traversal::last_fastest) {
+    action(TraversalTag<Rank == 2 ? Traversal::last_fastest : Traversal::second_fastest>{});
+  } else if constexpr (Memory == Layout::strided) {
+    action(TraversalTag<Traversal::last_fastest>{});
+  }
+}
 
 /// A domain of many blocks. Like a `Box` it has a `rank`, a `size()`, `==` and `to_string`.
 template <class Domain>
@@ -78,6 +101,7 @@ class PieceList {
       list_.back().box.end[0] = box.end[0];
     } else {
       list_.push_back({box, cells_});
+      rows_across_ += list_.back().block_cells();
     }
     cells_ += box.size();
     row_multiple_ = std::gcd(row_multiple_, static_cast<int>(box.extent(Rank - 1)));
@@ -88,7 +112,7 @@ class PieceList {
   Pieces<Rank> store(Storage& storage) && {
     const auto count = std::ssize(list_);
     list_.push_back({{}, cells_});
-    return {storage.mirror(std::move(list_)), count, cells_, row_multiple_};
+    return {storage.mirror(std::move(list_)), count, cells_, row_multiple_, rows_across_};
   }
 
  private:
@@ -101,6 +125,7 @@ class PieceList {
   std::vector<Piece<Rank>> list_;
   std::int64_t cells_ = 0;
   int row_multiple_ = 0;
+  std::int64_t rows_across_ = 0;
 };
 
 }  // namespace blockfold::detail

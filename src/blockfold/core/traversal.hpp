@@ -1,13 +1,36 @@
 #pragma once
 
+#include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <type_traits>
 
 #include <blockfold/core/box.hpp>
 
 namespace blockfold::detail {
 
-/// The order in which an engine visits the cells of a box. `last_fastest` is index order.
-enum class Traversal : std::uint8_t { last_fastest, first_fastest };
+/// The order in which an engine visits the cells of a box. `last_fastest` is index order. `second_fastest`
+/// is for a mesh: it takes one block after another, each with its own first index fastest.
+enum class Traversal : std::uint8_t { last_fastest, first_fastest, second_fastest };
+
+template <Traversal Order>
+using TraversalTag = std::integral_constant<Traversal, Order>;
+
+/// What a type says about the order of its memory. If it is `strided`, only a run-time `Traversal` can tell.
+enum class Layout : std::uint8_t { right, left, strided };
+
+template <class T>
+concept LeftOrRight = std::is_same_v<T, Kokkos::LayoutLeft> || std::is_same_v<T, Kokkos::LayoutRight>;
+
+template <class KokkosLayout>
+inline constexpr Layout layout_of = std::is_same_v<KokkosLayout, Kokkos::LayoutRight>  ? Layout::right
+                                    : std::is_same_v<KokkosLayout, Kokkos::LayoutLeft> ? Layout::left
+                                                                                       : Layout::strided;
+
+/// Where an axis comes in a traversal, slowest first. It is its own inverse.
+KOKKOS_FORCEINLINE_FUNCTION constexpr int arranged_axis(Traversal order, int rank, int axis) {
+  const int kept = order == Traversal::last_fastest ? rank : order == Traversal::second_fastest ? 1 : 0;
+  return axis < kept ? axis : rank - 1 + kept - axis;
+}
 
 /// Puts the axes of a point in the traversal's order, slowest first. It is its own inverse.
 template <Traversal Order, int Rank, class Index>
@@ -16,15 +39,28 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr Coordinates<Rank, Index> arrange(
   if constexpr (Order == Traversal::last_fastest) {
     return point;
   } else {
-    Coordinates<Rank, Index> reversed;
-    for (int axis = 0; axis < Rank; ++axis) reversed[axis] = point[Rank - 1 - axis];
-    return reversed;
+    Coordinates<Rank, Index> arranged;
+    for (int axis = 0; axis < Rank; ++axis) arranged[axis] = point[arranged_axis(Order, Rank, axis)];
+    return arranged;
   }
 }
 
 template <Traversal Order, int Rank, class Index>
-KOKKOS_FUNCTION constexpr Box<Rank, Index> arrange(const Box<Rank, Index>& box) {
+KOKKOS_FORCEINLINE_FUNCTION constexpr Box<Rank, Index> arrange(const Box<Rank, Index>& box) {
   return {arrange<Order>(box.begin), arrange<Order>(box.end)};
+}
+
+/// Calls `action(TraversalTag)` with the traversal that follows memory. `order` counts only if that is
+/// strided.
+template <Layout Memory, int Rank, class Index, class Action>
+void follow_memory(const Box<Rank, Index>& /*box*/, [[maybe_unused]] Traversal order, const Action& action) {
+  if constexpr (Rank == 1 || Memory == Layout::right) {
+    action(TraversalTag<Traversal::last_fastest>{});
+  } else if (Memory == Layout::left || order == Traversal::first_fastest) {
+    action(TraversalTag<Traversal::first_fastest>{});
+  } else if constexpr (Memory == Layout::strided) {
+    action(TraversalTag<Traversal::last_fastest>{});
+  }
 }
 
 /// Splits `total` items into `parts` nearly equal runs, and gives the first item of run `part`.

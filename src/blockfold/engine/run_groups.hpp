@@ -33,9 +33,10 @@ void run_groups(const std::string& label, const Engine& engine, Arenas& arenas, 
       field, [&]<Traversal Order>(TraversalTag<Order>) {
         if constexpr (is_lattice<Partition>) {
           run_arranged<Order>(label, engine, arenas, field, fused, partition.template arranged<Order>(),
-                              sink.numbered(Order == Traversal::first_fastest));
+                              sink.numbered(Order));
         } else {
-          run_arranged<Order>(label, engine, arenas, field, fused, partition, sink.numbered(false));
+          run_arranged<Order>(label, engine, arenas, field, fused, partition,
+                              sink.numbered(Traversal::last_fastest));
         }
       });
 }

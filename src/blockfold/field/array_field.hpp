@@ -13,16 +13,23 @@
 
 namespace blockfold::detail {
 
+/// Whether, of a View's axes from `first` on, the first is faster than the last. Those of one cell do not
+/// count.
+template <class View>
+bool strides_rise(const View& view, int first) {
+  int last = static_cast<int>(View::rank()) - 1;
+  while (first < last && view.extent(first) <= 1) ++first;
+  while (first < last && view.extent(last) <= 1) --last;
+  return view.stride(first) < view.stride(last);
+}
+
 /// Cells that are stored in a View. Blocks and offset Views differ only in the index of the first element.
 template <class View, class Index>
 struct ArrayField : FieldBase<static_cast<int>(View::rank()), Index> {
   using ArrayField::FieldOn::rank;
   using value_type = typename View::non_const_value_type;
   using space = typename View::execution_space;
-  static constexpr Layout layout =
-      std::is_same_v<typename View::array_layout, Kokkos::LayoutRight>  ? Layout::right
-      : std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft> ? Layout::left
-                                                                        : Layout::strided;
+  static constexpr Layout layout = layout_of<typename View::array_layout>;
   static constexpr bool masked = false;
   template <class Execution>
   static constexpr bool readable_from = can_access<Execution, typename View::memory_space>;
@@ -34,14 +41,11 @@ struct ArrayField : FieldBase<static_cast<int>(View::rank()), Index> {
     set_domain(*this, stored_box());
     // A View that was never allocated still reports its compile-time extents.
     if (view.data() == nullptr && !this->box().empty()) {
-      check_field(*this, [&] { fail("field", name() + " is " + to_string(this->box()) + " but has no memory"); });
+      check_field(*this,
+                  [&] { fail("field", name() + " is " + to_string(this->box()) + " but has no memory"); });
     }
     if constexpr (layout == Layout::strided) {
-      int first_axis = 0;
-      int last_axis = rank - 1;
-      while (first_axis < last_axis && view.extent(first_axis) <= 1) ++first_axis;
-      while (first_axis < last_axis && view.extent(last_axis) <= 1) --last_axis;
-      this->first_is_fastest = view.stride(first_axis) < view.stride(last_axis);
+      if (strides_rise(view, 0)) this->memory_order = Traversal::first_fastest;
     }
   }
 

@@ -47,15 +47,15 @@ struct Composite : FieldOn<CommonDomain<First, Rest...>> {
 
   Composite([[maybe_unused]] std::string_view call, const First& first, const Rest&... rest)
       : operands{{first}, {rest}...} {
-    for (const char* const error : {first.postponed, rest.postponed...})
-      this->postponed = this->postponed != nullptr ? this->postponed : error;
+    this->postponed = first.postponed;
+    ((this->postponed = this->postponed != nullptr ? this->postponed : rest.postponed), ...);
     check_field(*this, [&] { (check_same_domain(call, first, rest), ...); });
     if constexpr (PiecewiseField<First>) {
       set_domain(*this, first.mesh());
     } else if (this->postponed == nullptr) {
       set_domain(*this, box_cast<typename Composite::index_type>(first.box()));
     }
-    this->first_is_fastest = first.first_is_fastest;
+    this->memory_order = first.memory_order;
   }
 
   std::string name() const { return item<0>(operands).name(); }

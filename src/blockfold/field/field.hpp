@@ -49,6 +49,13 @@ struct ExecutionSpaceOrVoid<void> {
   using type = void;
 };
 
+template <class KokkosLayout>
+constexpr Layout given_layout() {
+  static_assert(LeftOrRight<KokkosLayout>,
+                "blockfold::field: the layout must be Kokkos::LayoutRight or Kokkos::LayoutLeft");
+  return layout_of<KokkosLayout>;
+}
+
 template <class Space, Layout Order, class Domain, class Function>
 auto function_field([[maybe_unused]] const Domain& domain, [[maybe_unused]] const Function& function) {
   using Index = typename Domain::index_type;
@@ -79,11 +86,9 @@ auto function_field([[maybe_unused]] const Domain& domain, [[maybe_unused]] cons
 template <class Space = void, int Rank, class Index, class Function, class Layout = Kokkos::LayoutRight>
   requires(!detail::FieldLike<Function>)
 auto field(const Box<Rank, Index>& box, const Function& function, const Layout& /*layout*/ = Layout()) {
-  constexpr bool left = std::is_same_v<Layout, Kokkos::LayoutLeft>;
-  static_assert(left || std::is_same_v<Layout, Kokkos::LayoutRight>,
-                "blockfold::field: the layout must be Kokkos::LayoutRight or Kokkos::LayoutLeft");
-  auto made = detail::function_field<Space, left ? detail::Layout::left : detail::Layout::right>(box, function);
-  if constexpr (detail::Field<decltype(made)>) detail::check_field(made, [&] { detail::check_box("field", box); });
+  auto made = detail::function_field<Space, detail::given_layout<Layout>()>(box, function);
+  if constexpr (detail::Field<decltype(made)>)
+    detail::check_field(made, [&] { detail::check_box("field", box); });
   return made;
 }
 

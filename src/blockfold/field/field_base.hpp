@@ -6,8 +6,9 @@
 
 #include <blockfold/core/box.hpp>
 #include <blockfold/core/pieces.hpp>
-#include <blockfold/core/tuple.hpp>
+#include <blockfold/core/traversal.hpp>
 #include <blockfold/core/trouble.hpp>
+#include <blockfold/core/tuple.hpp>
 
 // A field is a domain and a value for each cell in it. Beside what `FieldOn` gives, each kind of field has:
 //
@@ -20,8 +21,6 @@
 //   load<OnHost>(cell, out)  evaluates a cell; false if it is rejected
 
 namespace blockfold::detail {
-
-enum class Layout : std::uint8_t { right, left, strided };
 
 struct FieldTag {};
 
@@ -36,7 +35,7 @@ struct FieldOn : FieldTag {
   static constexpr int rank = index_count<Domain>;
 
   /// For `Layout::strided`, which way round the strides run.
-  bool first_is_fastest = false;
+  Traversal memory_order = Traversal::last_fastest;
   /// The error that making it met, if that was postponed to the call that uses it.
   const char* postponed = nullptr;
 
@@ -79,6 +78,7 @@ template <class F>
 concept PiecewiseField = Piecewise<typename F::domain_type>;
 
 /// A piecewise field whose cells are in memory. `memory_of(field, block)` has their `origin` and `strides`.
+/// If one View holds all the blocks, `block_stride_of(field)` is how far apart they are, and otherwise 0.
 template <class F>
 concept StoredByBlock = requires(const F& field) { memory_of(field, 0); };
 

@@ -131,7 +131,8 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
   }
 
   void fill(const value_type& value) const {
-    detail::run_in_turn<execution_space>("blockfold::MeshArray::fill", [&](const auto& execution) { fill(execution, value); });
+    detail::run_in_turn<execution_space>("blockfold::MeshArray::fill",
+                                         [&](const auto& execution) { fill(execution, value); });
   }
 
   /// New storage with a copy of every cell, ghosts included, even if the memory space is the same.
@@ -159,14 +160,15 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
       const auto pieces = std::move(all).store(storage);
       const detail::CopyCell<MeshArray, MeshArray<U, Rank, Other, OtherStrided>> copy{*this, source};
       detail::run_in_turn<execution_space>("blockfold::MeshArray::transfer", [&](const auto& execution) {
-        detail::for_each_cell("blockfold::MeshArray::transfer", execution, pieces, copy);
+        detail::for_each_cell<layout>("blockfold::MeshArray::transfer", execution, pieces, copy,
+                                      this->memory_order);
       });
     }
   }
 
   // As a field.
   using space = execution_space;
-  static constexpr detail::Layout layout = detail::Layout::right;
+  static constexpr detail::Layout layout = Strided ? detail::Layout::strided : detail::Layout::right;
   static constexpr bool masked = false;
   template <class Execution>
   static constexpr bool readable_from = detail::can_access<Execution, MemorySpace>;
@@ -194,6 +196,7 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
   };
 
   friend const Memory& memory_of(const MeshArray& array, int block) { return array.memory_[block]; }
+  friend std::int64_t block_stride_of(const MeshArray& array) { return array.block_stride_; }
 
   /// `owner` keeps alive the storage that `storage_of(block)` describes.
   template <class Owner, class StorageOf>
@@ -227,8 +230,14 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
           (Kokkos::abort("blockfold::MeshArray: an index is outside the block and its ghosts");))
     }
 #endif
-    const Memory& memory = memory_[block];
-    return memory.origin[(... + (Axis + 1 == Rank && !Strided ? indices : indices * memory.strides[Axis]))];
+    if constexpr (Strided) {
+      // If one View holds all the blocks, a loop along their numbers need not look each one up.
+      const Memory& memory = memory_[block_stride_ != 0 ? 0 : block];
+      return memory.origin[((block * block_stride_) + ... + (indices * memory.strides[Axis]))];
+    } else {
+      const Memory& memory = memory_[block];
+      return memory.origin[(... + (Axis + 1 == Rank ? indices : indices * memory.strides[Axis]))];
+    }
   }
 
   KOKKOS_FUNCTION Box<Rank> stored_box(int block) const {
@@ -266,6 +275,7 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
   }
 
   detail::Mirrored<Memory> memory_;
+  std::int64_t block_stride_ = 0;
   Coordinates<Rank> ghosts_;
   detail::HostHandle<Data> data_;
 };

@@ -38,9 +38,10 @@ struct VolumeField : FieldOn<Mesh<Rank>> {
 }  // namespace detail
 
 /// The field whose cell is `function(block, k, j, i)`. It runs in `Space` if the call names no instance.
-template <class Space = void, int Rank, class Function>
-auto field(const Mesh<Rank>& mesh, const Function& function) {
-  return detail::function_field<Space, detail::Layout::right>(mesh, function);
+/// Pass `Kokkos::LayoutLeft{}` if the function reads memory in which the block's number is fastest.
+template <class Space = void, int Rank, class Function, class Layout = Kokkos::LayoutRight>
+auto field(const Mesh<Rank>& mesh, const Function& function, const Layout& /*layout*/ = Layout()) {
+  return detail::function_field<Space, detail::given_layout<Layout>()>(mesh, function);
 }
 
 /// The field of the cells' volumes. A face or a node has that of the half-cells around it.

@@ -33,9 +33,12 @@ struct Wrapper {
         largest[axis] = std::max<std::int64_t>(largest[axis], mesh.extent(block, axis));
     }
     if (mesh.block_count() > 0) check(view, largest, ghosts, [] { return std::string("the largest block"); });
-    array.attach(view.label(), view, [&](int block) {
-      return storage<Rank>(view, block * static_cast<std::int64_t>(view.stride(0)) + offset);
-    });
+    array.block_stride_ = static_cast<std::int64_t>(view.stride(0));
+    constexpr int first_axis = static_cast<int>(View::rank()) - Rank;
+    if (strides_rise(view, first_axis)) array.memory_order = Traversal::second_fastest;
+    if (blocks_are_fastest(view, first_axis)) array.memory_order = Traversal::first_fastest;
+    array.attach(view.label(), view,
+                 [&](int block) { return storage<Rank>(view, block * array.block_stride_ + offset); });
     return array;
   }
 
@@ -50,6 +53,7 @@ struct Wrapper {
       Coordinates<Rank, std::int64_t> extents;
       for (int axis = 0; axis < Rank; ++axis) extents[axis] = mesh.extent(block, axis);
       check(views[block], extents, ghosts, [block] { return "block " + std::to_string(block); });
+      if (strides_rise(views[block], 0)) array.memory_order = Traversal::second_fastest;
       return storage<Rank>(views[block], 0);
     });
     return array;
@@ -61,6 +65,14 @@ struct Wrapper {
   }
 
  private:
+  template <class View>
+  static bool blocks_are_fastest(const View& view, int first_axis) {
+    for (int axis = first_axis; axis < static_cast<int>(View::rank()); ++axis) {
+      if (view.extent(axis) > 1 && view.stride(axis) < view.stride(0)) return false;
+    }
+    return true;
+  }
+
   template <class View, int Rank>
   static Array<Rank, View> on(const Mesh<Rank>& mesh, const Coordinates<Rank>& ghosts) {
     Array<Rank, View> array;

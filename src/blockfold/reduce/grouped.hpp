@@ -164,7 +164,7 @@ class GroupedCall {
 
     auto* const staged = lease.arenas().shared.template reserve<Merged>(execution, outputs);
     std::uninitialized_copy(merged.begin(), merged.end(), staged);
-    const auto sink = sink_for(target, merging, results, grouping).numbered(false);
+    const auto sink = sink_for(target, merging, results, grouping).numbered(Traversal::last_fastest);
     MergeTables<Merging, std::remove_const_t<decltype(sink)>, NoDomain>{merging, sink, {}, staged, outputs, 1}
         .launch(options.label, execution);
     fence(execution, options.label);

@@ -10,8 +10,9 @@
 #include <utility>
 
 #include <blockfold/core/convert.hpp>
-#include <blockfold/core/pack.hpp>
 #include <blockfold/core/launch.hpp>
+#include <blockfold/core/pack.hpp>
+#include <blockfold/core/traversal.hpp>
 #include <blockfold/engine/shape.hpp>
 #include <blockfold/reducer/integers.hpp>
 
@@ -50,12 +51,12 @@ struct Destination {
     return result;
   }
 
-  /// The same for outputs that may be numbered with the first axis fastest. It also joins the axes that it
+  /// The same for outputs that are numbered in the order of a traversal. It also joins the axes that it
   /// can, which saves a division for each.
-  Destination numbered(bool reversed) const {
+  Destination numbered(Traversal order) const {
     Destination result{.first = first, .element_stride = element_stride};
     for (int step = 0; step < rank; ++step) {
-      const int axis = reversed ? rank - 1 - step : step;
+      const int axis = arranged_axis(order, rank, step);
       if (extents[axis] == 1) continue;
       const bool joins = result.rank > 0 && result.strides[result.rank - 1] == strides[axis] * extents[axis];
       if (!joins) result.extents[result.rank++] = 1;
@@ -108,9 +109,9 @@ struct GroupSink {
   /// Unless null, is set if an integer result does not fit.
   int* overflowed = nullptr;
 
-  GroupSink numbered(bool reversed) const {
+  GroupSink numbered(Traversal order) const {
     return [&]<std::size_t... I>(std::index_sequence<I...>) {
-      return GroupSink{{{item<I>(results).numbered(reversed)}...}, empty, states.numbered(reversed), overflowed};
+      return GroupSink{{{item<I>(results).numbered(order)}...}, empty, states.numbered(order), overflowed};
     }(std::index_sequence_for<Results...>{});
   }
 

@@ -33,7 +33,7 @@ KOKKOS_FUNCTION void spans_between(const Domain& domain, std::int64_t begin, std
   if constexpr (Piecewise<Domain>) {
     for (const auto* piece = pieces_of(domain).find(begin); begin < end; ++piece) {
       const std::int64_t stop = Kokkos::min(end, piece[1].first);
-      Invoke<OnHost>::call(visit, piece->box, begin - piece->first, stop - begin);
+      Invoke<OnHost>::call(visit, arrange<Order>(piece->box), begin - piece->first, stop - begin);
       begin = stop;
     }
   } else {
@@ -60,17 +60,18 @@ KOKKOS_FUNCTION void spans_within(const Domain& domain, const Box<Rank, std::int
                                   const Visit& visit) {
   if constexpr (Piecewise<Domain>) {
     const Pieces<Rank>& pieces = pieces_of(domain);
+    const Box<Rank, std::int64_t> by_index = arrange<Order>(region);
     std::int64_t piece = 0;
     for (std::int64_t beyond = pieces.count; piece < beyond;) {
       const std::int64_t middle = (piece + beyond) / 2;
-      if (pieces.list[middle].box.end[0] <= region.begin[0]) {
+      if (pieces.list[middle].box.end[0] <= by_index.begin[0]) {
         piece = middle + 1;
       } else {
         beyond = middle;
       }
     }
-    for (; piece < pieces.count && pieces.list[piece].box.begin[0] < region.end[0]; ++piece)
-      span_of_overlap<OnHost>(pieces.list[piece].box, region, visit);
+    for (; piece < pieces.count && pieces.list[piece].box.begin[0] < by_index.end[0]; ++piece)
+      span_of_overlap<OnHost>(arrange<Order>(pieces.list[piece].box), region, visit);
   } else {
     span_of_overlap<OnHost>(arrange<Order>(domain), region, visit);
   }

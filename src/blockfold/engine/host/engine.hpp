@@ -8,12 +8,13 @@
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
+#include <blockfold/core/contraction.hpp>
 #include <blockfold/core/for_each.hpp>
 #include <blockfold/engine/host/pass.hpp>
 #include <blockfold/engine/traversal_choice.hpp>
 #include <blockfold/reducer/fused.hpp>
-#include <blockfold/core/contraction.hpp>
 
 namespace blockfold::detail::host {
 
@@ -38,7 +39,7 @@ constexpr auto indices_where() {
 
 /// A computed field's values, stored so that they can be read twice while its functions run once.
 template <class F>
-struct StoredField : FieldBase<F::rank, typename F::index_type> {
+struct StoredField : FieldOn<typename F::domain_type> {
   using value_type = typename F::value_type;
   static constexpr bool masked = F::masked;
 
@@ -49,28 +50,47 @@ struct StoredField : FieldBase<F::rank, typename F::index_type> {
 
   struct Store {
     const F* field;
-    Entry* entries;
+    const StoredField* stored;
 
     template <class... Indices>
     BLOCKFOLD_NO_CONTRACTION void operator()(Indices... indices) const {
       const Coordinates<F::rank, typename F::index_type> cell(indices...);
-      Entry& entry = entries[position_of(field->box(), cell)];
+      Entry& entry = stored->entry_at(cell);
       entry.kept = field->template load<true>(cell, entry.value);
     }
   };
 
   std::unique_ptr<Entry[]> entries;
+  /// On a mesh, the run of whole blocks that each block is in.
+  std::vector<const Piece<F::rank>*> runs;
 
   template <class Execution>
-  StoredField(const std::string& label, const Execution& execution, const F& field)
-      : entries(std::make_unique_for_overwrite<Entry[]>(field.box().size())) {
-    set_domain(*this, field.box());
-    for_each_cell(label, execution, field.box(), Store{&field, entries.get()});
+  StoredField(const std::string& label, const Execution& execution, const F& field) {
+    set_domain(*this, domain_of(field));
+    if constexpr (PiecewiseField<F>) {
+      const Pieces<F::rank>& whole = whole_blocks_of(field.mesh());
+      for (std::int64_t run = 0; run < whole.count; ++run)
+        runs.resize(whole.list[run].box.end[0], &whole.list[run]);
+      entries = std::make_unique_for_overwrite<Entry[]>(whole.cells);
+      for_each_cell(label, execution, pieces_of(field.mesh()), Store{&field, this});
+    } else {
+      entries = std::make_unique_for_overwrite<Entry[]>(field.box().size());
+      for_each_cell(label, execution, field.box(), Store{&field, this});
+    }
+  }
+
+  template <class Cell>
+  Entry& entry_at(const Cell& cell) const {
+    if constexpr (PiecewiseField<F>) {
+      return entries[runs[cell[0]]->first + position_of(runs[cell[0]]->box, cell)];
+    } else {
+      return entries[position_of(this->box(), cell)];
+    }
   }
 
   template <bool OnHost, class Cell>
   bool load(const Cell& cell, value_type& value) const {
-    const Entry& entry = entries[position_of(this->box(), cell)];
+    const Entry& entry = entry_at(cell);
     value = entry.value;
     return entry.kept;
   }
@@ -100,10 +120,10 @@ class Engine {
         field, [&]<Traversal Order>(TraversalTag<Order>) {
           if constexpr (Order == Traversal::last_fastest || !conflict) {
             this->template pass<Order>(field, state, All{});
-          } else if constexpr (is_array_field<F>) {
-            this->pass_both_ways(field, state);
+          } else if constexpr (is_array_field<F> || StoredByBlock<F>) {
+            this->template pass_both_ways<Order>(field, state);
           } else {
-            this->pass_both_ways(StoredField<F>(label, execution, field), state);
+            this->template pass_both_ways<Order>(StoredField<F>(label, execution, field), state);
           }
         });
     return state;
@@ -112,15 +132,16 @@ class Engine {
  private:
   template <Traversal Order, class F, std::size_t... I>
   void pass(const F& field, State& state, std::index_sequence<I...> /*parts*/) const {
-    Pass<Order, F, Fused<Reducers...>, LeavesAt<Fused<Reducers...>, I...>>(field, reducers, threads_of(execution))
+    Pass<Order, F, Fused<Reducers...>, LeavesAt<Fused<Reducers...>, I...>>(field, reducers,
+                                                                           threads_of(execution))
         .run(label, execution, arena, state);
   }
 
   /// A sum's bits must not depend on what it is fused with, so each side of a conflict gets the order it
   /// would alone.
-  template <class F>
+  template <Traversal Order, class F>
   void pass_both_ways(const F& field, State& state) const {
-    pass<Traversal::first_fastest>(field, state, indices_where<Reducers::commutative...>());
+    pass<Order>(field, state, indices_where<Reducers::commutative...>());
     pass<Traversal::last_fastest>(field, state, indices_where<!Reducers::commutative...>());
   }
 };

@@ -14,17 +14,27 @@
 
 namespace blockfold::detail::host {
 
-/// Merges the first candidate of each stretch in a tile. `next(from)` is the index of one, or the tile's
-/// size.
-template <class Reducer, class Step, class Next, class Key>
+/// Merges the candidates in a tile that may win a tie. `next(from)` is the index of one, or the tile's size.
+template <class Reducer, class Step, class Matches, class Next, class Key>
 void merge_candidates(const Reducer& reducer, typename Reducer::state_type& best, const Step& step, int index,
-                      const Next& next, const Key& key_at) {
+                      const Matches& matches, const Next& next, const Key& key_at) {
   while (index < step.tile.size) {
     const std::int64_t place = step.tile.place(index);
-    Reducer::merge(best, {key_at(index), reducer.sites.site_of(step.walk.position(place))});
+    const auto position = step.walk.position(place);
+    Reducer::merge(best, {key_at(index), reducer.sites.site_of(position)});
     if (step.walk.in_order()) return;
+    const int end = step.tile.count_before(step.walk.stretch_end(place));
+    if constexpr (std::remove_cvref_t<decltype(step.walk)>::crosses_blocks) {
+      // Searching for each of many ties would cost more than testing every cell.
+      while (++index < end) {
+        if (!matches(index)) continue;
+        auto other = position;
+        other.cell[0] += static_cast<int>(step.tile.place(index) - place);
+        Reducer::merge(best, {key_at(index), reducer.sites.site_of(other)});
+      }
+    }
     // The first match in any later stretch may come earlier.
-    index = next(step.tile.count_before(step.walk.stretch_end(place)));
+    index = next(end);
   }
 }
 
@@ -53,25 +63,27 @@ class Folder<LocatedExtremum<N, Which, Sites>> : public RunningFolder<LocatedExt
  private:
   template <class Walk>
   void search(const Reducer& reducer, const Step<T, Walk>& step, typename Order::key_type key) {
+    const auto matches = [&](int index) { return !Order::beats(key, Order::key(N::read(step.tile[index]))); };
     const auto next = [&](int from) {
       if constexpr (simd::HasFold<Plain>) {
         return simd::kernels<T>().locate(step.tile, simd::Fold<Plain>::extreme(step.summary), from);
       } else {
-        while (from < step.tile.size && Order::beats(key, Order::key(N::read(step.tile[from])))) ++from;
+        while (from < step.tile.size && !matches(from)) ++from;
         return from;
       }
     };
     // If the caller flushes subnormals to zero, the extreme may be a zero that no cell holds.
     const int first = next(0);
-    merge_candidates(reducer, this->state, step, first == step.tile.size ? 0 : first, next,
+    merge_candidates(reducer, this->state, step, first == step.tile.size ? 0 : first, matches, next,
                      [key](int /*index*/) { return key; });
   }
 };
 
 /// A tile whose sum is finite has no cell that meets such a condition.
 template <class Condition, class T>
-concept SeeksFlaws = BLOCKFOLD_HAS_HIGHWAY == 1 && Ieee<T> &&
-                     OneOf<Condition, NotFinite<T>, Flawed<T, Flaw::nan>, Flawed<T, Flaw::infinity>, Flawed<T, Flaw::either>>;
+concept SeeksFlaws =
+    BLOCKFOLD_HAS_HIGHWAY == 1 && Ieee<T> &&
+    OneOf<Condition, NotFinite<T>, Flawed<T, Flaw::nan>, Flawed<T, Flaw::infinity>, Flawed<T, Flaw::either>>;
 
 template <bool OnHost, class Condition, class T, class Sites>
 class Folder<FirstMatch<OnHost, Condition, T, Sites>>
@@ -89,14 +101,15 @@ class Folder<FirstMatch<OnHost, Condition, T, Sites>>
     const int size = step.tile.size;
     if (screened && (size == 0 || is_finite(step.summary.sum))) return;
     TileBuffer<char> flags;
-    transform(step.tile, flags,
-              [&](const T& cell) { return static_cast<char>(reducer.matches(cell)); });
+    transform(step.tile, flags, [&](const T& cell) { return static_cast<char>(reducer.matches(cell)); });
     const auto next = [&](int from) {
       const auto* const match =
           static_cast<const std::byte*>(std::memchr(flags.bytes + from, 1, size - from));
       return match != nullptr ? static_cast<int>(match - flags.bytes) : size;
     };
-    merge_candidates(reducer, this->state, step, next(0), next, [&](int index) { return step.tile[index]; });
+    const auto matches = [&](int index) { return flags.bytes[index] != std::byte{0}; };
+    merge_candidates(reducer, this->state, step, next(0), matches, next,
+                     [&](int index) { return step.tile[index]; });
   }
 };
 

@@ -18,7 +18,7 @@ struct Patch {
 };
 
 /// Moves through the cells of a walk, a patch at a time.
-template <int Rank, class Index, bool InPieces>
+template <int Rank, class Index, bool InPieces, Traversal Order>
 class PatchCursor {
   using Domain = Box<Rank, Index>;
   static constexpr int column = Rank - 1;
@@ -56,16 +56,21 @@ class PatchCursor {
       at_[axis - 1] += axis == column ? patch.rows : 1;
     }
     if constexpr (InPieces) {
-      if (at_[0] == cells.end[0]) at_ = (++boxes_)->box.begin;
+      if (at_[0] == cells.end[0]) at_ = arrange<Order>((++boxes_)->box.begin);
     }
   }
 
  private:
-  [[gnu::always_inline]] const Domain& box() const {
-    if constexpr (InPieces) {
+  /// With its axes in the order of the traversal.
+  [[gnu::always_inline]] std::conditional_t<InPieces && Order != Traversal::last_fastest, Domain,
+                                            const Domain&>
+  box() const {
+    if constexpr (!InPieces) {
+      return boxes_;
+    } else if constexpr (Order == Traversal::last_fastest) {
       return boxes_->box;
     } else {
-      return boxes_;
+      return arrange<Order>(boxes_->box);
     }
   }
 

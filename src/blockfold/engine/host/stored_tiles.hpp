@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include <blockfold/engine/host/array_tiles.hpp>
 #include <blockfold/engine/host/tiles.hpp>
@@ -47,7 +48,7 @@ class Tiles<F, Order> {
     ArrayMemory memory{.first = reinterpret_cast<const std::byte*>(field.view.data())};
     for (int axis = 0; axis < F::rank; ++axis) {
       const auto stride = static_cast<std::int64_t>(field.view.stride(axis) * sizeof(T));
-      const int arranged = Order == Traversal::last_fastest ? axis : F::rank - 1 - axis;
+      const int arranged = arranged_axis(Order, F::rank, axis);
       memory.strides[arranged] = stride;
       memory.first += stride * (walk.begin[arranged] - field.origin[axis]);
     }
@@ -58,40 +59,75 @@ class Tiles<F, Order> {
   std::int64_t place_;
 };
 
-/// A tile runs on from one block into the next, so small and uneven blocks make full tiles too.
+/// Copies cells across blocks that no one stride joins. The keys of bins may be such, because they are taken
+/// in the order of another field.
+template <class F>
+class Gatherer {
+  using T = typename F::value_type;
+  static constexpr Traversal order = Traversal::first_fastest;
+
+ public:
+  Gatherer(const PieceWalk<F::rank, order>& walk, std::int64_t place, TileBuffer<T>& buffer)
+      : next_(walk, place), place_(place), cells_(buffer.cursor()), tile_(cells_, tile_cells<T>) {}
+
+  Tile<T> next(const F& field, int count) {
+    for (int index = 0; index < count; ++index, next_.advance({1, 1}))
+      put(cells_, index, field(arrange<order>(next_.at())));
+    place_ += count;
+    return tile_.tile(count, place_ - count, nullptr);
+  }
+
+ private:
+  PatchCursor<F::rank, int, true, order> next_;
+  std::int64_t place_;
+  TileCursor<T> cells_;
+  BufferedTile<T> tile_;
+};
+
+/// A tile runs on from one block into the next, so small and uneven blocks make full tiles too. It
+/// reads one array after another: a block, or all of a piece if the walk crosses blocks.
 template <ReadInPlace F, Traversal Order>
   requires PiecewiseField<F>
 class Tiles<F, Order> {
   using T = typename F::value_type;
+  using Walk = PieceWalk<F::rank, Order>;
   static constexpr int rank = F::rank - 1;
+  struct Unused {
+    template <class... Arguments>
+    explicit Unused(const Arguments&... /*arguments*/) {}
+  };
 
  public:
-  Tiles(const F& field, const PieceWalk<F::rank>& walk, std::int64_t place, TileBuffer<T>& buffer)
+  Tiles(const F& field, const Walk& walk, std::int64_t place, TileBuffer<T>& buffer)
       : field_(&field),
         tiles_(sizeof(T), field.mesh().size(), buffer.bytes),
         piece_(walk.pieces.find(place)),
         place_(place),
         end_(walk.pieces.cells),
-        aligned_(place % group_cells == 0) {
+        aligned_(place % group_cells == 0),
+        gatherer_(walk, place, buffer) {
     const std::int64_t offset = place - piece_->first;
-    block_ = piece_->box.begin[0] + static_cast<int>(offset / piece_->block_cells());
-    enter(offset % piece_->block_cells());
+    block_ = piece_->box.begin[0] + static_cast<int>(offset / array_cells());
+    enter(offset % array_cells());
   }
 
   /// The first block stands for all.
-  static std::int64_t row(const F& field, const PieceWalk<F::rank>& walk) {
+  static std::int64_t row(const F& field, const Walk& walk) {
     const Box<F::rank>& box = walk.pieces.find(0)->box;
-    return joined_row(block_shape(box), {.strides = byte_strides(field, box.begin[0])});
+    return joined_row(array_shape(box), {.strides = byte_strides(field, box.begin[0])});
   }
 
   Tile<T> next(int count) {
+    if constexpr (Walk::crosses_blocks) {
+      if (block_stride_of(*field_) == 0) return gatherer_.next(*field_, count);
+    }
     const std::uintptr_t start = tiles_.address();
     for (int done = 0; done < count;) {
-      const auto run = static_cast<int>(std::min<std::int64_t>(count - done, block_end_ - place_));
+      const auto run = static_cast<int>(std::min<std::int64_t>(count - done, array_end_ - place_));
       tiles_.take(done, done + run);
       done += run;
       place_ += run;
-      if (place_ == block_end_ && place_ < end_) next_block();
+      if (place_ == array_end_ && place_ < end_) next_array();
     }
     return {{tiles_.tile(count, start)}, place_ - count};
   }
@@ -103,16 +139,25 @@ class Tiles<F, Order> {
   }
 
  private:
-  static Shape block_shape(const Box<F::rank>& blocks) {
-    Shape shape{.rank = rank};
-    for (int axis = 0; axis < rank; ++axis) shape.extents[axis] = blocks.extent(axis + 1);
+  std::int64_t array_cells() const {
+    return Walk::crosses_blocks ? piece_->box.size() : piece_->block_cells();
+  }
+
+  static Shape array_shape(const Box<F::rank>& blocks) {
+    Shape shape{.rank = F::rank};
+    for (int axis = 0; axis < F::rank; ++axis)
+      shape.extents[arranged_axis(Order, F::rank, axis)] =
+          axis > 0 || Walk::crosses_blocks ? blocks.extent(axis) : 1;
     return shape;
   }
 
   static std::array<std::int64_t, max_rank> byte_strides(const F& field, int block) {
     std::array<std::int64_t, max_rank> strides{};
-    for (int axis = 0; axis < rank; ++axis)
-      strides[axis] = memory_of(field, block).strides[axis] * static_cast<std::int64_t>(sizeof(T));
+    for (int axis = 0; axis < F::rank; ++axis) {
+      const std::int64_t stride =
+          axis == 0 ? block_stride_of(field) : memory_of(field, block).strides[axis - 1];
+      strides[arranged_axis(Order, F::rank, axis)] = stride * static_cast<std::int64_t>(sizeof(T));
+    }
     return strides;
   }
 
@@ -124,18 +169,18 @@ class Tiles<F, Order> {
   }
 
   void enter(std::int64_t offset) {
-    tiles_.enter(block_shape(piece_->box), {first_cell(), byte_strides(*field_, block_)}, offset,
+    tiles_.enter(array_shape(piece_->box), {first_cell(), byte_strides(*field_, block_)}, offset,
                  aligned_ && (place_ - offset) % group_cells == 0);
-    block_cells_ = piece_->block_cells();
-    block_end_ = place_ - offset + block_cells_;
+    array_cells_ = array_cells();
+    array_end_ = place_ - offset + array_cells_;
   }
 
-  void next_block() {
-    if (++block_ == piece_->box.end[0]) {
+  void next_array() {
+    if (Walk::crosses_blocks || ++block_ == piece_->box.end[0]) {
       block_ = (++piece_)->box.begin[0];
     } else if (std::ranges::equal(memory_of(*field_, block_).strides,
                                   memory_of(*field_, block_ - 1).strides)) {
-      block_end_ += block_cells_;
+      array_end_ += array_cells_;
       return tiles_.repeat_at(first_cell());
     }
     enter(0);
@@ -145,11 +190,12 @@ class Tiles<F, Order> {
   ArrayTiles tiles_;
   const Piece<F::rank>* piece_;
   int block_ = 0;
-  std::int64_t block_cells_ = 0;
-  std::int64_t block_end_ = 0;
+  std::int64_t array_cells_ = 0;
+  std::int64_t array_end_ = 0;
   std::int64_t place_;
   std::int64_t end_;
   bool aligned_;
+  std::conditional_t<Walk::crosses_blocks, Gatherer<F>, Unused> gatherer_;
 };
 
 /// Whether to read a field in several streams. In ragged rows that are longer than a group but shorter than a

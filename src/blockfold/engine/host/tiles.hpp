@@ -149,7 +149,7 @@ class Tiles {
   }
 
   const F* field_;
-  PatchCursor<F::rank, typename F::index_type, PiecewiseField<F>> next_;
+  PatchCursor<F::rank, typename F::index_type, PiecewiseField<F>, Order> next_;
   std::int64_t place_;
   TileBuffer<T>* buffer_;
   BufferedTile<T> tile_;

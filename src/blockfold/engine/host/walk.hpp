@@ -13,11 +13,14 @@
 //   position(place)          what a reducer is told of the cell
 //   in_order()               whether an earlier place always wins a tie
 //   stretch_end(place)       if not, the place up to which it does
+//   crosses_blocks           whether a stretch is instead one cell of several blocks, of which any may win
 //   row_multiple()           what the length of every row is a multiple of
 
 namespace blockfold::detail::host {
 
 struct BoxWalk : Shape {
+  static constexpr bool crosses_blocks = false;
+
   /// Whether it is the reverse of index order.
   bool reversed = false;
   /// Whether a place is a position.
@@ -56,19 +59,23 @@ struct BoxWalk : Shape {
   }
 };
 
-/// Block by block.
-template <int Rank>
+/// Piece by piece.
+template <int Rank, Traversal Order>
 struct PieceWalk {
+  static constexpr bool crosses_blocks = Order == Traversal::first_fastest;
+
   Pieces<Rank> pieces;
 
   static bool in_order() { return false; }
-  std::int64_t row_multiple() const { return pieces.row_multiple; }
-  PieceCell<Rank> position(std::int64_t place) const { return pieces.at(place); }
+  std::int64_t row_multiple() const { return Order == Traversal::last_fastest ? pieces.row_multiple : 1; }
+  PieceCell<Rank> position(std::int64_t place) const { return pieces.template at<Order>(place); }
 
   std::int64_t stretch_end(std::int64_t place) const {
     const Piece<Rank>* const piece = pieces.find(place);
-    const std::int64_t block_cells = piece->block_cells();
-    return place - (place - piece->first) % block_cells + block_cells;
+    const std::int64_t length = Order == Traversal::last_fastest
+                                    ? piece->block_cells()
+                                    : piece->box.extent(arranged_axis(Order, Rank, Rank - 1));
+    return place - (place - piece->first) % length + length;
   }
 };
 
@@ -85,13 +92,13 @@ struct LazyPosition {
   }
 };
 
-template <int Rank>
-struct LazyPosition<PieceWalk<Rank>> {
-  const PieceWalk<Rank>& walk;
+template <int Rank, Traversal Order>
+struct LazyPosition<PieceWalk<Rank, Order>> {
+  const PieceWalk<Rank, Order>& walk;
   std::int64_t place;
 
   KOKKOS_FUNCTION operator std::int64_t() const { return place; }
-  KOKKOS_FUNCTION operator PieceCell<Rank>() const { return walk.pieces.at(place); }
+  KOKKOS_FUNCTION operator PieceCell<Rank>() const { return walk.pieces.template at<Order>(place); }
 };
 
 /// Over a `part` of the box, whose axes are in the order of the traversal.
@@ -116,7 +123,7 @@ BoxWalk walk_of(const Box<Rank, Index>& box) {
 }
 
 template <Traversal Order, Piecewise Domain>
-PieceWalk<index_count<Domain>> walk_of(const Domain& domain) {
+PieceWalk<index_count<Domain>, Order> walk_of(const Domain& domain) {
   return {pieces_of(domain)};
 }
 

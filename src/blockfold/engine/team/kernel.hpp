@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <blockfold/core/contraction.hpp>
 #include <blockfold/core/spaces.hpp>
 #include <blockfold/engine/team/box_fold.hpp>
 #include <blockfold/field/array_field.hpp>
-#include <blockfold/core/contraction.hpp>
 
 namespace blockfold::detail::team {
 
@@ -75,7 +75,7 @@ struct Kernel {
     if constexpr (PiecewiseField<F>) {
       for (const Piece<F::rank>* piece = nullptr; fold.turns.count > 0;) {
         piece = pieces_of(field.mesh()).find(fold.turns.place, piece);
-        fold.take(Box<F::rank>(piece->box), piece->first, piece[1].first);
+        fold.take(arrange<Order>(piece->box), piece->first, piece[1].first);
       }
     } else {
       fold.take(arrange<Order>(field.box()), 0, cells);

@@ -52,7 +52,7 @@ class Sweep {
 
   void run(const Cells& box, const SpanStart& start, std::int64_t count) {
     if constexpr (PiecewiseField<F>) {
-      const Piece<F::rank> pieces[] = {{box, 0}, {{}, box.size()}};
+      const Piece<F::rank> pieces[] = {{arrange<Order>(box), 0}, {{}, box.size()}};
       run(box, Walk{{{pieces}, 1, box.size(), static_cast<int>(box.extent(F::rank - 1))}}, start, count);
     } else {
       run(box, walk_of<Order>(field.box(), box), start, count);
