@@ -75,7 +75,7 @@ class Cutter<Order, Offsets> {
   std::int64_t stretch_cells() const { return (ends_[outputs_ - 1] - ends_[-1]) / outputs_; }
 
   template <class Reader>
-  void feed(int count, Reader reader) {
+  [[gnu::always_inline]] void feed(int count, Reader reader) {
     if constexpr (requires { &Reader::take; }) {
       if (sorting_pays(count)) {
         ShortRuns later;

@@ -41,7 +41,7 @@ class WindowRows {
 
   /// Gives the next `count` cells to a reader.
   template <class Reader>
-  void feed(int count, Reader reader) {
+  [[gnu::always_inline]] void feed(int count, Reader reader) {
     Axis& row = axes_[0];
     for (int done = 0; done < count;) {
       const auto length = static_cast<int>(std::min<std::int64_t>(count - done, row.extent - row.at));
