@@ -33,13 +33,13 @@ struct Visitor : Body {
         end{box.end[0], box.end[1], box.end[2], box.end[3]} {}
 
   template <class... Total>
-  [[gnu::always_inline, gnu::flatten]] void operator()(int m, int k, int j, int i, Total&&... total) const {
+  [[gnu::always_inline]] void operator()(int m, int k, int j, int i, Total&&... total) const {
     Body::visit(m, k, j, i, i + 1, total...);
   }
 
   template <class... Total>
     requires(sizeof...(Total) <= 1)
-  [[gnu::always_inline, gnu::flatten]] void operator()(int item, Total&&... total) const {
+  [[gnu::always_inline]] void operator()(int item, Total&&... total) const {
     if constexpr (Each == Item::row) {
       in_row(item, begin[3], end[3], total...);
     } else {
@@ -92,7 +92,7 @@ struct Reduction {
   void init(Total& total) const { total = {}; }
   void join(Total& total, const Total& other) const { total.join(other); }
 
-  void visit(int m, int k, int j, int begin, int end, Total& total) const {
+  [[gnu::flatten]] void visit(int m, int k, int j, int begin, int end, Total& total) const {
     if (end == begin + 1) return add(total, m, k, j, begin);
     // A local copy stays in registers; the reference might alias the arrays.
     Total local = total;
@@ -143,7 +143,7 @@ struct ArrayReduction {
     for (int n = 0; n < value_count; ++n) totals[n] = combine(totals[n], others[n]);
   }
 
-  void visit(int m, int k, int j, int begin, int end, double* totals) const {
+  [[gnu::flatten]] void visit(int m, int k, int j, int begin, int end, double* totals) const {
     double local = cell(m, k, j, begin);
     for (int i = begin + 1; i < end; ++i) local = combine(local, cell(m, k, j, i));
     double& total = totals[key(m, k, j)];

@@ -129,13 +129,13 @@ struct GroupSink {
   /// The same on the host for `count` outputs, whose states are `state_at(index)`. It divides once for each line
   /// of the destinations.
   template <class Fusion, class Domain, class StateAt>
-  void take_all(const Fusion& fused, std::int64_t first, std::int64_t count, const Domain& domain,
+  [[gnu::always_inline]] void take_all(const Fusion& fused, std::int64_t first, std::int64_t count, const Domain& domain,
                 const StateAt& state_at) const {
     if (states.first != nullptr) {
       for (std::int64_t index = 0; index < count; ++index) states.put(first + index, state_at(index));
       return;
     }
-    [&]<std::size_t... I>(std::index_sequence<I...> all) {
+    [&]<std::size_t... I>(std::index_sequence<I...> all) __attribute__((always_inline)) {
       for (std::int64_t done = 0; done < count;) {
         const std::int64_t output = first + done;
         const std::int64_t length =

@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <blockfold/engine/compiler_hints.hpp>
 #include <blockfold/engine/host/columns.hpp>
 #include <blockfold/reducer/leaves.hpp>
 #include <blockfold/reducer/moments.hpp>
@@ -51,14 +52,16 @@ struct Lanes {
 
   template <class Merge>
   [[gnu::always_inline]] void collapse(Total identity, const Merge& merge) {
-    Total eight[8];
-    for (int lane = 0; lane < 8; ++lane) {
-      eight[lane] = merge(merge(merge(lanes[lane], lanes[lane + 8]), merge(lanes[lane + 16], lanes[lane + 24])),
-                          lanes[lane + rotating_lanes]);
+    Total four[4];
+    BLOCKFOLD_UNROLL(1)
+    for (int lane = 0; lane < 4; ++lane) {
+      const auto pair = [&](int first) __attribute__((always_inline)) {
+        return merge(lanes[first + lane], lanes[first + lane + 4]);
+      };
+      four[lane] = merge(merge(merge(pair(0), pair(8)), merge(pair(16), pair(24))), pair(rotating_lanes));
     }
     for (Total& lane : lanes) lane = identity;
-    for (int lane = 0; lane < 4; ++lane) eight[lane] = merge(eight[lane], eight[lane + 4]);
-    total = merge(merge(eight[0], eight[2]), merge(eight[1], eight[3]));
+    total = merge(merge(four[0], four[2]), merge(four[1], four[3]));
   }
 
   [[gnu::always_inline]] void collapse() {

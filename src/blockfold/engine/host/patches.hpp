@@ -42,7 +42,7 @@ class PatchCursor {
   [[gnu::always_inline]] Patch patch(int cells) const {
     const auto room = [&](int axis) { return static_cast<std::int64_t>(box().end[axis]) - at_[axis]; };
     const auto length = static_cast<int>(std::min<std::int64_t>(room(column), cells));
-    if (Rank == 1 || length != box().extent(column)) return {length, 1};
+    if (Rank == 1 || length == cells || length != box().extent(column)) return {length, 1};
     return {length, static_cast<int>(room(row) * length <= cells ? room(row) : cells / length)};
   }
 

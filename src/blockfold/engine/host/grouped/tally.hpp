@@ -128,9 +128,15 @@ class Tally {
   /// One group to the states from `states` on. Its first cell is at `place`.
   template <class Cells>
   void add_group(State* __restrict states, Cells cells, std::int64_t place) const {
-    BLOCKFOLD_INDEPENDENT
-    BLOCKFOLD_UNROLL(2)
-    for (int lane = 0; lane < group_cells; ++lane) add_lane(states, lane, cells, place);
+    if constexpr (sizeof(State) <= 8) {
+      BLOCKFOLD_INDEPENDENT
+      BLOCKFOLD_UNROLL(2)
+      for (int lane = 0; lane < group_cells; ++lane) add_lane(states, lane, cells, place);
+    } else {
+      // Vectors would spend longer taking the states apart than adding to them.
+      BLOCKFOLD_UNROLL(16)
+      for (int lane = 0; lane < group_cells; ++lane) add_lane(states, lane, cells, place);
+    }
   }
 
   /// The folders stay open for as long as the values go on to one output, and begin at whole groups.
