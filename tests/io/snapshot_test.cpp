@@ -48,7 +48,7 @@ TEST(Snapshot, ReadsBackWithOrWithoutGzip) {
   EXPECT_THAT(folder.names(), testing::UnorderedElementsAre("a.h5", "a.h5.xdmf"));
 }
 
-TEST(Snapshot, WaitsForOneInstance) {
+TEST(Snapshot, WaitsForItsInstanceOrElseForAll) {
   const Folder folder;
   const Host host = host_instances().front();
   const HostArray<double> written = filled<double>("u", plane(4, 5), 1);
@@ -58,8 +58,14 @@ TEST(Snapshot, WaitsForOneInstance) {
     EXPECT_THAT(events.instance_fences, testing::Contains(label));
     EXPECT_THAT(events.global_fences, testing::Each(testing::Not(testing::StartsWith("blockfold::"))));
   };
-  expect_fence("blockfold::write_snapshot", [&] { bf::write_snapshot(folder / "a.h5", {written}); });
+  EXPECT_THAT(watch([&] { bf::write_snapshot(folder / "a.h5", {written}); }).global_fences,
+              testing::Contains("blockfold::write_snapshot"));
   expect_fence("blockfold::write_snapshot", [&] { bf::write_snapshot(host, folder / "a.h5", {written}); });
+  // These cells have to be copied first.
+  const Kokkos::View<double***, Kokkos::LayoutLeft, Kokkos::HostSpace> left("left", 1, 2, 3);
+  const auto wrapped =
+      bf::wrap(bf::Mesh<2>::split({{bf::Axis(2), bf::Axis(3)}}, {2, 3}), left, bf::Ghosts{0});
+  expect_fence("blockfold::write_snapshot", [&] { bf::write_snapshot(host, folder / "b.h5", {wrapped}); });
   // Kokkos itself fences everything to free a copy, and these cells need none.
   const std::vector<bf::NamedField> fields{written};
   EXPECT_THAT(watch([&] { bf::write_snapshot(host, folder / "a.h5", fields); }).global_fences,
@@ -67,7 +73,8 @@ TEST(Snapshot, WaitsForOneInstance) {
   const bf::Snapshot file(folder / "a.h5");
   expect_fence("blockfold::Snapshot::read_into", [&] { file.read_into(host, "u", read); });
   expect_filled(read, 1);
-  expect_fence("blockfold::Snapshot::read_into", [&] { file.read_into("u", read); });
+  EXPECT_THAT(watch([&] { file.read_into("u", read); }).global_fences,
+              testing::Contains("blockfold::Snapshot::read_into"));
 }
 
 TEST(Snapshot, OpensEachFormatVersion) {

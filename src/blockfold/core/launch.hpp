@@ -71,11 +71,14 @@ inline void fence_all(const std::string& label) {
   if (!in_parallel_region<Kokkos::DefaultHostExecutionSpace>()) Kokkos::fence(label);
 }
 
-/// For a transfer that names no instance, and so must wait as Kokkos's `deep_copy` does: `queue(instance)`
-/// comes after the work on every instance, and is finished when this returns.
+/// What a transfer on the default instance waits for first. One that names no instance waits for them all, as
+/// Kokkos's `deep_copy` does, unless it is part of a call that has waited already.
+enum class Await : std::uint8_t { all_instances, nothing };
+
+/// Runs `queue(instance)` on the default instance, and finishes that work.
 template <class Execution, class Queue>
-void run_in_turn(const std::string& label, const Queue& queue) {
-  fence_all(label);
+void run_in_turn(const std::string& label, const Queue& queue, Await await = Await::all_instances) {
+  if (await == Await::all_instances) fence_all(label);
   const Execution execution;
   queue(execution);
   fence(execution, label);

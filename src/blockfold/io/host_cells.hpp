@@ -37,7 +37,7 @@ HostCells host_cells(const MeshArray<T, Rank, Memory, Strided>& array) {
     for (int axis = 1; axis < Rank; ++axis)
       in_place = in_place && view.stride(axis - 1) == view.stride(axis) * view.extent(axis);
   }
-  return in_place ? cells_in_place(array) : cells_in_place(array.to_host());
+  return in_place ? cells_in_place(array) : cells_in_place(copy_to_host(array));
 }
 
 template <class T, int Rank, class Memory>
@@ -45,7 +45,10 @@ HostCells host_cells(const Block<T, Rank, Memory>& block) {
   if constexpr (std::is_same_v<Memory, Kokkos::HostSpace>) {
     return {{block.view().data()}, std::make_shared<Block<T, Rank, Memory>>(block)};
   } else {
-    return host_cells(block.to_host());
+    const TransferSpace<Memory, Kokkos::HostSpace> execution;
+    const auto copy = block.to_host(execution);
+    execution.fence("blockfold::write_snapshot");
+    return host_cells(copy);
   }
 }
 

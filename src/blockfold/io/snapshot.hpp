@@ -79,13 +79,15 @@ class Snapshot {
                  const MeshArray<T, Rank, Memory, Strided>& array) const {
     const SnapshotField& field = reader_->field(name, true, Rank, detail::NumberType::of<T>());
     execution.fence("blockfold::Snapshot::read_into");
-    const auto host = array.to_host();
+    const auto host = copy_to_host(array);
     fill(field, host);
-    array.copy_from(host);
+    copy_back(array, host);
   }
 
+  /// The same, after the work on every instance.
   template <class T, int Rank, class Memory, bool Strided>
   void read_into(const std::string& name, const MeshArray<T, Rank, Memory, Strided>& array) const {
+    detail::fence_all("blockfold::Snapshot::read_into");
     read_into(Kokkos::DefaultExecutionSpace(), name, array);
   }
 

@@ -69,8 +69,10 @@ void write_snapshot(const Execution& execution, const std::string& path,
   detail::write_file(path, std::move(all), options);
 }
 
+/// The same, after the work on every instance.
 inline void write_snapshot(const std::string& path, const std::vector<NamedField>& fields,
                            const SnapshotOptions& options = {}) {
+  detail::fence_all("blockfold::write_snapshot");
   write_snapshot(Kokkos::DefaultExecutionSpace(), path, fields, options);
 }
 

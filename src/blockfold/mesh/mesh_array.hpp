@@ -131,7 +131,8 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
   }
 
   void fill(const value_type& value) const {
-    detail::run_in_turn<execution_space>("blockfold::MeshArray::fill", [&](const auto& execution) { fill(execution, value); });
+    detail::run_in_turn<execution_space>("blockfold::MeshArray::fill",
+                                         [&](const auto& execution) { fill(execution, value); });
   }
 
   /// New storage with a copy of every cell, ghosts included, even if the memory space is the same.
@@ -148,20 +149,7 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
       detail::fail("MeshArray::copy_from",
                    name() + " and " + source.name() + " need the same mesh and ghosts");
     }
-    if constexpr (!std::is_same_v<Other, MemorySpace>) {
-      copy_from(source.template copy_to<MemorySpace>());
-    } else {
-      const detail::layout::Point ghosts = detail::to_point(ghosts_);
-      detail::PieceList<Rank + 1> all;
-      for (int block = 0; block < this->mesh().block_count(); ++block)
-        all.add(detail::numbered<Rank>(block, data_of(this->mesh())->interior(block).grown(ghosts, ghosts)));
-      detail::Storage storage;
-      const auto pieces = std::move(all).store(storage);
-      const detail::CopyCell<MeshArray, MeshArray<U, Rank, Other, OtherStrided>> copy{*this, source};
-      detail::run_in_turn<execution_space>("blockfold::MeshArray::transfer", [&](const auto& execution) {
-        detail::for_each_cell("blockfold::MeshArray::transfer", execution, pieces, copy);
-      });
-    }
+    assign(source, detail::Await::all_instances);
   }
 
   // As a field.
@@ -194,6 +182,14 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
   };
 
   friend const Memory& memory_of(const MeshArray& array, int block) { return array.memory_[block]; }
+
+  // `to_host` and `copy_from` for a call that has waited already.
+  friend auto copy_to_host(const MeshArray& array) {
+    return array.copy_to<Kokkos::HostSpace>(detail::Await::nothing);
+  }
+  friend void copy_back(const MeshArray& array, const MeshArray<value_type, Rank, Kokkos::HostSpace>& host) {
+    array.assign(host, detail::Await::nothing);
+  }
 
   /// `owner` keeps alive the storage that `storage_of(block)` describes.
   template <class Owner, class StorageOf>
@@ -249,19 +245,40 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
                                   name() + ", which is " + to_string(stored_box(block)));
   }
 
+  template <class U, class Other, bool OtherStrided>
+  void assign(const MeshArray<U, Rank, Other, OtherStrided>& source, detail::Await await) const {
+    if constexpr (!std::is_same_v<Other, MemorySpace>) {
+      assign(source.template copy_to<MemorySpace>(await), detail::Await::nothing);
+    } else {
+      const detail::layout::Point ghosts = detail::to_point(ghosts_);
+      detail::PieceList<Rank + 1> all;
+      for (int block = 0; block < this->mesh().block_count(); ++block)
+        all.add(detail::numbered<Rank>(block, data_of(this->mesh())->interior(block).grown(ghosts, ghosts)));
+      detail::Storage storage;
+      const auto pieces = std::move(all).store(storage);
+      const detail::CopyCell<MeshArray, MeshArray<U, Rank, Other, OtherStrided>> copy{*this, source};
+      const auto queue = [&](const auto& execution) {
+        detail::for_each_cell("blockfold::MeshArray::transfer", execution, pieces, copy);
+      };
+      detail::run_in_turn<execution_space>("blockfold::MeshArray::transfer", queue, await);
+    }
+  }
+
   template <class Other>
-  MeshArray<value_type, Rank, Other> copy_to() const {
+  MeshArray<value_type, Rank, Other> copy_to(detail::Await await = detail::Await::all_instances) const {
     const MeshArray<value_type, Rank, Other> copy(label(), this->mesh(), Ghosts<Rank>(ghosts_));
     if (this->mesh().block_count() == 0) return copy;
-    const Cells cells = data_->cells.data() != nullptr ? data_->cells : packed().data_->cells;
-    Kokkos::deep_copy(copy.data_->cells, cells);
+    const Cells cells = data_->cells.data() != nullptr ? data_->cells : packed(await).data_->cells;
+    const auto queue = [&](const auto& execution) { Kokkos::deep_copy(execution, copy.data_->cells, cells); };
+    detail::run_in_turn<detail::TransferSpace<MemorySpace, Other>>("blockfold::MeshArray::transfer", queue,
+                                                                   await);
     return copy;
   }
 
   /// A wrapped array's cells in one allocation.
-  MeshArray<value_type, Rank, MemorySpace> packed() const {
+  MeshArray<value_type, Rank, MemorySpace> packed(detail::Await await) const {
     const MeshArray<value_type, Rank, MemorySpace> copy(label(), this->mesh(), Ghosts<Rank>(ghosts_));
-    copy.copy_from(*this);
+    copy.assign(*this, await);
     return copy;
   }
 
