@@ -111,6 +111,16 @@ TEST(ExchangeGhosts, IsOneLaunchThatNeitherAllocatesNorFences) {
   EXPECT_EQ(events.allocations.size() + events.instance_fences.size() + events.global_fences.size(), 0);
 }
 
+TEST(ExchangeGhosts, OneBlockMayHaveThousandsOfNeighbours) {
+  constexpr int side = 40;
+  Blocks blocks{{{.end = {1, side, side}}}};
+  for (int j = 0; j < side; ++j) {
+    for (int i = 0; i < side; ++i) blocks.push_back({{{1, j, i}, {2, j + 1, i + 1}}});
+  }
+  const bf::Mesh<3> mesh(unit_grid({2, side, side}, {true, true, false}), blocks);
+  check_exchange(Array<double>("nodes", mesh.on_nodes(), bf::Ghosts{1}));
+}
+
 TEST(FillGhosts, Misuse) {
   const Array<bool> flags("flags", bf::Mesh<3>::split(unit_grid({2, 2, 2}, {true}), {2, 2, 2}),
                           bf::Ghosts{1});

@@ -4,6 +4,7 @@
 #include <map>
 
 #include <blockfold/mesh/layout/counted.hpp>
+#include <blockfold/mesh/layout/region_tree.hpp>
 
 namespace blockfold::detail::layout {
 namespace {
@@ -26,28 +27,42 @@ std::vector<Layout::Neighbour> sources_of(const Layout& layout, int block, const
   return neighbours;
 }
 
+/// Cuts out of each copy the block's own values, and those that an earlier copy sets.
+std::vector<GhostCopy> without_repeats(const std::vector<GhostCopy>& copies, const Region& own) {
+  std::vector<Region> targets;
+  targets.reserve(copies.size());
+  for (const GhostCopy& copy : copies) targets.push_back(copy.ghosts);
+  const RegionTree tree(targets);
+
+  std::vector<GhostCopy> parts;
+  std::vector<int> met;
+  for (int number = 0; number < std::ssize(copies); ++number) {
+    met.clear();
+    tree.find(targets[number], met);
+    std::vector<Region> taken{own};
+    for (const int other : met) {
+      if (other < number) taken.push_back(targets[other]);
+    }
+    for (const Region& part : subtract(targets[number], taken))
+      parts.emplace_back(copies[number]).ghosts = part;
+  }
+  return parts;
+}
+
 std::vector<GhostCopy> copies_into(const Layout& layout, int block,
                                    const std::vector<Layout::Neighbour>& neighbours, const Point& staggered,
                                    const Point& ghosts) {
   const Region& box = layout.blocks()[block].box;
   const Region stored = box.grown(ghosts, ghosts).grown({}, staggered);
-  const bool centred = staggered == Point{};
   std::vector<GhostCopy> copies;
   copies.reserve(neighbours.size());
-  std::vector<Region> taken{box.grown({}, staggered)};
   for (const Layout::Neighbour& other : neighbours) {
     const Region source = layout.blocks()[other.block].box.shifted(other.shift).grown({}, staggered);
-    const Region common = source.clipped(stored);
-    const Point shift = box.shifted(source.begin, -1).begin;
-    if (centred) {
-      copies.push_back({block, other.block, common.shifted(box.begin, -1), shift});
-      continue;
-    }
-    for (const Region& part : subtract(common, taken))
-      copies.push_back({block, other.block, part.shifted(box.begin, -1), shift});
-    taken.push_back(common);
+    copies.push_back({block, other.block, source.clipped(stored).shifted(box.begin, -1),
+                      box.shifted(source.begin, -1).begin});
   }
-  return copies;
+  return staggered == Point{} ? copies
+                              : without_repeats(copies, box.grown({}, staggered).shifted(box.begin, -1));
 }
 
 }  // namespace
