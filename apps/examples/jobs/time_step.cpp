@@ -15,6 +15,6 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   // The job.
   const auto crossing =
       bf::map(KOKKOS_LAMBDA(double v, double c) { return dx / (Kokkos::fabs(v) + c); }, velocity, sound);
-  const auto limit = bf::reduce(crossing, bf::ArgMin{});
+  const auto limit = bf::reduce(crossing, bf::require_finite(bf::ArgMin{}));
   std::printf("dt %g, set by cell %s\n", 0.4 * limit.value, to_string(limit.index).c_str());
 }
