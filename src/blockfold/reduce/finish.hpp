@@ -1,19 +1,19 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <string>
 #include <tuple>
 #include <type_traits>
 #include <utility>
-#include <algorithm>
-#include <cstdint>
-#include <span>
 #include <vector>
 
 #include <blockfold/core/error.hpp>
 #include <blockfold/reducer/compound.hpp>
-#include <blockfold/reducer/require_finite.hpp>
 #include <blockfold/reducer/integers.hpp>
+#include <blockfold/reducer/require_finite.hpp>
 
 // From a fused state on the host to the caller's results.
 
@@ -53,8 +53,10 @@ class FirstFlaw {
   template <class Fusion, class Domain>
   void search(const Fusion& fused, const typename Fusion::state_type& state, const Domain& domain) {
     any_node<true>(fused, state, [&](const auto& node, [[maybe_unused]] const auto& own) {
-      if constexpr (requires { static_cast<const UnlessFlawed&>(node.formula); })
-        keep(item<1>(node.parts).finish(item<1>(own), domain), order_of(item<1>(own)));
+      if constexpr (requires { static_cast<const UnlessFlawed&>(node.formula); }) {
+        const auto first = item<1>(node.parts).finish(item<1>(own), domain);
+        keep(first, order_of(item<1>(own), first));
+      }
       return false;
     });
   }
@@ -64,13 +66,13 @@ class FirstFlaw {
   }
 
  private:
-  /// Only portable states, those of several groups, have to be put in order.
-  template <class State>
-  static auto order_of(const State& first) {
-    if constexpr (requires { first.order; }) {
-      return first.order;
+  /// Each group, and each value of a cell under `each`, has its own first cell.
+  template <class State, class Place>
+  static auto order_of([[maybe_unused]] const State& state, [[maybe_unused]] const Place& first) {
+    if constexpr (requires { state.order; }) {
+      return state.order;
     } else {
-      return Coordinates<1, std::int64_t>();
+      return first.index;
     }
   }
 
@@ -81,7 +83,8 @@ class FirstFlaw {
     order_.assign(indices.begin(), indices.end());
     problem_ = "cell " + to_string(first.index);
     if constexpr (requires { first.level; })
-      problem_ += " of level " + std::to_string(first.level) + ", in block " + std::to_string(first.block) + ",";
+      problem_ +=
+          " of level " + std::to_string(first.level) + ", in block " + std::to_string(first.block) + ",";
     problem_ += is_nan(first.value) ? " has NaN" : first.value < 0 ? " has -inf" : " has inf";
     if (first.owner != 0) problem_ += " (on rank " + std::to_string(first.owner) + ")";
   }
@@ -99,9 +102,10 @@ void check_finite(const std::string& label, const Fusion& fused, const typename 
 }
 
 [[noreturn]] inline void fail_to_fit(const std::string& label) {
-  fail("reduce", in_call(label) +
-                     "a sum or product of integers does not fit the type of its result; for a rounded one, use "
-                     "accumulate_in<double>");
+  fail("reduce",
+       in_call(label) +
+           "a sum or product of integers does not fit the type of its result; for a rounded one, use "
+           "accumulate_in<double>");
 }
 
 template <class Execution, class Reducer, class Domain>
