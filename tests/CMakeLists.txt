@@ -61,6 +61,7 @@ blockfold_add_tests(library_tests library
   SOURCES
     block/block_test.cpp
     block/component_block_test.cpp
+    block/transfer_test.cpp
     core/box_test.cpp
     engine/bits_test.cpp
     engine/contest_test.cpp
@@ -74,14 +75,18 @@ blockfold_add_tests(library_tests library
     mesh/reduce_test.cpp
     reduce/device_test.cpp
     reduce/manners_test.cpp
+    reduce/nested_test.cpp
     reduce/state_test.cpp
     reduce/team_reducer_test.cpp
     reducer/complex_test.cpp
     reducer/each_test.cpp
     reducer/edges_test.cpp
     reducer/exact_test.cpp
+    reducer/integers_test.cpp
+    reducer/nan_test.cpp
     reducer/operators_test.cpp
     reducer/queries_test.cpp
+    reducer/range_test.cpp
     reducer/user_test.cpp
     reducer/weighted_test.cpp
     reducer/widths_test.cpp
@@ -94,6 +99,7 @@ blockfold_add_tests(grouping_tests library
     grouping/lattice_test.cpp
     grouping/mesh_test.cpp
     grouping/outputs_test.cpp
+    grouping/overlap_test.cpp
     grouping/segments_test.cpp
   OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Og>)
 
@@ -111,8 +117,8 @@ if(BLOCKFOLD_KOKKOS_KERNELS)
 endif()
 
 blockfold_add_tests(native_tests flags
-  SOURCES field/function_test.cpp field/large_test.cpp grouping/computed_test.cpp grouping/large_test.cpp
-    reducer/each_test.cpp reducer/long_test.cpp reducer/weighted_test.cpp)
+  SOURCES field/contraction_test.cpp field/function_test.cpp field/large_test.cpp grouping/computed_test.cpp
+    grouping/large_test.cpp reducer/each_test.cpp reducer/long_test.cpp reducer/weighted_test.cpp)
 blockfold_tune_for_this_machine(native_tests)
 blockfold_add_tests(o2_tests flags SOURCES field/strides_test.cpp reducer/mixed_test.cpp OPTIONS -O2)
 blockfold_add_tests(fast_math_tests flags SOURCES reduce/fast_math_test.cpp OPTIONS -ffast-math)
@@ -125,13 +131,32 @@ if(TARGET blockfold::hdf5)
 endif()
 
 if(TARGET blockfold::mpi)
-  blockfold_add_tests(mpi_tests mpi SOURCES mpi/main.cpp mpi/groups_test.cpp mpi/ranks_test.cpp mpi/traffic.cpp
+  blockfold_add_tests(mpi_tests mpi
+    SOURCES mpi/main.cpp mpi/disagreement_test.cpp mpi/groups_test.cpp mpi/ranks_test.cpp mpi/traffic.cpp
     OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Og> LAUNCHER ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 4)
   target_link_libraries(mpi_tests PRIVATE blockfold::mpi)
   if(TARGET blockfold::hdf5)
     target_sources(mpi_tests PRIVATE mpi/snapshot_test.cpp)
     target_link_libraries(mpi_tests PRIVATE blockfold::hdf5)
   endif()
+
+  add_executable(end_the_job mpi/end_the_job.cpp)
+  blockfold_own_target(end_the_job)
+  target_link_libraries(end_the_job PRIVATE blockfold::mpi)
+  target_compile_options(end_the_job PRIVATE -O0)
+  function(blockfold_add_fatal_case case message)
+    set(name ranks_end_the_job_on_${case})
+    add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:end_the_job> ${case})
+    blockfold_set_up_test(${name} mpi)
+    set_tests_properties(${name} PROPERTIES
+      PASS_REGULAR_EXPRESSION "${message}" FAIL_REGULAR_EXPRESSION "got the number" TIMEOUT 120)
+  endfunction()
+  foreach(case IN ITEMS longer_state much_longer_state grouping)
+    blockfold_add_fatal_case(${case} "blockfold::ranks: the ranks made different calls")
+  endforeach()
+  foreach(case IN ITEMS no_ghosts wider_ghosts unsent_ghosts)
+    blockfold_add_fatal_case(${case} "blockfold::exchange_ghosts: the ranks' arrays differ")
+  endforeach()
 endif()
 
 add_library(misuse OBJECT EXCLUDE_FROM_ALL compile/misuse.cpp)

@@ -197,3 +197,16 @@ void misuse_of_wrap(const bf::Mesh<3>& mesh, const Kokkos::View<double*****>& u)
   // error: blockfold::wrap: the width of the ghosts is written as Ghosts{2}
   bf::wrap(mesh, u, 0, 2);
 }
+
+void misuse_of_nan(const bf::HostBlock<double, 1>& line, const bf::HostBlock<Pair, 1>& pairs) {
+  // error: blockfold::skip_nan: it goes around the field
+  bf::reduce(bf::skip_nan(bf::Min{}), bf::Sum{});
+  // error: blockfold::skip_nan: the field's cells must be numbers
+  bf::skip_nan(pairs);
+  // error: blockfold::require_finite: it goes around a reducer
+  bf::require_finite(line);
+  // error: blockfold::require_finite: the field's cells must be numbers
+  bf::reduce(pairs, bf::require_finite(bf::Count{}));
+  // error: blockfold::team_reducer: a kernel cannot throw
+  bf::team_reducer<double>(bf::require_finite(bf::Min{}));
+}

@@ -2,7 +2,8 @@
 
 #include "support/engines.hpp"
 
-// Functions that read one array at two strides. Built at -O2, where GCC 12 can lose their values.
+// Functions that read one array at two strides. Built at -O2, where GCC PR 110702 loses their values unless
+// the library's target passes on its flag.
 
 namespace test {
 namespace {
@@ -45,6 +46,25 @@ TEST(TwoStrides, InAField) {
     EXPECT_EQ(bf::reduce(bf::Teams(Host()), field, bf::Sum{}), whole_total(length));
     const auto sums = bf::reduce(field, bf::keep_axes(0), bf::Sum{});
     for (int j = 0; j < rows; ++j) EXPECT_EQ(sums(j), row_total(j, length));
+  }
+}
+
+/// A loop of the user's, which no code of the library could guard.
+[[gnu::noinline]] void fill_row(const double* u, std::int64_t j, std::int64_t length,
+                                double* __restrict row) {
+  for (std::int64_t i = 0; i < length; ++i)
+    row[i] = u[2 * i + j] + u[j + i + 1024] + u[j + i + 2048] + u[j + i + 3072];
+}
+
+TEST(TwoStrides, InAFunctionOfTheUsersOwn) {
+  const auto u = two_strides().u;
+  for (const int length : {5, 50, 64}) {
+    const auto row_sums = bf::field<Host>(bf::Box<1>{.end = rows}, [&](int j) {
+      double row[64] = {};
+      fill_row(u.data(), j, length, row);
+      return std::accumulate(row, row + 64, 0.0);
+    });
+    EXPECT_EQ(bf::reduce(row_sums, bf::Sum{}), whole_total(length));
   }
 }
 

@@ -1,3 +1,5 @@
+#include <gmock/gmock.h>
+
 #include <tuple>
 #include <vector>
 
@@ -38,6 +40,21 @@ TEST(Gpu, GroupsOfABlockHaveTheHostsBits) {
       return bf::bins(keys, bf::Edges::listed({-1, 0, 0.1}), keys, bf::Edges::logarithmic(3, 0.01, 1));
     });
   }
+}
+
+TEST(Gpu, OneGroupsErrorReachesTheHost) {
+  const bf::HostBlock<std::int64_t, 2> integers("integers", {4, 70});
+  integers(2, 0) = integers(2, 69) = std::int64_t{1} << 62;
+  const bf::HostBlock<double, 2> reals("reals", {4, 70});
+  reals(2, 69) = HUGE_VAL;
+  for_each_launch([&](const auto& teams) {
+    EXPECT_THAT(error_of([&] { bf::reduce(teams, integers.to_device(), bf::keep_axes(0), bf::Sum{}); }),
+                testing::HasSubstr("does not fit"));
+    EXPECT_THAT(error_of([&] {
+                  bf::reduce(teams, reals.to_device(), bf::keep_axes(0), bf::require_finite(bf::Mean{}));
+                }),
+                testing::HasSubstr("cell (2, 69) has inf"));
+  });
 }
 
 TEST(Gpu, GroupsOfAMeshHaveTheHostsBits) {

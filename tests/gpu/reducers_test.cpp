@@ -1,3 +1,5 @@
+#include <gmock/gmock.h>
+
 #include <tuple>
 
 #include "gpu/twins.hpp"
@@ -10,6 +12,19 @@ struct Compound {
   KOKKOS_FUNCTION auto operator()(double value) const {
     return bf::Tuple(Kokkos::complex<float>(value > 0 ? 1 : -2, 1), static_cast<int>(1000 * value),
                      Kokkos::Array<float, 2>{static_cast<float>(value), 1});
+  }
+};
+
+/// The sums of the weights, of the products and of the squares all overflow.
+struct Extreme {
+  KOKKOS_FUNCTION bf::Weighted<double> operator()(double value) const {
+    return {0x1p510 * value, 0x1p1020 * (1 + value)};
+  }
+};
+
+struct WideInteger {
+  KOKKOS_FUNCTION std::int64_t operator()(double value) const {
+    return static_cast<std::int64_t>(0x1p63 * value) | 1;
   }
 };
 
@@ -82,6 +97,48 @@ TEST(Gpu, EveryOtherFamilyAgreesWithTheHost) {
     const auto [rounded, unrounded] = others(teams, device);
     for (int n = 0; n < 4; ++n) EXPECT_NEAR(rounded[n], right.first[n], 1e-11 * std::fabs(right.first[n]));
     EXPECT_EQ(unrounded, right.second);
+  });
+}
+
+TEST(Gpu, ExtremeCellsTakeTheScaledPathsAsOnTheHost) {
+  const auto host = random_block({5, 30, 41}, 1);
+  const auto device = host.to_device();
+  const auto moments = [](const auto& engine, const auto& field) {
+    const auto [mean, rms, variance, plain_mean, plain_variance] =
+        bf::reduce(engine, bf::map(Extreme{}, field), bf::Mean{}, bf::Rms{}, bf::Variance{},
+                   bf::unweighted(bf::Mean{}), bf::unweighted(bf::Variance{}));
+    return std::array{mean, rms, variance, plain_mean, plain_variance};
+  };
+  const auto right = moments(Host(), host);
+  for_each_launch([&](const auto& teams) {
+    const auto actual = moments(teams, device);
+    for (int n = 0; n < 5; ++n) EXPECT_NEAR(actual[n] / right[n], 1, 1e-11) << n;
+  });
+}
+
+TEST(Gpu, WideIntegersAgreeWithTheHost) {
+  const auto host = random_block({5, 30, 41}, 1);
+  const auto device = host.to_device();
+  const auto cells = bf::map(WideInteger{}, device);
+  const auto moments = [](const auto& engine, const auto& field) {
+    return bf::reduce(engine, field, bf::Mean{}, exact(bf::Variance{}));
+  };
+  const auto right = moments(Host(), bf::map(WideInteger{}, host));
+  const auto limits = integer_totals(Host(), bf::map(WideInteger{}, host));
+  for_each_launch([&](const auto& teams) {
+    EXPECT_EQ(moments(teams, cells), right);
+    EXPECT_EQ(integer_totals(teams, cells), limits);
+  });
+}
+
+TEST(Gpu, NanIsSkippedOrRefused) {
+  const bf::HostBlock<double, 3> host("zeros", {5, 30, 41});
+  host(3, 2, 1) = host(4, 0, 0) = NAN;
+  const auto device = host.to_device();
+  for_each_launch([&](const auto& teams) {
+    EXPECT_EQ(bf::reduce(teams, bf::skip_nan(device), bf::Count{}), 5 * 30 * 41 - 2);
+    EXPECT_THAT(error_of([&] { bf::reduce(teams, device, bf::require_finite(bf::Min{})); }),
+                testing::HasSubstr("cell (3, 2, 1) has NaN"));
   });
 }
 

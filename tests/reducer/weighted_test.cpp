@@ -165,12 +165,14 @@ TEST(Weighted, AWeightOfZeroIsNotAMask) {
   EXPECT_THAT(reduce_all({}, {}), testing::Each(testing::IsNan()));
 }
 
-TEST(Weighted, OnlyExactMeansSurviveWeightsWhoseSumOverflows) {
+TEST(Weighted, MeansSurviveWeightsWhoseSumOverflows) {
   const auto field = bf::weighted(view_of<double>({0.25, 0.5}), view_of<double>({0x1p1023, 0x1p1023}));
   for_each_engine([&](const auto& engine) {
     const auto [mean, rms, variance, exact_mean] =
         bf::reduce(engine, field, bf::Mean{}, bf::Rms{}, bf::Variance{}, exact(bf::Mean{}));
-    EXPECT_THAT((std::array{mean, rms, variance}), testing::Each(testing::IsNan()));
+    EXPECT_DOUBLE_EQ(mean, 0.375);
+    EXPECT_DOUBLE_EQ(rms, std::sqrt(0.15625));
+    EXPECT_DOUBLE_EQ(variance, 0.015625);
     EXPECT_EQ(exact_mean, 0.375);
   });
 }

@@ -89,7 +89,7 @@ TEST(Widths, AResultOfSeveralValuesIsConvertedValueByValue) {
 TEST(Widths, SmallStatesFuse) {
   const auto view = view_of(std::vector<std::int8_t>(3001, -128));
   for_each_engine([&](const auto& engine) {
-    EXPECT_EQ(bf::reduce(engine, view, bf::MaxAbs{}, bf::accumulate_in<std::int16_t>(bf::Sum{}), bf::Mean{},
+    EXPECT_EQ(bf::reduce(engine, view, bf::MaxAbs{}, bf::accumulate_in<std::uint16_t>(bf::Sum{}), bf::Mean{},
                          bf::Min{}),
               std::make_tuple(128, 9088, -128.0, -128));
   });

@@ -108,6 +108,26 @@ void expect_answers(const Results& results, const Answers<T>& right, const Cells
   EXPECT_TRUE(close(rms, std::sqrt(right.squares / n), std::sqrt(right.squares / n)));
 }
 
+/// Random signed integers overflow, so their every bit is checked in an accumulator that wraps.
+template <class T, class Reducer>
+auto wrapping(const Reducer& reducer) {
+  if constexpr (std::is_integral_v<T> && std::is_signed_v<T>) {
+    return bf::accumulate_in<std::uint64_t>(reducer);
+  } else {
+    return reducer;
+  }
+}
+
+template <class Engine, class Field>
+IntegerTotals integer_totals(const Engine& engine, const Field& field) {
+  const Kokkos::View<std::int64_t, Shared> sum("sum");
+  const Kokkos::View<std::int64_t, Shared> product("product");
+  const Kokkos::View<std::uint64_t, Shared> l1("l1");
+  bf::reduce_into(engine, std::tie(sum, product, l1), field, bf::Sum{}, bf::Prod{}, bf::NormL1{});
+  Kokkos::fence();
+  return {sum(), product(), l1()};
+}
+
 template <class Field, int Rank, class Index, class T>
 void check_against_oracle(const Field& field, const bf::Box<Rank, Index>& box, const Cells<T>& cells) {
   SCOPED_TRACE("box " + to_string(box));
@@ -115,11 +135,14 @@ void check_against_oracle(const Field& field, const bf::Box<Rank, Index>& box, c
   const auto indices = indices_of(box);
   for_each_engine([&](const auto& engine) {
     if (testing::Test::HasFailure()) return;
-    expect_answers(bf::reduce(engine, field, bf::Count{}, bf::Sum{}, bf::Prod{}, bf::Min{}, bf::Max{},
-                              bf::ArgMin{}, bf::ArgMax{}, bf::Mean{}, bf::Variance{}, bf::NormL1{},
-                              bf::NormL2{}, bf::NormLinf{}, bf::Rms{}),
+    expect_answers(bf::reduce(engine, field, bf::Count{}, wrapping<T>(bf::Sum{}), wrapping<T>(bf::Prod{}),
+                              bf::Min{}, bf::Max{}, bf::ArgMin{}, bf::ArgMax{}, bf::Mean{}, bf::Variance{},
+                              wrapping<T>(bf::NormL1{}), bf::NormL2{}, bf::NormLinf{}, bf::Rms{}),
                    right, cells, indices);
     EXPECT_EQ(bf::reduce(engine, field, OrderedHash{}), right.hash);
+    if constexpr (std::is_integral_v<T> && std::is_signed_v<T>) {
+      EXPECT_EQ(integer_totals(engine, field), limited_totals(cells));
+    }
   });
 }
 

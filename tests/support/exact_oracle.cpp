@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <string>
 #include <type_traits>
 
 namespace test {
@@ -13,8 +14,8 @@ namespace {
 /// Wide enough for any sum of products of three doubles.
 class Big {
  public:
-  explicit Big(double value = 0) {
-    mpfr_init2(number_, 7000);
+  explicit Big(double value = 0, int bits = 7000) {
+    mpfr_init2(number_, bits);
     mpfr_set_d(number_, value, MPFR_RNDN);
   }
   Big(const Big&) = delete;
@@ -27,6 +28,7 @@ class Big {
 
   template <class T>
   T rounded() {
+    if (std::is_same_v<T, long double>) return static_cast<T>(mpfr_get_ld(number_, MPFR_RNDN));
     return std::is_same_v<T, float> ? mpfr_get_flt(number_, MPFR_RNDN)
                                     : static_cast<T>(mpfr_get_d(number_, MPFR_RNDN));
   }
@@ -54,8 +56,10 @@ ExactAnswers<T> exact_oracle(const std::vector<T>& values, const std::vector<dou
   for (std::size_t cell = 0; cell < values.size(); ++cell) {
     const double value = values[cell];
     const double weight = weights.empty() ? 1 : weights[cell];
-    mpfr_add_d(sum, sum, value * weight, MPFR_RNDN);
-    mpfr_add_d(magnitudes, magnitudes, std::fabs(value) * weight, MPFR_RNDN);
+    Big product(value, 53);
+    mpfr_mul_d(product, product, weight, MPFR_RNDN);
+    mpfr_add(sum, sum, product, MPFR_RNDN);
+    (std::signbit(value) ? mpfr_sub : mpfr_add)(magnitudes, magnitudes, product, MPFR_RNDN);
     mpfr_add_d(amount, amount, weight, MPFR_RNDN);
     Big square(value);
     mpfr_mul_d(square, square, value, MPFR_RNDN);
@@ -75,6 +79,57 @@ ExactAnswers<T> exact_oracle(const std::vector<T>& values, const std::vector<dou
           quotient<T>(squares, amount, true),
           quotient<T>(spread, population),
           quotient<T>(spread, sample)};
+}
+
+template <class T>
+Moments true_moments(const std::vector<T>& values, const std::vector<double>& weights) {
+  Big sum;
+  Big magnitudes;
+  Big squares;
+  Big amount;
+  for (std::size_t cell = 0; cell < values.size(); ++cell) {
+    Big value(0, 64);
+    if constexpr (std::is_floating_point_v<T>) {
+      mpfr_set_d(value, values[cell], MPFR_RNDN);
+    } else {
+      mpfr_set_str(value, std::to_string(values[cell]).c_str(), 10, MPFR_RNDN);
+    }
+    const double weight = weights.empty() ? 1 : weights[cell];
+    Big term(weight, 200);
+    mpfr_add(amount, amount, term, MPFR_RNDN);
+    mpfr_mul(term, term, value, MPFR_RNDN);
+    mpfr_add(sum, sum, term, MPFR_RNDN);
+    (values[cell] > 0 ? mpfr_add : mpfr_sub)(magnitudes, magnitudes, term, MPFR_RNDN);
+    mpfr_mul(term, term, value, MPFR_RNDN);
+    mpfr_add(squares, squares, term, MPFR_RNDN);
+  }
+  Big spread;
+  mpfr_fmms(spread, amount, squares, sum, sum, MPFR_RNDN);
+  mpfr_div(spread, spread, amount, MPFR_RNDN);
+  Big one(1);
+  using Long = long double;
+  return {sum.rounded<Long>(),
+          quotient<Long>(sum, amount),
+          magnitudes.rounded<Long>(),
+          quotient<Long>(squares, one, true),
+          quotient<Long>(squares, amount, true),
+          quotient<Long>(spread, amount),
+          quotient<Long>(magnitudes, amount)};
+}
+
+long double true_norm(double p, const std::vector<double>& values, const std::vector<double>& weights) {
+  constexpr int bits = 100;
+  Big power(p, bits);
+  Big total(0, bits);
+  for (std::size_t cell = 0; cell < values.size(); ++cell) {
+    Big term(std::fabs(values[cell]), bits);
+    mpfr_pow(term, term, power, MPFR_RNDN);
+    mpfr_mul_d(term, term, weights.empty() ? 1 : weights[cell], MPFR_RNDN);
+    mpfr_add(total, total, term, MPFR_RNDN);
+  }
+  mpfr_d_div(power, 1, power, MPFR_RNDN);
+  mpfr_pow(total, total, power, MPFR_RNDN);
+  return total.rounded<long double>();
 }
 
 template <class T>
@@ -104,6 +159,9 @@ std::vector<T> spread_values(std::int64_t count, int lowest, int highest, std::m
 
 template ExactAnswers<float> exact_oracle(const std::vector<float>&, const std::vector<double>&);
 template ExactAnswers<double> exact_oracle(const std::vector<double>&, const std::vector<double>&);
+template Moments true_moments(const std::vector<double>&, const std::vector<double>&);
+template Moments true_moments(const std::vector<std::int64_t>&, const std::vector<double>&);
+template Moments true_moments(const std::vector<std::uint64_t>&, const std::vector<double>&);
 template testing::AssertionResult within_ulps(float, float, int);
 template testing::AssertionResult within_ulps(double, double, int);
 template std::vector<float> spread_values(std::int64_t, int, int, std::mt19937_64&);

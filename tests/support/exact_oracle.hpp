@@ -16,9 +16,21 @@ struct ExactAnswers {
 };
 
 /// Each is the true value rounded once. With weights, each product of a value and its weight is first rounded
-/// to `double`, and there are no variances.
+/// to 53 bits, and there are no variances.
 template <class T>
 ExactAnswers<T> exact_oracle(const std::vector<T>& values, const std::vector<double>& weights = {});
+
+/// In `long double`, so that they may be beyond the range of `double`.
+struct Moments {
+  long double sum, mean, l1, l2, rms, variance, mean_magnitude;
+};
+
+/// Of doubles or 64-bit integers, with no rounding before the last.
+template <class T>
+Moments true_moments(const std::vector<T>& values, const std::vector<double>& weights = {});
+
+/// (Σ w |x|^p)^(1/p)
+long double true_norm(double p, const std::vector<double>& values, const std::vector<double>& weights = {});
 
 /// At most `ulps` representable values apart. A NaN must be the positive quiet one.
 template <class T>

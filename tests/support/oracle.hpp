@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
 #include <random>
+#include <tuple>
 #include <type_traits>
 #include <vector>
 
@@ -73,6 +75,27 @@ Answers<T> oracle(const Cells<T>& cells) {
     answers.spread += deviation * deviation;
   }
   return answers;
+}
+
+/// The sum, the product and the sum of magnitudes.
+using IntegerTotals = std::tuple<std::int64_t, std::int64_t, std::uint64_t>;
+
+/// Of signed integers. One that does not fit is at its nearest limit.
+template <class T>
+IntegerTotals limited_totals(const Cells<T>& cells) {
+  __extension__ using Wide = __int128;
+  constexpr Wide half = Wide{1} << 63U;
+  Wide sum = 0;
+  Wide product = 1;
+  Wide magnitudes = 0;
+  for (const auto& cell : cells) {
+    if (!cell) continue;
+    sum += *cell;
+    product = std::clamp<Wide>(product * *cell, -half - 1, half + 1);
+    magnitudes += *cell < 0 ? -Wide{*cell} : Wide{*cell};
+  }
+  return {std::clamp(sum, -half, half - 1), std::clamp(product, -half, half - 1),
+          std::min(magnitudes, 2 * half - 1)};
 }
 
 enum class Data : std::uint8_t { spread, ties, rising, zeros, special };
