@@ -6,11 +6,11 @@
 #include <cstdint>
 #include <string>
 
+#include <blockfold/core/contraction.hpp>
 #include <blockfold/engine/groups/spans.hpp>
 #include <blockfold/engine/team/box_fold.hpp>
 #include <blockfold/engine/team/launch.hpp>
 #include <blockfold/engine/workspace.hpp>
-#include <blockfold/core/contraction.hpp>
 
 namespace blockfold::detail::team {
 
@@ -88,7 +88,14 @@ struct GatherKernel {
     if (lanes > 1) team.team_barrier();
   }
 
-  BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION Part fold_cells(std::int64_t output, int share, int lane, State& shared) const {
+  /// GCC does not flatten through a lambda that is defined in a function with this mark, so it goes inside.
+  template <class CellFold, class Span>
+  BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION static void take(CellFold& fold, const Span& box,
+                                                            std::int64_t first, std::int64_t end) {
+    fold.take(box, first, end);
+  }
+
+  KOKKOS_FUNCTION Part fold_cells(std::int64_t output, int share, int lane, State& shared) const {
     Part part = Fold::start(fused);
     if (lane < 0) return part;
     const auto& domain = domain_of(field);
@@ -99,7 +106,7 @@ struct GatherKernel {
     partition.template spans<on_host, Order>(
         domain, output, output + 1,
         [&](BoxOf<typename F::domain_type> box, std::int64_t place, std::int64_t count) {
-          fold.take(box, before - place, before + count);
+          take(fold, box, before - place, before + count);
           before += count;
         });
     return part;

@@ -46,7 +46,7 @@ struct ScatterKernel {
            scratch_for<State>(near ? partition.count : 0);
   }
 
-  BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION void operator()(const Member& team) const {
+  KOKKOS_FUNCTION void operator()(const Member& team) const {
     const int thread = team.team_rank();
     const int threads = team.team_size();
     auto* const loaded = take_scratch<Loaded>(team.team_scratch(scratch_level), threads * batch);
@@ -85,7 +85,7 @@ struct ScatterKernel {
  private:
   /// Returns the thread that owns the cell's output, or -1.
   template <class Cell>
-  KOKKOS_FORCEINLINE_FUNCTION int load(const Cell& cell, Loaded& loaded, int threads) const {
+  BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION int load(const Cell& cell, Loaded& loaded, int threads) const {
     T value{};
     const bool kept = field.template load<on_host>(cell, value);
     const int output = partition.template output_of<on_host>(cell);
