@@ -57,7 +57,7 @@ KOKKOS_FORCEINLINE_FUNCTION T infinity() {
 }
 
 template <class Real>
-constexpr Real power_of_two(int exponent) {
+KOKKOS_FUNCTION constexpr Real power_of_two(int exponent) {
   Real power = 1;
   for (int step = 0; step < (exponent < 0 ? -exponent : exponent); ++step)
     power *= exponent < 0 ? Real{0.5} : 2;

@@ -47,8 +47,8 @@ struct Composite : FieldOn<CommonDomain<First, Rest...>> {
 
   Composite([[maybe_unused]] std::string_view call, const First& first, const Rest&... rest)
       : operands{{first}, {rest}...} {
-    for (const char* const error : {first.postponed, rest.postponed...})
-      this->postponed = this->postponed != nullptr ? this->postponed : error;
+    this->postponed = first.postponed;
+    ((this->postponed = this->postponed != nullptr ? this->postponed : rest.postponed), ...);
     check_field(*this, [&] { (check_same_domain(call, first, rest), ...); });
     if constexpr (PiecewiseField<First>) {
       set_domain(*this, first.mesh());
