@@ -38,6 +38,8 @@ double unequal_ghosts(const std::string& name, const bf::Ranks& ranks) {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   MPI_Init(&argc, &argv);
+  MPI_Comm apart = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &apart);
   // Otherwise MPI ends the job first, in words of its own.
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
   {
@@ -52,5 +54,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
     }
     std::fflush(stdout);
   }
+  // Open MPI 4.1's launcher may crash if one rank finalises while another aborts.
+  MPI_Barrier(apart);
   MPI_Finalize();
 }

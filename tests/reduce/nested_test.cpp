@@ -64,6 +64,14 @@ TEST(Nested, InsideOpenMP) {
 }
 #endif
 
+TEST(Nested, AWorkspaceMayLiveInsideForEach) {
+  const auto ones = view_of(std::vector(5000, 1.0));
+  bf::for_each(Host(), bf::Box<2>{.end = {4, 1}}, [&](int /*j*/, int /*i*/) {
+    bf::Workspace workspace;
+    EXPECT_EQ(bf::reduce(Host(), workspace, ones, bf::Sum{}), 5000);
+  });
+}
+
 TEST(Nested, AWorkspaceThatIsInUseIsRefused) {
   bf::Workspace workspace;
   const auto sum = [&](const std::function<double(int)>& cell) {

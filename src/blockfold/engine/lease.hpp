@@ -5,9 +5,10 @@
 #include <mutex>
 #include <optional>
 
+#include <blockfold/core/error.hpp>
+#include <blockfold/core/launch.hpp>
 #include <blockfold/core/spaces.hpp>
 #include <blockfold/engine/workspace.hpp>
-#include <blockfold/core/error.hpp>
 
 namespace blockfold::detail {
 
@@ -15,9 +16,12 @@ namespace blockfold::detail {
 template <class Execution>
 class Lease {
  public:
+  /// A kernel always borrows from the pool. Its own workspace would free a View there, which waits for the
+  /// kernel.
   Lease(const Execution& execution, Workspace* own)
-      : entry_(own != nullptr ? nullptr : &borrow(execution)), own_(own) {
-    if (own != nullptr && in_use(*own).test_and_set())
+      : entry_(own != nullptr && !in_parallel_region<Execution>() ? nullptr : &borrow(execution)),
+        own_(entry_ == nullptr ? own : nullptr) {
+    if (own_ != nullptr && in_use(*own_).test_and_set())
       fail("Workspace", "another call is using it; give each thread its own, or leave it out");
   }
 
@@ -28,9 +32,9 @@ class Lease {
 
   ~Lease() {
     if (entry_ == nullptr) {
- in_use(*own_).clear();
- return;
-}
+      in_use(*own_).clear();
+      return;
+    }
     const std::scoped_lock lock(pool().mutex);
     entry_->lent = false;
   }
