@@ -8,7 +8,7 @@ add_library(blockfold_compiled OBJECT
   blockfold/core/trouble.cpp
   blockfold/engine/host/array_tiles.cpp
   blockfold/engine/host/grouped/window_rows.cpp
-  blockfold/engine/host/tuning.cpp
+  blockfold/engine/host/dispatch.cpp
   blockfold/mesh/axis.cpp
   blockfold/mesh/layout/counted.cpp
   blockfold/mesh/layout/ghost_copies.cpp
@@ -35,7 +35,9 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   set_target_properties(blockfold PROPERTIES SYSTEM ON)
 endif()
 target_compile_features(blockfold PUBLIC cxx_std_20)
-target_compile_options(blockfold INTERFACE ${BLOCKFOLD_CURE_FOR_GCC})
+if(BLOCKFOLD_PASS_FLAGS)
+  target_compile_options(blockfold INTERFACE ${BLOCKFOLD_PASSED_FLAGS})
+endif()
 target_link_libraries(blockfold PUBLIC Kokkos::kokkos)
 target_include_directories(blockfold PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>

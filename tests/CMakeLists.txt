@@ -64,7 +64,6 @@ blockfold_add_tests(library_tests library
     block/transfer_test.cpp
     core/box_test.cpp
     engine/bits_test.cpp
-    engine/contest_test.cpp
     engine/shapes_test.cpp
     engine/types_test.cpp
     field/composite_test.cpp
@@ -181,6 +180,7 @@ if(TARGET blockfold-bench)
   set(briefly blockfold-bench --repetitions 1 --seconds 0.0001)
   add_test(NAME bench_device_rivals_agree COMMAND ${briefly} --device 17)
   if(NOT BLOCKFOLD_ON_GPU)
-    add_test(NAME bench_rivals_agree COMMAND ${briefly} "x48|x50|of 48| 16x16|1x8")
+    add_test(NAME bench_rivals_agree COMMAND ${briefly} --more "x48|x50|of 48| 16x16|1x8")
+    add_test(NAME bench_jobs_agree COMMAND ${briefly} " in (12|90)$")
   endif()
 endif()

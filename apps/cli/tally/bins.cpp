@@ -7,6 +7,7 @@
 #include <blockfold/reduce/grouping/edges.hpp>
 #include <blockfold/reducer/exact/formulas.hpp>
 #include <blockfold/reducer/operators.hpp>
+#include <blockfold/reducer/terms.hpp>
 
 #include "cli/tally/across_ranks.hpp"
 
@@ -27,7 +28,7 @@ struct BinTotals {
   Wide greatest = -least;
   bf::detail::LongAccumulator<1> sum{};
   bf::detail::LongAccumulator<1> volume{};
-  bf::detail::LongAccumulator<1> integral{};
+  bf::detail::LongAccumulator<2> integral{};
 
   void merge(const BinTotals& other) {
     count += other.count;
@@ -68,11 +69,17 @@ void add(const Batch& batch, const Binning& binning, const bf::Edges& edges, std
     bin.min = bf::op::Min()(bin.min, values[index]);
     bin.max = bf::op::Max()(bin.max, values[index]);
     if (batch.column.numbers != Numbers::real) {
-      bin.least = std::min(bin.least, batch.column.integer(index));
-      bin.greatest = std::max(bin.greatest, batch.column.integer(index));
+      const Wide cell = batch.column.integer(index);
+      bin.least = std::min(bin.least, cell);
+      bin.greatest = std::max(bin.greatest, cell);
+      bin.sum.add(bf::detail::Unbounded{static_cast<std::uint64_t>(cell < 0 ? -cell : cell), 0, cell < 0});
+    } else {
+      bin.sum.add(values[index]);
+      if (batch.column.is_extended) bin.sum.add(batch.column.remainder(index));
     }
-    bin.sum.add(values[index]);
-    if (binning.by_volume) bin.integral.add(values[index] * batch.volumes[index]);
+    if (binning.by_volume) {
+ bf::detail::Products<bf::detail::Numbers<double>>::add<false>(bin.integral, bf::Weighted<double>{values[index], batch.volumes[index]});
+}
   }
 }
 

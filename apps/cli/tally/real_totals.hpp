@@ -41,7 +41,7 @@ class RealTotals {
       blockfold::detail::Projected<Projection, blockfold::detail::ExactTotal<blockfold::detail::Values>>>;
 
  public:
-  /// `volumes` may be null. It reorders the cells.
+  /// `volumes` may be null. It overwrites the cells.
   void add(Workers::Room& room, double* values, double* volumes, std::int64_t count) {
     std::int64_t left = 0;
     for (std::int64_t first = 0, size = 0; first < count; first += size) {
@@ -56,7 +56,30 @@ class RealTotals {
       }
       left += size;
     }
-    if (left > 0) add_any(room, Cells(values, left), Cells(volumes, volumes != nullptr ? left : 0));
+    if (left > 0) {
+      add_any(room, Cells(values, left));
+      if (volumes != nullptr) add_weighted(room, values, volumes, left);
+    }
+  }
+
+  /// Adds what the doubles lack of values with more digits, to the sums that may cancel.
+  void add_remainders(const Column& column, std::int64_t count) {
+    using blockfold::detail::Unbounded;
+    for (std::int64_t index = 0; index < count; ++index) {
+      const double rest = column.remainder(index);
+      if (rest == 0) continue;
+      sum_.add(rest);
+      magnitudes_.add(column.values[index] < 0 ? -rest : rest);
+      // (x + r)² − x² = 2 x r + r²
+      for (const double factor : {column.values[index], column.values[index], rest}) {
+        const Unbounded a = Unbounded::of(factor);
+        const Unbounded b = Unbounded::of(rest);
+        const Wide product = Wide{a.mantissa} * b.mantissa;
+        for (const int shift : {0, 64})
+          whole_squares_.add(Unbounded{static_cast<std::uint64_t>(product >> shift),
+                                       a.exponent + b.exponent + shift, a.negative != b.negative});
+      }
+    }
   }
 
   void merge(const RealTotals& other) {
@@ -120,19 +143,25 @@ class RealTotals {
 #endif
   }
 
-  void add_any(Workers::Room& room, const Cells& values, const Cells& volumes) {
+  void add_any(Workers::Room& room, const Cells& values) {
     namespace detail = blockfold::detail;
     RealTotals more;
     std::tie(more.sum_, more.magnitudes_, more.squares_, more.whole_squares_) = blockfold::reduce(
         room.instance, room.workspace, values, TotalOf<detail::Values>{}, SumOf<detail::MagnitudeOf<N>>{},
         TotalOf<detail::RoundedSquares>{}, TotalOf<detail::WholeSquares>{});
-    if (volumes.extent(0) > 0) {
-      std::tie(more.volume_, more.integral_, more.weighted_magnitudes_, more.weighted_squares_) =
-          blockfold::reduce(room.instance, room.workspace, blockfold::weighted(values, volumes),
-                            SumOf<detail::WeightOf>{}, SumOf<detail::ProductOf<N>>{},
-                            SumOf<detail::ProductOf<N, true>>{}, TotalOf<detail::WeightedSquares<N>>{});
-    }
     merge(more);
+  }
+
+  void add_weighted(Workers::Room& room, const double* values, const double* volumes, std::int64_t count) {
+    namespace detail = blockfold::detail;
+    const auto [volume, products, magnitudes, squares] = blockfold::reduce(
+        room.instance, room.workspace, blockfold::weighted(Cells(values, count), Cells(volumes, count)),
+        SumOf<detail::WeightOf>{}, TotalOf<detail::Products<N>>{}, TotalOf<detail::Products<N, true>>{},
+        TotalOf<detail::WeightedSquares<N>>{});
+    volume_.add(volume);
+    integral_.add(products);
+    weighted_magnitudes_.add(magnitudes);
+    weighted_squares_.add(squares);
   }
 
   Total<1> sum_{};
@@ -140,8 +169,8 @@ class RealTotals {
   Total<2> squares_{};
   Total<2> whole_squares_{};
   Total<1> volume_{};
-  Total<1> integral_{};
-  Total<1> weighted_magnitudes_{};
+  Total<2> integral_;
+  Total<2> weighted_magnitudes_;
   Total<3> weighted_squares_{};
 };
 

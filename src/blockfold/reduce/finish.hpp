@@ -13,6 +13,7 @@
 #include <blockfold/core/error.hpp>
 #include <blockfold/reducer/compound.hpp>
 #include <blockfold/reducer/integers.hpp>
+#include <blockfold/reducer/leaves.hpp>
 #include <blockfold/reducer/require_finite.hpp>
 
 // From a fused state on the host to the caller's results.
