@@ -4,6 +4,7 @@
 
 #include <blockfold/engine/groups/lattice.hpp>
 #include <blockfold/engine/host/grouped/pass.hpp>
+#include <blockfold/engine/host/grouped/small_windows.hpp>
 #include <blockfold/engine/team/gather.hpp>
 #include <blockfold/engine/team/scatter.hpp>
 #include <blockfold/engine/traversal_choice.hpp>
@@ -14,6 +15,10 @@ template <Traversal Order, class Engine, class F, class Fusion, class Partition,
 void run_arranged(const std::string& label, const Engine& engine, Arenas& arenas, const F& field,
                   const Fusion& fused, const Partition& partition, const Sink& sink) {
   if constexpr (ExecutionSpace<Engine>) {
+    if constexpr (host::MayHaveSmallWindows<F, Fusion, Partition>) {
+      using Pass = host::SmallWindowPass<Order, F, Fusion, Sink>;
+      if (Pass::suits(field, partition)) return Pass(field, fused, partition, sink).run(label, engine);
+    }
     host::GroupedPass<Order, F, Fusion, Partition, Sink>(field, fused, partition, sink, threads_of(engine))
         .run(label, engine, arenas.host);
   } else if constexpr (Partition::scatters) {
@@ -33,9 +38,10 @@ void run_groups(const std::string& label, const Engine& engine, Arenas& arenas, 
       field, [&]<Traversal Order>(TraversalTag<Order>) {
         if constexpr (is_lattice<Partition>) {
           run_arranged<Order>(label, engine, arenas, field, fused, partition.template arranged<Order>(),
-                              sink.numbered(Order == Traversal::first_fastest));
+                              sink.numbered(Order));
         } else {
-          run_arranged<Order>(label, engine, arenas, field, fused, partition, sink.numbered(false));
+          run_arranged<Order>(label, engine, arenas, field, fused, partition,
+                              sink.numbered(Traversal::last_fastest));
         }
       });
 }

@@ -55,7 +55,7 @@ struct Composite : FieldOn<CommonDomain<First, Rest...>> {
     } else if (this->postponed == nullptr) {
       set_domain(*this, box_cast<typename Composite::index_type>(first.box()));
     }
-    this->first_is_fastest = first.first_is_fastest;
+    this->memory_order = first.memory_order;
   }
 
   std::string name() const { return item<0>(operands).name(); }

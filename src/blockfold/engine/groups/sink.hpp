@@ -10,8 +10,10 @@
 #include <utility>
 
 #include <blockfold/core/convert.hpp>
-#include <blockfold/core/pack.hpp>
 #include <blockfold/core/launch.hpp>
+#include <blockfold/engine/compiler_hints.hpp>
+#include <blockfold/core/pack.hpp>
+#include <blockfold/core/traversal.hpp>
 #include <blockfold/engine/shape.hpp>
 #include <blockfold/reducer/integers.hpp>
 
@@ -50,12 +52,12 @@ struct Destination {
     return result;
   }
 
-  /// The same for outputs that may be numbered with the first axis fastest. It also joins the axes that it
+  /// The same for outputs that are numbered in the order of a traversal. It also joins the axes that it
   /// can, which saves a division for each.
-  Destination numbered(bool reversed) const {
+  Destination numbered(Traversal order) const {
     Destination result{.first = first, .element_stride = element_stride};
     for (int step = 0; step < rank; ++step) {
-      const int axis = reversed ? rank - 1 - step : step;
+      const int axis = arranged_axis(order, rank, step);
       if (extents[axis] == 1) continue;
       const bool joins = result.rank > 0 && result.strides[result.rank - 1] == strides[axis] * extents[axis];
       if (!joins) result.extents[result.rank++] = 1;
@@ -108,9 +110,9 @@ struct GroupSink {
   /// Unless null, is set if an integer result does not fit.
   int* overflowed = nullptr;
 
-  GroupSink numbered(bool reversed) const {
+  GroupSink numbered(Traversal order) const {
     return [&]<std::size_t... I>(std::index_sequence<I...>) {
-      return GroupSink{{{item<I>(results).numbered(reversed)}...}, empty, states.numbered(reversed), overflowed};
+      return GroupSink{{{item<I>(results).numbered(order)}...}, empty, states.numbered(order), overflowed};
     }(std::index_sequence_for<Results...>{});
   }
 
@@ -124,17 +126,24 @@ struct GroupSink {
     }
   }
 
-  /// The same for `count` outputs, on the host. It divides once for each line of the destinations.
-  template <class Fusion, class Domain>
-  void take_all(const Fusion& fused, std::int64_t first, std::int64_t count, const State* given,
-                const Domain& domain) const {
-    [&]<std::size_t... I>(std::index_sequence<I...>) {
+  /// The same on the host for `count` outputs, whose states are `state_at(index)`. It divides once for each line
+  /// of the destinations.
+  template <class Fusion, class Domain, class StateAt>
+  void take_all(const Fusion& fused, std::int64_t first, std::int64_t count, const Domain& domain,
+                const StateAt& state_at) const {
+    if (states.first != nullptr) {
+      for (std::int64_t index = 0; index < count; ++index) states.put(first + index, state_at(index));
+      return;
+    }
+    [&]<std::size_t... I>(std::index_sequence<I...> all) {
       for (std::int64_t done = 0; done < count;) {
         const std::int64_t output = first + done;
         const std::int64_t length =
-            std::min({count - done, states.line_length(output), item<I>(results).line_length(output)...});
-        const GroupSink line{{{item<I>(results).line(output)}...}, empty, states.line(output), overflowed};
-        for (std::int64_t index = 0; index < length; ++index) line(fused, index, given[done + index], domain);
+            std::min({count - done, item<I>(results).line_length(output)...});
+        const GroupSink line{{{item<I>(results).line(output)}...}, empty, {}, overflowed};
+        BLOCKFOLD_INDEPENDENT
+        for (std::int64_t index = 0; index < length; ++index)
+          line.finish(fused, index, state_at(done + index), domain, all);
         done += length;
       }
     }(std::index_sequence_for<Results...>{});
