@@ -50,28 +50,24 @@ struct LayerLoop {
   [[gnu::always_inline]] static void run(int pitch, const F& field, const Box<F::rank, Index>& box,
                                          const WindowShape<F::rank, Index>& window, Buffer& buffer) {
     const auto length = static_cast<int>(box.extent(column));
-    constexpr int row = std::max(column - 1, 0);
-    const int rows = column == 0 ? 1 : static_cast<int>(box.extent(row) / window.extents[row]);
     const TileCursor<T> out = buffer.cursor();
     Coordinates<F::rank, Index> corner = box.begin;
-    for (int first = 0; first < pitch; first += rows * length) {
-      for (int layer = 0; layer < window.layers; ++layer) {
-        Coordinates<F::rank, Index> start;
-        for (int axis = 0; axis <= column; ++axis) start[axis] = corner[axis] + window.rows[layer][axis];
-        std::ptrdiff_t slot = std::ptrdiff_t{layer} * pitch + first;
-        for (int left = rows;; start[row] += window.extents[row], slot += length) {
-          for_row(length, [&](int along, std::ptrdiff_t /*lane*/) __attribute__((always_inline)) {
-            Coordinates<F::rank, Index> cell = start;
-            cell[column] += along;
-            T value{};
-            field.template load<true>(arrange<Order>(cell), value);
-            put(out, slot + along, value);
-          });
-          if (--left == 0) break;
-        }
-      }
+    for (int first = 0; first < pitch; first += length) {
+      int layer = 0;
+      do {
+        Coordinates<F::rank, Index> start = corner;
+        for (int axis = 0; axis < column; ++axis) start[axis] += window.rows[layer][axis];
+        const std::ptrdiff_t slot = std::ptrdiff_t{layer} * pitch + first;
+        for_row(length, [&](int along, std::ptrdiff_t /*lane*/) __attribute__((always_inline)) {
+          Coordinates<F::rank, Index> cell = start;
+          cell[column] += along;
+          T value{};
+          field.template load<true>(arrange<Order>(cell), value);
+          put(out, slot + along, value);
+        });
+      } while (++layer < window.layers);
       BLOCKFOLD_UNROLL(8)
-      for (int axis = column - 2; axis >= 0; --axis) {
+      for (int axis = column - 1; axis >= 0; --axis) {
         corner[axis] += window.extents[axis];
         if (corner[axis] < box.end[axis]) break;
         corner[axis] = box.begin[axis];

@@ -24,7 +24,7 @@ class Sweep {
   static constexpr Hazard hazard = hazard_of<Fusion>;
 
   /// From so many cells in a row for one output, accumulators repay their collapse.
-  static constexpr int long_stretch = 16;
+  static constexpr int long_stretch = 24;
 
  public:
   /// What one worker needs.
