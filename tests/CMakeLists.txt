@@ -66,6 +66,7 @@ blockfold_add_tests(library_tests library
     engine/bits_test.cpp
     engine/shapes_test.cpp
     engine/types_test.cpp
+    engine/traps_test.cpp
     field/composite_test.cpp
     field/function_test.cpp
     field/view_test.cpp
@@ -101,6 +102,7 @@ blockfold_add_tests(grouping_tests library
     grouping/outputs_test.cpp
     grouping/overlap_test.cpp
     grouping/segments_test.cpp
+    grouping/small_windows_test.cpp
   OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Og>)
 
 # On a host these run the GPU's kernels in teams of up to eight threads.

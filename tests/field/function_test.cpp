@@ -150,7 +150,8 @@ TEST(Function, AProductIsRoundedBeforeItIsSummed) {
   const bf::HostBlock<double, 2> products("products", {40, 64});
   bf::for_each(products, [=](int j, int i) { products(j, i) = factors(j, i) * 0.1; });
   const auto computed = bf::map([](double factor) { return factor * 0.1; }, factors);
-  const double stored = bf::reduce(products, bf::Sum{});
+  // A sum's bracketing differs between stored and computed fields.
+  const double stored = bf::reduce(bf::map([](double product) { return product; }, products), bf::Sum{});
   for_each_host_instance([&](const Host& host) {
     EXPECT_EQ(bf::reduce(host, computed, bf::Sum{}), stored);
     EXPECT_EQ(std::get<1>(bf::reduce(host, computed, bf::NormL2{}, bf::Sum{}, bf::ArgMin{})), stored);

@@ -1,7 +1,5 @@
 #include "support/lattice.hpp"
 
-// Also built for this machine, which moves the folds into the loop that evaluates the field.
-
 namespace test {
 namespace {
 

@@ -32,8 +32,10 @@ TEST(Each, ValueGetsTheResultAndTheBitsThatItHasAlone) {
         const auto [sums, least, greatest] = bf::reduce(host, field, bf::Sum{}, bf::Min{}, bf::Max{});
         const auto peaks = bf::reduce(host, field, bf::ArgMax{});
         for (int n = 0; n < 20; ++n) {
-          const auto [sum, low, peak] = bf::reduce(host, bf::field(bf::Box<1>{n, 70 * row + n}, values),
-                                                   bf::Sum{}, bf::Min{}, bf::ArgMax{});
+          const auto alone = bf::field(field.box(), [=](int j, int i) { return values(j * row + i + n); });
+          const double sum = bf::reduce(host, alone, bf::Sum{});
+          const auto [low, peak] =
+              bf::reduce(host, bf::field(bf::Box<1>{n, 70 * row + n}, values), bf::Min{}, bf::ArgMax{});
           EXPECT_TRUE(identical(sums[n], sum));
           EXPECT_TRUE(identical(least[n], low));
           EXPECT_TRUE(identical(greatest[n], peak.value));

@@ -37,7 +37,11 @@ struct DoubleWord {
 
   template <class Integer>
   KOKKOS_FORCEINLINE_FUNCTION static DoubleWord of(Integer value) {
-    return {static_cast<Word>(value), value > 0 || value == 0 ? 0 : -1};
+    if constexpr (Integer(-1) < Integer(1)) {
+      return {static_cast<Word>(value), value < 0 ? -1 : 0};
+    } else {
+      return {static_cast<Word>(value), 0};
+    }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void add(const DoubleWord& other) {

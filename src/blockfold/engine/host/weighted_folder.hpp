@@ -41,7 +41,8 @@ class Folder<WeightedVariance<N, double>> : public TreeFolder<WeightedVariance<N
           pivot, sum_of(tile, [=](const T& cell) { return cell.weight * deviation(cell); }),
           sum_of(tile, [=](const T& cell) { return cell.weight * deviation(cell) * deviation(cell); }), weight};
       const auto is_off = [=](const T& cell) { return deviation(cell) != 0 && cell.weight != 0; };
-      if (Reducer::is_safe(sums, sums.squares == 0 && sum_of(tile, is_off) == 0))
+      // The pivot may have rounded to a heavy cell's neighbour, so that the light cells cancel.
+      if (sums.about_mean() >= 0.1 * sums.squares && Reducer::is_safe(sums, sums.squares == 0 && sum_of(tile, is_off) == 0))
         return this->add_state(reducer, {sums, {}, false});
     }
     this->add_state(reducer, fold_in_turn(reducer, tile, step.walk, 0));
