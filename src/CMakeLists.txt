@@ -2,23 +2,23 @@ configure_file(blockfold/core/config.hpp.in blockfold/core/config.hpp)
 
 # What is compiled once, and by the host compiler whatever the backend.
 add_library(blockfold_compiled OBJECT
-  blockfold/core/collective.cpp
   blockfold/core/error.cpp
   blockfold/core/ranks.cpp
-  blockfold/core/trouble.cpp
-  blockfold/engine/host/array_tiles.cpp
-  blockfold/engine/host/grouped/window_rows.cpp
-  blockfold/engine/host/dispatch.cpp
-  blockfold/mesh/axis.cpp
-  blockfold/mesh/layout/counted.cpp
-  blockfold/mesh/layout/ghost_copies.cpp
-  blockfold/mesh/layout/layout.cpp
-  blockfold/mesh/layout/measures.cpp
-  blockfold/mesh/layout/region.cpp
-  blockfold/mesh/layout/region_tree.cpp
-  blockfold/reduce/grouping/agreement.cpp
-  blockfold/reduce/grouping/edge_list.cpp
-  blockfold/reduce/grouping/strided_memory.cpp)
+  blockfold/detail/grouping/agreement.cpp
+  blockfold/detail/grouping/edge_list.cpp
+  blockfold/detail/grouping/strided_memory.cpp
+  blockfold/detail/host/dispatch.cpp
+  blockfold/detail/host/grouped/window_rows.cpp
+  blockfold/detail/host/load/array_tiles.cpp
+  blockfold/detail/mesh/layout/counted.cpp
+  blockfold/detail/mesh/layout/ghost_copies.cpp
+  blockfold/detail/mesh/layout/layout.cpp
+  blockfold/detail/mesh/layout/measures.cpp
+  blockfold/detail/mesh/layout/region.cpp
+  blockfold/detail/mesh/layout/region_tree.cpp
+  blockfold/detail/ranks/collective.cpp
+  blockfold/detail/ranks/failure.cpp
+  blockfold/mesh/axis.cpp)
 blockfold_host_target(blockfold_compiled)
 target_include_directories(blockfold_compiled PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 set_target_properties(blockfold_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -46,18 +46,18 @@ target_include_directories(blockfold PUBLIC
 
 if(BLOCKFOLD_HAS_HIGHWAY)
   target_sources(blockfold_compiled PRIVATE
-    blockfold/engine/simd/bin_kernels.cpp
-    blockfold/engine/simd/exact_kernels.cpp
-    blockfold/engine/simd/exponent_table.cpp
-    blockfold/engine/simd/kernels.cpp
-    blockfold/engine/simd/row_kernels.cpp
-    blockfold/engine/simd/term_kernels.cpp)
+    blockfold/detail/host/kernels/bin_kernels.cpp
+    blockfold/detail/host/kernels/exact_kernels.cpp
+    blockfold/detail/host/kernels/exponent_table.cpp
+    blockfold/detail/host/kernels/kernels.cpp
+    blockfold/detail/host/kernels/row_kernels.cpp
+    blockfold/detail/host/kernels/term_kernels.cpp)
   target_link_libraries(blockfold_compiled PRIVATE hwy::hwy)
   target_link_libraries(blockfold PRIVATE hwy::hwy)
 endif()
 
 if(BLOCKFOLD_HAS_MPI)
-  add_library(blockfold_mpi blockfold/mpi/transport.cpp)
+  add_library(blockfold_mpi blockfold/detail/ranks/transport.cpp)
   add_library(blockfold::mpi ALIAS blockfold_mpi)
   blockfold_own_target(blockfold_mpi)
   set_target_properties(blockfold_mpi PROPERTIES EXPORT_NAME mpi POSITION_INDEPENDENT_CODE ON)
@@ -76,17 +76,17 @@ if(BLOCKFOLD_HAS_HDF5)
   target_compile_definitions(blockfold_hdf5_headers INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 
   add_library(blockfold_hdf5_compiled OBJECT
-    blockfold/io/agreement.cpp
-    blockfold/io/hdf5/file.cpp
-    blockfold/io/hdf5/handle.cpp
-    blockfold/io/hdf5/output_file.cpp
-    blockfold/io/hdf5/stored.cpp
-    blockfold/io/header.cpp
-    blockfold/io/mesh_group.cpp
-    blockfold/io/pending_file.cpp
-    blockfold/io/reader.cpp
-    blockfold/io/writer.cpp
-    blockfold/io/xdmf.cpp)
+    blockfold/detail/io/agreement.cpp
+    blockfold/detail/io/hdf5/file.cpp
+    blockfold/detail/io/hdf5/handle.cpp
+    blockfold/detail/io/hdf5/output_file.cpp
+    blockfold/detail/io/hdf5/stored.cpp
+    blockfold/detail/io/header.cpp
+    blockfold/detail/io/mesh_group.cpp
+    blockfold/detail/io/pending_file.cpp
+    blockfold/detail/io/reader.cpp
+    blockfold/detail/io/writer.cpp
+    blockfold/detail/io/xdmf.cpp)
   blockfold_host_target(blockfold_hdf5_compiled)
   blockfold_repeatable_target(blockfold_hdf5_compiled HOST_ONLY)
   target_include_directories(blockfold_hdf5_compiled PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

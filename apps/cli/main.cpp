@@ -8,7 +8,7 @@
 #include <utility>
 
 #include <blockfold/core/config.hpp>
-#include <blockfold/engine/instruction_set.hpp>
+#include <blockfold/core/instruction_set.hpp>
 
 #include "cli/commands/commands.hpp"
 #include "cli/formats/foreign.hpp"

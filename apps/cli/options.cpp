@@ -8,7 +8,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include <blockfold/io/mesh_group.hpp>
+#include <blockfold/detail/io/mesh_group.hpp>
 
 #include "common/nearest.hpp"
 

@@ -11,7 +11,7 @@
 #include <set>
 #include <stdexcept>
 
-#include <blockfold/core/text.hpp>
+#include <blockfold/detail/support/text.hpp>
 
 #ifdef __linux__
 // These are null unless the program links OpenMP, which only Kokkos decides.

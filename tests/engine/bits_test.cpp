@@ -78,8 +78,8 @@ TEST(Bits, OfALargeFieldAreTheSameHoweverItsRowsAreRead) {
     SCOPED_TRACE("rows of " + std::to_string(row));
     const bf::HostBlock<double, 2> block("block", {size / row, row}, bf::Ghosts{1});
     bf::for_each(block, [&](int j, int i) { block(j, i) = values(j * row + i); });
-      for_each_instruction_set([&] { EXPECT_EQ(results(host_instances().back(), block, row), right); });
-      EXPECT_EQ(results(host_instances().front(), block, row), right);
+    for_each_instruction_set([&] { EXPECT_EQ(results(host_instances().back(), block, row), right); });
+    EXPECT_EQ(results(host_instances().front(), block, row), right);
   }
 }
 

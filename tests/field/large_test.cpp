@@ -20,7 +20,8 @@ void expect_stored_results(const Stored& stored) {
     const auto bits = [](double value) { return std::bit_cast<std::uint64_t>(value); };
     return std::tuple(sum, l1,
                       std::tuple(bits(l2), to_string(low.index), to_string(peak.index),
-                                 bits(bf::reduce(host, field, bf::Max{})), bits(bf::reduce(host, field, exact(bf::Sum{})))));
+                                 bits(bf::reduce(host, field, bf::Max{})),
+                                 bits(bf::reduce(host, field, exact(bf::Sum{})))));
   };
   const auto right = all_folds(Host(), stored);
   for_each_host_instance([&](const Host& host) {
@@ -103,11 +104,10 @@ TEST(LargeFunction, RunsOnceACell) {
   for (const Host& host : host_instances()) {
     std::vector<int> turns(std::size_t{many_cells / length} * length);
     std::atomic<int> calls = 0;
-    const auto field =
-        bf::field<Host>(bf::Box<2>{.end = {many_cells / length, length}}, [&](int j, int i) {
-          turns[j * length + i] = ++calls;
-          return 1.0;
-        });
+    const auto field = bf::field<Host>(bf::Box<2>{.end = {many_cells / length, length}}, [&](int j, int i) {
+      turns[j * length + i] = ++calls;
+      return 1.0;
+    });
     EXPECT_EQ(bf::reduce(host, field, bf::Sum{}), std::ssize(turns));
     EXPECT_EQ(std::ranges::count(turns, 0), 0);
     EXPECT_EQ(calls, std::ssize(turns));

@@ -14,7 +14,8 @@ struct Lattice {
   auto grouping() const { return bf::windows(widths[0], widths[1], widths[2]); }
 };
 
-/// Across the outputs: runs that share them, that do not, and that are longer than a tile. Along: a row, part of one, a plane of short rows, and many tiles.
+/// Across the outputs: runs that share them, that do not, and that are longer than a tile. Along: a row, part
+/// of one, a plane of short rows, and many tiles.
 constexpr std::array<Lattice, 8> lattices{{{{3, 700, 400}, {1, 700, 1}},
                                            {{300, 7, 400}, {300, 1, 1}},
                                            {{2, 200, 2560}, {2, 200, 1}},

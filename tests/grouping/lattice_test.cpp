@@ -86,9 +86,7 @@ TEST(Lattice, OfABlockTooLargeForTheCache) {
 TEST(Lattice, OfALargeBlockWithRaggedRows) { check_large({54, 100, 100}, {{0, 1, 1}, {1, 1, 0}}); }
 
 // The last window is ragged, and threads meet within one.
-TEST(Lattice, OfLargeWindows) {
-  check_large({5, 403, 272}, {{1, 0, 1}, {1, 301, 1}, {2, 250, 1}});
-}
+TEST(Lattice, OfLargeWindows) { check_large({5, 403, 272}, {{1, 0, 1}, {1, 301, 1}, {2, 250, 1}}); }
 
 }  // namespace
 }  // namespace test

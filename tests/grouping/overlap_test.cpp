@@ -3,7 +3,7 @@
 #include <random>
 #include <set>
 
-#include <blockfold/reduce/grouping/strided_memory.hpp>
+#include <blockfold/detail/grouping/strided_memory.hpp>
 
 #include "support/engines.hpp"
 

@@ -9,7 +9,7 @@
 #include <random>
 #include <thread>
 
-#include <blockfold/io/pending_file.hpp>
+#include <blockfold/detail/io/pending_file.hpp>
 
 #include "io/sample.hpp"
 #include "support/engines.hpp"

@@ -173,11 +173,11 @@ TEST(MeshReduce, LargeWithRowsOfSeveralLengths) {
       array(block, j, i) =
           static_cast<double>(233 * (mesh.box(block).begin[0] + j) + mesh.box(block).begin[1] + i);
     });
-      for (const Host& host : host_instances()) {
-        const auto [sum, peak] = bf::reduce(host, array, bf::Sum{}, bf::ArgMax{});
-        EXPECT_EQ(sum, cells * (cells - 1) / 2);
-        EXPECT_EQ(to_string(peak.index), "(2403, 232)");
-      }
+    for (const Host& host : host_instances()) {
+      const auto [sum, peak] = bf::reduce(host, array, bf::Sum{}, bf::ArgMax{});
+      EXPECT_EQ(sum, cells * (cells - 1) / 2);
+      EXPECT_EQ(to_string(peak.index), "(2403, 232)");
+    }
   }
 }
 

@@ -3,10 +3,10 @@
 #include <map>
 #include <utility>
 
-#include <blockfold/io/header.hpp>
-#include <blockfold/io/mesh_group.hpp>
-#include <blockfold/mesh/layout/counted.hpp>
-#include <blockfold/mesh/layout/measures.hpp>
+#include <blockfold/detail/io/header.hpp>
+#include <blockfold/detail/io/mesh_group.hpp>
+#include <blockfold/detail/mesh/layout/counted.hpp>
+#include <blockfold/detail/mesh/layout/measures.hpp>
 
 #include "cli/formats/format.hpp"
 

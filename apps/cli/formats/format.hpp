@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include <blockfold/io/hdf5/stored.hpp>
+#include <blockfold/detail/io/hdf5/stored.hpp>
 
 #include "cli/model/field.hpp"
 

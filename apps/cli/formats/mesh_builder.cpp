@@ -9,8 +9,8 @@
 #include <utility>
 
 #include <blockfold/core/error.hpp>
-#include <blockfold/io/mesh_group.hpp>
-#include <blockfold/mesh/layout/measures.hpp>
+#include <blockfold/detail/io/mesh_group.hpp>
+#include <blockfold/detail/mesh/layout/measures.hpp>
 
 namespace cli {
 namespace {

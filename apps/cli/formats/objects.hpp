@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <blockfold/io/hdf5/file.hpp>
+#include <blockfold/detail/io/hdf5/file.hpp>
 
 namespace cli {
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <blockfold/io/hdf5/handle.hpp>
+#include <blockfold/detail/io/hdf5/handle.hpp>
 
 // Boxes of any rank, in arrays whose last index is fastest.
 

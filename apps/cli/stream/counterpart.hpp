@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <blockfold/mesh/layout/region_tree.hpp>
+#include <blockfold/detail/mesh/layout/region_tree.hpp>
 
 #include "cli/options.hpp"
 #include "cli/stream/field_reader.hpp"

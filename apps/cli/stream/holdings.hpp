@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include <blockfold/io/hdf5/stored.hpp>
+#include <blockfold/detail/io/hdf5/stored.hpp>
 
 #include "cli/model/shapes.hpp"
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <blockfold/io/hdf5/stored.hpp>
+#include <blockfold/detail/io/hdf5/stored.hpp>
 
 #include "cli/model/shapes.hpp"
 

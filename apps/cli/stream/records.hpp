@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <blockfold/io/hdf5/stored.hpp>
+#include <blockfold/detail/io/hdf5/stored.hpp>
 
 #include "cli/model/shapes.hpp"
 

@@ -8,7 +8,7 @@
 #include <type_traits>
 
 #include <blockfold/core/ranks.hpp>
-#include <blockfold/reduce/grouping/agreement.hpp>
+#include <blockfold/detail/grouping/agreement.hpp>
 
 namespace cli {
 
@@ -21,10 +21,10 @@ void merge_across(const blockfold::Ranks& ranks, std::span<T> items, const Merge
     const Merge& merge;
   };
   const Merger merger{merge};
-  blockfold::detail::Trouble trouble{};
+  blockfold::detail::Failure failure{};
   merge_states(*transport_of(ranks), std::as_writable_bytes(items), sizeof(T),
-               blockfold::detail::merge_bytes<Merger, T>, &merger, trouble);
-  trouble.throw_if_any();
+               blockfold::detail::merge_bytes<Merger, T>, &merger, failure);
+  failure.throw_if_any();
 }
 
 inline bool is_same_on_all(const blockfold::Ranks& ranks, const std::string& text) {

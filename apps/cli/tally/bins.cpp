@@ -4,10 +4,10 @@
 #include <limits>
 #include <span>
 
-#include <blockfold/reduce/grouping/edges.hpp>
-#include <blockfold/reducer/exact/formulas.hpp>
+#include <blockfold/detail/reducer/exact/formulas.hpp>
+#include <blockfold/detail/reducer/terms.hpp>
+#include <blockfold/grouping/edges.hpp>
 #include <blockfold/reducer/operators.hpp>
-#include <blockfold/reducer/terms.hpp>
 
 #include "cli/tally/across_ranks.hpp"
 
@@ -78,8 +78,9 @@ void add(const Batch& batch, const Binning& binning, const bf::Edges& edges, std
       if (batch.column.is_extended) bin.sum.add(batch.column.remainder(index));
     }
     if (binning.by_volume) {
- bf::detail::Products<bf::detail::Numbers<double>>::add<false>(bin.integral, bf::Weighted<double>{values[index], batch.volumes[index]});
-}
+      bf::detail::Products<bf::detail::Numbers<double>>::add<false>(
+          bin.integral, bf::Weighted<double>{values[index], batch.volumes[index]});
+    }
   }
 }
 

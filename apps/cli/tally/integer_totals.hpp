@@ -4,7 +4,7 @@
 #include <tuple>
 #include <utility>
 
-#include <blockfold/reducer/exact/formulas.hpp>
+#include <blockfold/detail/reducer/exact/formulas.hpp>
 
 #include "cli/tally/statistics.hpp"
 

@@ -4,20 +4,20 @@
 #include <array>
 #include <optional>
 
-#include <blockfold/engine/compiler_hints.hpp>
-#include <blockfold/engine/simd/targets.hpp>
+#include <blockfold/detail/host/kernels/targets.hpp>
+#include <blockfold/detail/support/compiler_hints.hpp>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cli/tally/moments.cpp"
 #include <hwy/foreach_target.h>  // Includes this file again for each instruction set.
 
-#include <blockfold/engine/simd/peeling.hpp>
+#include <blockfold/detail/host/kernels/peeling.hpp>
 
 HWY_BEFORE_NAMESPACE();
 namespace blockfold::detail::simd::HWY_NAMESPACE {
 namespace {
 
-using host::group_cells;
+using host::packet_cells;
 
 /// Some numbers are multiples of 2^`bottom`, and below 2^`top`.
 struct Span {
@@ -58,12 +58,12 @@ void add_quartet(const double* values, const double* weights, int count, const Q
   Peeler<Rounds> magnitudes(quartet.spans[0].top);
   Peeler<Rounds> squares(quartet.spans[2].top);
   Peeler<Rounds> rest(quartet.spans[3].top);
-  for (int group = 0; group < count; group += group_cells) {
+  for (int packet = 0; packet < count; packet += packet_cells) {
     BLOCKFOLD_UNROLL(16)
-    for (int part = 0; part < group_cells / width; ++part) {
-      const Vector x = load_once(values + group + part * width);
+    for (int part = 0; part < packet_cells / width; ++part) {
+      const Vector x = load_once(values + packet + part * width);
       const Vector square = hn::Mul(x, x);
-      const Vector other = Weighted ? load_once(weights + group + part * width) : square_error(x, square);
+      const Vector other = Weighted ? load_once(weights + packet + part * width) : square_error(x, square);
       const Vector term = Weighted ? hn::Mul(x, other) : x;
       sum.add(term, part);
       magnitudes.add(hn::Abs(term), part);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <blockfold/engine/simd/exponent_table.hpp>
+#include <blockfold/detail/host/kernels/exponent_table.hpp>
 
 namespace cli {
 

@@ -45,10 +45,10 @@ class RealTotals {
   void add(Workers::Room& room, double* values, double* volumes, std::int64_t count) {
     std::int64_t left = 0;
     for (std::int64_t first = 0, size = 0; first < count; first += size) {
-      constexpr int group = blockfold::detail::host::group_cells;
+      constexpr int packet = blockfold::detail::host::packet_cells;
       size = std::min<std::int64_t>(count - first, blockfold::detail::host::max_tile_cells);
-      if (size > group) size -= size % group;
-      if (size % group == 0 &&
+      if (size > packet) size -= size % packet;
+      if (size % packet == 0 &&
           add_tile(values + first, volumes != nullptr ? volumes + first : nullptr, static_cast<int>(size)))
         continue;
       for (double* const cells : {values, volumes}) {

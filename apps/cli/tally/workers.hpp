@@ -2,7 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <blockfold/engine/workspace.hpp>
+#include <blockfold/core/workspace.hpp>
 
 #include "cli/stream/run.hpp"
 

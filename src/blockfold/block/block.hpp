@@ -10,10 +10,10 @@
 #include <utility>
 
 #include <blockfold/block/ghosts.hpp>
-#include <blockfold/core/bounds.hpp>
 #include <blockfold/core/box.hpp>
 #include <blockfold/core/error.hpp>
 #include <blockfold/core/for_each.hpp>
+#include <blockfold/detail/support/bounds.hpp>
 
 namespace blockfold {
 namespace detail {
@@ -132,7 +132,8 @@ class Block {
   }
 
   void fill(const T& value) const {
-    detail::run_in_turn<execution_space>("blockfold::Block::fill", [&](const auto& execution) { fill(execution, value); });
+    detail::run_in_turn<execution_space>("blockfold::Block::fill",
+                                         [&](const auto& execution) { fill(execution, value); });
   }
 
   /// Gives this handle new storage. Interior cells in both sizes keep their values; the rest are
@@ -143,7 +144,8 @@ class Block {
     Box<Rank> common;
     for (int axis = 0; axis < Rank; ++axis) common.end[axis] = std::min(sizes[axis], extent(axis));
     detail::run_in_turn<execution_space>("blockfold::Block::resize", [&](const auto& execution) {
-      blockfold::for_each("blockfold::Block::resize", execution, common, detail::CopyCell<Block>{resized, *this});
+      blockfold::for_each("blockfold::Block::resize", execution, common,
+                          detail::CopyCell<Block>{resized, *this});
     });
     *this = resized;
   }

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include <blockfold/core/coordinates.hpp>
-#include <blockfold/core/invoke.hpp>
+#include <blockfold/detail/support/invoke.hpp>
 
 // The conditions that `fill_ghosts` takes, and what each gives one ghost.
 

@@ -101,7 +101,8 @@ class ComponentBlock {
 
   template <class Value = value_type>
   void fill(const Value& value) const {
-    detail::run_in_turn<execution_space>("blockfold::ComponentBlock::fill", [&](const auto& execution) { fill(execution, value); });
+    detail::run_in_turn<execution_space>("blockfold::ComponentBlock::fill",
+                                         [&](const auto& execution) { fill(execution, value); });
   }
 
   template <detail::ExecutionSpace... Execution>

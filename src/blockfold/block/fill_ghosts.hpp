@@ -5,8 +5,8 @@
 
 #include <blockfold/block/block.hpp>
 #include <blockfold/block/boundary.hpp>
-#include <blockfold/core/call_options.hpp>
 #include <blockfold/core/for_each.hpp>
+#include <blockfold/reduce/call_options.hpp>
 
 namespace blockfold {
 namespace detail {

@@ -7,11 +7,11 @@
 #include <utility>
 
 #include <blockfold/core/box.hpp>
-#include <blockfold/core/call_options.hpp>
-#include <blockfold/core/invoke.hpp>
-#include <blockfold/core/launch.hpp>
-#include <blockfold/core/pieces.hpp>
-#include <blockfold/core/traversal.hpp>
+#include <blockfold/detail/domain/pieces.hpp>
+#include <blockfold/detail/domain/traversal.hpp>
+#include <blockfold/detail/support/invoke.hpp>
+#include <blockfold/detail/support/launch.hpp>
+#include <blockfold/reduce/call_options.hpp>
 
 namespace blockfold {
 namespace detail {

@@ -1,9 +1,9 @@
 #include <blockfold/core/ranks.hpp>
 
-#include <blockfold/core/collective.hpp>
+#include <blockfold/detail/ranks/collective.hpp>
 
 namespace blockfold {
 
-void Ranks::throw_on_all(const detail::Trouble& trouble) const { check_agreement(*transport_, trouble); }
+void Ranks::throw_on_all(const detail::Failure& failure) const { check_agreement(*transport_, failure); }
 
 }  // namespace blockfold

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include <blockfold/core/trouble.hpp>
-#include <blockfold/core/signature.hpp>
+#include <blockfold/detail/ranks/failure.hpp>
+#include <blockfold/detail/ranks/signature.hpp>
 
 namespace blockfold {
 namespace detail {
@@ -70,16 +70,16 @@ class Ranks {
   template <class Work>
   void together(const Work& work) const {
     if (size() == 1) return static_cast<void>(work());
-    detail::Trouble trouble;
-    trouble.attempt(rank(), work);
-    throw_on_all(trouble);
+    detail::Failure failure;
+    failure.attempt(rank(), work);
+    throw_on_all(failure);
   }
 
  private:
   /// Null for this process alone.
   friend const detail::Transport* transport_of(const Ranks& ranks) { return ranks.transport_.get(); }
 
-  void throw_on_all(const detail::Trouble& trouble) const;
+  void throw_on_all(const detail::Failure& failure) const;
 
   std::shared_ptr<const detail::Transport> transport_;
 };

@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <blockfold/core/pack.hpp>
+#include <blockfold/detail/support/pack.hpp>
 
 namespace blockfold {
 

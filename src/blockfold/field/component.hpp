@@ -7,7 +7,7 @@
 #include <utility>
 
 #include <blockfold/block/component_block.hpp>
-#include <blockfold/core/parts.hpp>
+#include <blockfold/detail/support/parts.hpp>
 #include <blockfold/field/map.hpp>
 
 namespace blockfold {
@@ -36,7 +36,8 @@ auto component([[maybe_unused]] const Source& source, [[maybe_unused]] int index
   using Value = detail::UnweightedType<typename detail::FieldOf<Source>::value_type>;
   if constexpr (detail::HasElements<Value>) {
     auto field = map(detail::ElementAt{static_cast<std::size_t>(index)}, source);
-    detail::check_field(field, [&] { detail::check_component(field.name(), index, detail::Parts<Value>::count); });
+    detail::check_field(field,
+                        [&] { detail::check_component(field.name(), index, detail::Parts<Value>::count); });
     return field;
   } else {
     static_assert(sizeof(Source) == 0, "blockfold::component: the field's cells must be arrays");

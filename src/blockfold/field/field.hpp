@@ -5,9 +5,9 @@
 #include <type_traits>
 #include <utility>
 
-#include <blockfold/core/invoke.hpp>
-#include <blockfold/field/array_field.hpp>
-#include <blockfold/field/field_base.hpp>
+#include <blockfold/detail/field/array_field.hpp>
+#include <blockfold/detail/field/field_base.hpp>
+#include <blockfold/detail/support/invoke.hpp>
 
 namespace blockfold {
 namespace detail {

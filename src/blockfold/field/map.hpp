@@ -4,8 +4,8 @@
 #include <type_traits>
 #include <utility>
 
-#include <blockfold/core/invoke.hpp>
-#include <blockfold/field/composite.hpp>
+#include <blockfold/detail/field/composite.hpp>
+#include <blockfold/detail/support/invoke.hpp>
 
 namespace blockfold {
 namespace detail {

@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <type_traits>
 
-#include <blockfold/core/flaws.hpp>
+#include <blockfold/detail/support/flaws.hpp>
 #include <blockfold/field/where.hpp>
 
 namespace blockfold {

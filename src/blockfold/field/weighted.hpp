@@ -2,8 +2,8 @@
 
 #include <type_traits>
 
-#include <blockfold/core/parts.hpp>
 #include <blockfold/core/weighted_value.hpp>
+#include <blockfold/detail/support/parts.hpp>
 #include <blockfold/field/map.hpp>
 
 namespace blockfold {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <blockfold/core/ranks.hpp>
-#include <blockfold/mesh/layout/layout.hpp>
+#include <blockfold/detail/mesh/layout/layout.hpp>
 
 // What passes between the templates of the HDF5 component and its compiled part, which has no Kokkos.
 

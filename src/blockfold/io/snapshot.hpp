@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include <blockfold/io/host_cells.hpp>
-#include <blockfold/io/reader.hpp>
+#include <blockfold/detail/io/host_cells.hpp>
+#include <blockfold/detail/io/reader.hpp>
 
 namespace blockfold {
 

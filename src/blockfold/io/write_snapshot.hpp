@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include <blockfold/io/host_cells.hpp>
-#include <blockfold/io/writer.hpp>
+#include <blockfold/detail/io/host_cells.hpp>
+#include <blockfold/detail/io/writer.hpp>
 
 namespace blockfold {
 

@@ -8,10 +8,10 @@
 #include <type_traits>
 #include <vector>
 
-#include <blockfold/engine/lease.hpp>
-#include <blockfold/mesh/exchange_plan.hpp>
+#include <blockfold/detail/call/lease.hpp>
+#include <blockfold/detail/mesh/exchange_plan.hpp>
+#include <blockfold/detail/support/launch.hpp>
 #include <blockfold/mesh/fill_ghosts.hpp>
-#include <blockfold/core/launch.hpp>
 
 namespace blockfold {
 namespace detail {
@@ -85,8 +85,10 @@ struct ExchangeGhostsCall {
     copy_locally();
     Signature signature;
     signature.sign(sizeof(T));
-    for (int axis = 0; axis < Rank; ++axis) signature.sign(2 * array.ghosts(axis) + array.mesh().is_staggered(axis));
-    transport_of(ranks)->exchange(messages(plan.sends, buffer), messages(plan.receives, buffer + sent), signature);
+    for (int axis = 0; axis < Rank; ++axis)
+      signature.sign(2 * array.ghosts(axis) + array.mesh().is_staggered(axis));
+    transport_of(ranks)->exchange(messages(plan.sends, buffer), messages(plan.receives, buffer + sent),
+                                  signature);
     for_each_cell(options.label, execution, plan.receives.copies.pieces,
                   CopyGhost<CopyEnd::receiver, Rank, Array>{array, plan.receives.copies.entries,
                                                             plan.receives.places, buffer + sent});

@@ -7,10 +7,10 @@
 #include <type_traits>
 #include <vector>
 
-#include <blockfold/core/bounds.hpp>
 #include <blockfold/core/ranks.hpp>
+#include <blockfold/detail/mesh/mesh_data.hpp>
+#include <blockfold/detail/support/bounds.hpp>
 #include <blockfold/mesh/grid.hpp>
-#include <blockfold/mesh/mesh_data.hpp>
 #include <blockfold/mesh/sites.hpp>
 
 namespace blockfold {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <blockfold/block/block.hpp>
-#include <blockfold/field/field_base.hpp>
+#include <blockfold/detail/field/field_base.hpp>
 #include <blockfold/mesh/mesh.hpp>
 
 namespace blockfold {

@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <string>
 
-#include <blockfold/core/floating.hpp>
+#include <blockfold/detail/support/floating.hpp>
 #include <blockfold/field/field.hpp>
 #include <blockfold/field/weighted.hpp>
 #include <blockfold/mesh/mesh.hpp>

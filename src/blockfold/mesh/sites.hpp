@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <limits>
 
-#include <blockfold/mesh/mesh_data.hpp>
+#include <blockfold/detail/mesh/mesh_data.hpp>
 
 namespace blockfold {
 

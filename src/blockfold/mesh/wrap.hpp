@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <vector>
 
-#include <blockfold/field/array_field.hpp>
+#include <blockfold/detail/field/array_field.hpp>
 #include <blockfold/mesh/mesh_array.hpp>
 
 namespace blockfold {

@@ -3,10 +3,10 @@
 #include <string>
 #include <type_traits>
 
-#include <blockfold/reduce/finish.hpp>
-#include <blockfold/reduce/grouped.hpp>
-#include <blockfold/reduce/partial.hpp>
-#include <blockfold/reduce/plan.hpp>
+#include <blockfold/detail/call/finish.hpp>
+#include <blockfold/detail/call/grouped.hpp>
+#include <blockfold/detail/call/partial.hpp>
+#include <blockfold/detail/call/plan.hpp>
 
 namespace blockfold {
 namespace detail {

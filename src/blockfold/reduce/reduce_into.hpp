@@ -7,10 +7,10 @@
 #include <type_traits>
 #include <utility>
 
-#include <blockfold/core/convert.hpp>
-#include <blockfold/reduce/grouped.hpp>
-#include <blockfold/reduce/partial.hpp>
-#include <blockfold/reduce/plan.hpp>
+#include <blockfold/detail/call/grouped.hpp>
+#include <blockfold/detail/call/partial.hpp>
+#include <blockfold/detail/call/plan.hpp>
+#include <blockfold/detail/support/convert.hpp>
 
 namespace blockfold {
 namespace detail {
@@ -139,7 +139,8 @@ struct ReduceIntoCall {
       check_all_allocated(sink, places);
       const auto& field = as_field(source);
       const auto fused = bind_all<typename Place::execution, F>(domain_of(field), reducers...);
-      if constexpr (ExecutionSpace<typename Place::engine> || RequiresFinite<std::remove_const_t<decltype(fused)>>) {
+      if constexpr (ExecutionSpace<typename Place::engine> ||
+                    RequiresFinite<std::remove_const_t<decltype(fused)>>) {
         const auto state = state_on_host(options.label, engine, options.workspace, field, fused);
         check_finite(options.label, fused, state, domain_of(field));
         copy_results(execution_of(engine), sink, fused, state, domain_of(field), places);
@@ -153,8 +154,8 @@ struct ReduceIntoCall {
   /// For a state that is on the host, as it must be for a collective or to throw.
   template <class Execution, class... Views, class Fusion, class Domain, std::size_t... I>
   static void copy_results([[maybe_unused]] const Execution& execution, const StoreResults<Views...>& sink,
-                           const Fusion& fused, const typename Fusion::state_type& state, const Domain& domain,
-                           std::index_sequence<I...> /*places*/) {
+                           const Fusion& fused, const typename Fusion::state_type& state,
+                           const Domain& domain, std::index_sequence<I...> /*places*/) {
     if constexpr (is_synchronous<Execution>) {
       sink(fused, state, domain);
     } else {

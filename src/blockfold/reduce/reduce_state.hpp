@@ -5,8 +5,8 @@
 #include <string>
 #include <type_traits>
 
-#include <blockfold/reduce/finish.hpp>
-#include <blockfold/reduce/partial.hpp>
+#include <blockfold/detail/call/finish.hpp>
+#include <blockfold/detail/call/partial.hpp>
 
 namespace blockfold {
 
@@ -35,7 +35,7 @@ class State {
   /// What `reduce` would return for all the cells. Throws if the reduction of any of them failed.
   auto finish() const {
     if (!holds_) detail::fail("State::finish", "nothing has been merged into this state");
-    partial_.data.trouble.throw_if_any();
+    partial_.data.failure.throw_if_any();
     detail::check_not_empty(partial_.reducers, partial_.data.state,
                             [] { return std::string("the state has no cell that is not masked"); });
     detail::check_finite({}, partial_.reducers, partial_.data.state, detail::NoDomain{});

@@ -7,12 +7,12 @@
 #include <type_traits>
 #include <utility>
 
-#include <blockfold/core/invoke.hpp>
-#include <blockfold/core/contraction.hpp>
 #include <blockfold/core/tuple.hpp>
-#include <blockfold/engine/team/box_fold.hpp>
-#include <blockfold/reduce/finish.hpp>
-#include <blockfold/reducer/bind.hpp>
+#include <blockfold/detail/call/finish.hpp>
+#include <blockfold/detail/reducer/bind.hpp>
+#include <blockfold/detail/support/contraction.hpp>
+#include <blockfold/detail/support/invoke.hpp>
+#include <blockfold/detail/team/box_fold.hpp>
 
 namespace blockfold {
 namespace detail {
@@ -58,8 +58,9 @@ class TeamReducer {
 
   /// Every thread of the team calls this, and gets the result. The scratch is free again afterwards.
   template <class Member, int Rank, class Index, class Function>
-  BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION auto operator()(const Member& team, const Box<Rank, Index>& box, const Function& function,
-                                  int scratch_level = 0) const {
+  BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION auto operator()(const Member& team, const Box<Rank, Index>& box,
+                                                           const Function& function,
+                                                           int scratch_level = 0) const {
     namespace engine = detail::team;
     // A copy, so that the team's own allocator does not move on.
     const auto scratch = team.team_scratch(scratch_level);
@@ -99,7 +100,8 @@ class TeamReducer {
 
   /// One thread by itself, in any kernel. It needs no scratch.
   template <int Rank, class Index, class Function>
-  BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION auto operator()(const Box<Rank, Index>& box, const Function& function) const {
+  BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION auto operator()(const Box<Rank, Index>& box,
+                                                           const Function& function) const {
     State state = fused_.identity();
     const detail::InlineField<T, Rank, Index, Function> field{box, function};
     auto cell = box.begin;

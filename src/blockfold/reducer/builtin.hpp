@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <blockfold/core/arithmetic.hpp>
-#include <blockfold/core/floating.hpp>
 #include <blockfold/core/numeric_traits.hpp>
+#include <blockfold/detail/support/arithmetic.hpp>
+#include <blockfold/detail/support/floating.hpp>
 
 // The engines work with bound reducers: what the caller passed, bound to the field's value type. Each has:
 //

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <blockfold/core/parts.hpp>
+#include <blockfold/detail/reducer/recipe.hpp>
+#include <blockfold/detail/support/parts.hpp>
 #include <blockfold/reducer/predicate.hpp>
 #include <blockfold/reducer/product.hpp>
-#include <blockfold/reducer/recipe.hpp>
 #include <blockfold/reducer/sum.hpp>
 
 namespace blockfold {

@@ -5,10 +5,10 @@
 #include <type_traits>
 #include <utility>
 
-#include <blockfold/core/parts.hpp>
-#include <blockfold/reducer/compound.hpp>
-#include <blockfold/reducer/projections.hpp>
-#include <blockfold/reducer/recipe.hpp>
+#include <blockfold/detail/reducer/compound.hpp>
+#include <blockfold/detail/reducer/projections.hpp>
+#include <blockfold/detail/reducer/recipe.hpp>
+#include <blockfold/detail/support/parts.hpp>
 #include <blockfold/reducer/sum.hpp>
 
 namespace blockfold {

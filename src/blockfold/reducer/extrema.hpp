@@ -4,9 +4,9 @@
 #include <limits>
 
 #include <blockfold/core/box.hpp>
+#include <blockfold/detail/reducer/ranking.hpp>
+#include <blockfold/detail/reducer/recipe.hpp>
 #include <blockfold/reducer/builtin.hpp>
-#include <blockfold/reducer/ranking.hpp>
-#include <blockfold/reducer/recipe.hpp>
 
 namespace blockfold {
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <blockfold/detail/reducer/recipe.hpp>
 #include <blockfold/reducer/builtin.hpp>
-#include <blockfold/reducer/recipe.hpp>
 #include <blockfold/reducer/sum.hpp>
 
 namespace blockfold {

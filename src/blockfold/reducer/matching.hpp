@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <blockfold/core/invoke.hpp>
-#include <blockfold/reducer/compound.hpp>
+#include <blockfold/detail/reducer/compound.hpp>
+#include <blockfold/detail/reducer/recipe.hpp>
+#include <blockfold/detail/support/invoke.hpp>
 #include <blockfold/reducer/extrema.hpp>
-#include <blockfold/reducer/recipe.hpp>
 #include <blockfold/reducer/sum.hpp>
 
 // The reducers that test each cell with a condition.

@@ -2,9 +2,9 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <blockfold/reducer/compound.hpp>
+#include <blockfold/detail/reducer/compound.hpp>
+#include <blockfold/detail/reducer/recipe.hpp>
 #include <blockfold/reducer/extrema.hpp>
-#include <blockfold/reducer/recipe.hpp>
 
 namespace blockfold {
 

@@ -4,9 +4,9 @@
 #include <limits>
 #include <type_traits>
 
+#include <blockfold/detail/reducer/scaled_total.hpp>
+#include <blockfold/detail/reducer/spread.hpp>
 #include <blockfold/reducer/builtin.hpp>
-#include <blockfold/reducer/scaled_total.hpp>
-#include <blockfold/reducer/spread.hpp>
 #include <blockfold/reducer/sum.hpp>
 
 namespace blockfold {
@@ -29,15 +29,15 @@ namespace detail {
 
 /// Whether 2^64 cells could overflow a sum in `N::real`.
 template <class N>
-inline constexpr bool may_overflow =
-    std::numeric_limits<typename N::value>::max_exponent + 64 >= std::numeric_limits<typename N::real>::max_exponent;
+inline constexpr bool may_overflow = std::numeric_limits<typename N::value>::max_exponent + 64 >=
+                                     std::numeric_limits<typename N::real>::max_exponent;
 
 /// The cheapest total that keeps all that a mean needs.
 template <class N, class Real = typename N::real>
-using TotalForMean = std::conditional_t<
-    WideIntegers<N> && !N::named, IntegerTotal<N, double>,
-    std::conditional_t<may_overflow<N>, ScaledTotal<N, Real, Summand::value>,
-                       Builtin<Sum, Numbers<typename N::element, Real>>>>;
+using TotalForMean =
+    std::conditional_t<WideIntegers<N> && !N::named, IntegerTotal<N, double>,
+                       std::conditional_t<may_overflow<N>, ScaledTotal<N, Real, Summand::value>,
+                                          Builtin<Sum, Numbers<typename N::element, Real>>>>;
 
 template <class N>
 struct Builtin<Mean, N> {
@@ -68,8 +68,8 @@ struct Builtin<Mean, N> {
   template <class Domain>
   KOKKOS_FUNCTION static auto finish(const state_type& state, const Domain& domain) {
     const Scaled<Real> sum{Total::finish(state.sum, domain)};
-    return to_result<typename N::real_result>(state.count == 0 ? quiet_nan<Real>()
-                                                               : ratio(sum, {static_cast<Real>(state.count)}));
+    return to_result<typename N::real_result>(
+        state.count == 0 ? quiet_nan<Real>() : ratio(sum, {static_cast<Real>(state.count)}));
   }
 };
 

@@ -6,8 +6,8 @@
 
 #include <blockfold/core/error.hpp>
 #include <blockfold/core/weighted_value.hpp>
+#include <blockfold/detail/reducer/recipe.hpp>
 #include <blockfold/reducer/builtin.hpp>
-#include <blockfold/reducer/recipe.hpp>
 
 namespace blockfold {
 
@@ -84,7 +84,8 @@ struct PowerNorm {
     if (!is_finite(size) || !is_finite(weight)) {
       state.special += size * weight;
     } else if (weight != 0 && size != 0) {
-      merge(state, power < 1 ? state_type{1, weight * Kokkos::pow(size, power), 0} : state_type{size, weight, 0});
+      merge(state,
+            power < 1 ? state_type{1, weight * Kokkos::pow(size, power), 0} : state_type{size, weight, 0});
     }
   }
 };

@@ -3,10 +3,10 @@
 #include <Kokkos_Core.hpp>
 #include <type_traits>
 
-#include <blockfold/core/arithmetic.hpp>
-#include <blockfold/core/invoke.hpp>
 #include <blockfold/core/numeric_traits.hpp>
-#include <blockfold/reducer/ranking.hpp>
+#include <blockfold/detail/reducer/ranking.hpp>
+#include <blockfold/detail/support/arithmetic.hpp>
+#include <blockfold/detail/support/invoke.hpp>
 
 // Function objects for any kernel, and for use as predicates.
 

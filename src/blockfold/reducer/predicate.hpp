@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <blockfold/core/invoke.hpp>
 #include <blockfold/core/numeric_traits.hpp>
+#include <blockfold/detail/support/invoke.hpp>
 #include <blockfold/reducer/operators.hpp>
 
 namespace blockfold {

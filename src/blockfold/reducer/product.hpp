@@ -5,7 +5,7 @@
 #include <limits>
 #include <type_traits>
 
-#include <blockfold/core/parts.hpp>
+#include <blockfold/detail/support/parts.hpp>
 #include <blockfold/reducer/builtin.hpp>
 #include <blockfold/reducer/sum.hpp>
 

@@ -3,9 +3,9 @@
 #include <Kokkos_Core.hpp>
 #include <type_traits>
 
-#include <blockfold/core/flaws.hpp>
+#include <blockfold/detail/reducer/leaves.hpp>
+#include <blockfold/detail/support/flaws.hpp>
 #include <blockfold/reducer/health.hpp>
-#include <blockfold/reducer/leaves.hpp>
 
 namespace blockfold {
 namespace detail {
@@ -39,8 +39,9 @@ template <class Reducer>
 struct Recipe<RequireFinite<Reducer>> : RecipeFor<Takes::cell, Weights::passed> {
   template <class T, class Binder>
   static auto bind(const RequireFinite<Reducer>& request, const Binder& binder) {
-    static_assert(is_numeric<UnweightedType<T>>(),
-                  "blockfold::require_finite: the field's cells must be numbers, or arrays or tuples of them");
+    static_assert(
+        is_numeric<UnweightedType<T>>(),
+        "blockfold::require_finite: the field's cells must be numbers, or arrays or tuples of them");
     const auto reducer = binder.template to<T>(request.reducer);
     if constexpr (Ieee<T>) {
       return derive(UnlessFlawed{}, reducer, binder.template to<T>(first_where(NotFinite<T>{})));
@@ -57,8 +58,9 @@ struct Recipe<RequireFinite<Reducer>> : RecipeFor<Takes::cell, Weights::passed> 
 /// is NaN or infinite. It costs no second pass.
 template <class Reducer>
 auto require_finite(const Reducer& reducer) {
-  static_assert(!Kokkos::is_view<Reducer>::value && !requires { reducer.box(); } && !requires { reducer.mesh(); },
-                "blockfold::require_finite: it goes around a reducer, as in reduce(field, require_finite(Min{}))");
+  static_assert(
+      !Kokkos::is_view<Reducer>::value && !requires { reducer.box(); } && !requires { reducer.mesh(); },
+      "blockfold::require_finite: it goes around a reducer, as in reduce(field, require_finite(Min{}))");
   return detail::RequireFinite<std::decay_t<Reducer>>{reducer};
 }
 

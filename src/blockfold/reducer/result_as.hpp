@@ -4,10 +4,10 @@
 #include <type_traits>
 #include <utility>
 
-#include <blockfold/core/convert.hpp>
-#include <blockfold/reducer/compound.hpp>
+#include <blockfold/detail/reducer/compound.hpp>
+#include <blockfold/detail/reducer/recipe.hpp>
+#include <blockfold/detail/support/convert.hpp>
 #include <blockfold/reducer/each.hpp>
-#include <blockfold/reducer/recipe.hpp>
 
 namespace blockfold {
 namespace detail {

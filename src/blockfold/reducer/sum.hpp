@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <blockfold/detail/reducer/integers.hpp>
 #include <blockfold/reducer/builtin.hpp>
-#include <blockfold/reducer/integers.hpp>
 
 namespace blockfold {
 

@@ -5,7 +5,7 @@
 
 #include <blockfold/core/error.hpp>
 #include <blockfold/core/weighted_value.hpp>
-#include <blockfold/reducer/exact/exact.hpp>
+#include <blockfold/reducer/exact.hpp>
 
 // The built-in reducers on `Weighted` cells. `N` is the `Numbers` of the values, and `Real` the type of a
 // value times a weight.

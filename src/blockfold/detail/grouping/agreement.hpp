@@ -1,0 +1,27 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include <blockfold/detail/domain/shape.hpp>
+#include <blockfold/detail/ranks/collective.hpp>
+
+namespace blockfold::detail {
+
+/// What the ranks must settle before they can number the outputs alike.
+struct Agreement {
+  /// The indices that the cells span on each axis.
+  std::array<std::int64_t, host::max_rank> begin{};
+  std::array<std::int64_t, host::max_rank> end{};
+  /// A rank that has no cells does not widen the spans of one that has.
+  bool has_cells = false;
+  /// If the first axis numbers blocks, how many the ranks hold.
+  std::int64_t blocks = 0;
+  Signature signature;
+};
+
+/// One collective, which widens the spans to those of all ranks. Throws on them all if any had failure, their
+/// signatures differ, or they share blocks.
+void agree(const Transport& transport, Agreement& agreement, const Failure& failure);
+
+}  // namespace blockfold::detail

@@ -1,0 +1,195 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <numeric>
+#include <string>
+
+#include <blockfold/core/workspace.hpp>
+#include <blockfold/detail/host/grouped/panels.hpp>
+#include <blockfold/detail/host/grouped/sweep.hpp>
+#include <blockfold/detail/host/schedule.hpp>
+
+namespace blockfold::detail::host {
+
+/// One pass over a field for a partition that has outputs. The panels' cells are laid end to end, and each
+/// worker takes an equal share of them. It finishes a panel that is all its own, and leaves its states for
+/// any other.
+template <Traversal Order, class F, class Fusion, class Partition, class Sink>
+class GroupedPass {
+  using State = typename Fusion::state_type;
+  using Cells = BoxOf<typename F::domain_type>;
+  using OwnSweep = Sweep<Order, F, Fusion, Partition>;
+
+  /// So many cells into a panel.
+  struct Boundary {
+    std::int64_t panel = 0;
+    std::int64_t place = 0;
+  };
+
+  struct alignas(128) alignas(State) alignas(typename OwnSweep::Room) Worker {
+    typename OwnSweep::Room room;
+    Boundary begin;
+    Boundary end;
+  };
+
+ public:
+  GroupedPass(const F& field, const Fusion& fused, const Partition& partition, const Sink& sink, int threads)
+      : field_(&field),
+        fused_(&fused),
+        partition_(&partition),
+        sink_(&sink),
+        panels_(partition.shape(), capacity(partition, threads)),
+        pitch_(divide_up(panels_.most_outputs() + 1, line_states) * line_states),
+        copies_(Partition::scatters && Fusion::commutative && pitch_ * sizeof(State) <= 4096 ? 4 : 1) {}
+
+  template <class Execution>
+  void run(const std::string& label, const Execution& execution, Arena<Kokkos::HostSpace>& arena) {
+    const std::int64_t outputs = partition_->outputs();
+    const std::int64_t cells = cells_of(0, outputs);
+    // A worker that scatters must have more cells than states to merge.
+    const std::int64_t least_share =
+        Partition::scatters ? std::max<std::int64_t>(outputs, max_tile_cells) : max_tile_cells;
+    count_ = static_cast<int>(std::clamp<std::int64_t>(cells / least_share, 1, threads_of(execution)));
+    const auto table_bytes = static_cast<std::int64_t>(sizeof(State)) * pitch_ * tables() * count_;
+    workers_ = arena.reserve<Worker>(execution, count_ + divide_up(table_bytes, sizeof(Worker)));
+    share_out(cells);
+    launch(
+        label, execution, count_,
+        Job{[](const void* pass, int worker) { static_cast<const GroupedPass*>(pass)->work(worker); }, this});
+
+    const Job join{[](const void* pass, int slice) { static_cast<const GroupedPass*>(pass)->join(slice); },
+                   this};
+    constexpr std::int64_t few_merges = 1 << 15;
+    if (Partition::scatters && outputs * count_ > few_merges) {
+      launch(label, execution, count_, join);
+    } else {
+      for (int slice = 0; slice < count_; ++slice) join.run(this, slice);
+    }
+  }
+
+ private:
+  /// So many states are a whole number of cache lines.
+  static constexpr std::int64_t line_states = 64 / std::gcd(64, sizeof(State));
+  static constexpr std::int64_t to_the_end = std::numeric_limits<std::int64_t>::max();
+
+  /// States that are visited again and again may fill much of the L2 cache, which makes for long reads.
+  static std::int64_t capacity(const Partition& partition, [[maybe_unused]] int threads) {
+    if constexpr (Partition::scatters) {
+      return partition.outputs();
+    } else {
+      const std::size_t bytes = partition.runs_across() ? 128 << 10 : 16 << 10;
+      // Threads that have panels of their own need not merge them.
+      const std::int64_t share =
+          std::max<std::int64_t>(divide_up(partition.outputs(), threads), max_tile_cells);
+      return std::max<std::int64_t>(
+                 std::min<std::int64_t>(bytes / sizeof(State) / packet_cells, divide_up(share, packet_cells)),
+                 4) *
+             packet_cells;
+    }
+  }
+
+  std::int64_t cells_of(std::int64_t first, std::int64_t end) const {
+    return count_cells<true, Order>(*partition_, domain_of(*field_), first, end);
+  }
+
+  int tables() const { return panels_.count() > 1 ? 2 : copies_; }
+
+  /// A worker has one table for a panel that another began, and one for the rest.
+  State* table(int worker, bool continued) const {
+    const int index = worker * tables() + (continued || panels_.count() == 1 ? 0 : 1);
+    return reinterpret_cast<State*>(workers_ + count_) + index * pitch_;
+  }
+
+  void share_out(std::int64_t cells) {
+    Boundary at;
+    std::int64_t before = 0;
+    std::int64_t size = count_ > 1 ? cells_of(0, panels_.first(1)) : 0;
+    // A boundary moves this far to spare a panel from being shared.
+    const std::int64_t slack = cells / count_ / 32;
+    for (int worker = 0; worker < count_; ++worker) {
+      workers_[worker].begin = at;
+      if (worker + 1 == count_) {
+        at = {panels_.count(), 0};
+      } else {
+        const std::int64_t wanted = share_begin(cells, count_, worker + 1);
+        while (before + size <= wanted + slack) {
+          before += size;
+          ++at.panel;
+          size = cells_of(panels_.first(at.panel), panels_.first(at.panel + 1));
+        }
+        at.place = wanted - before <= slack ? 0 : (wanted - before) / packet_cells * packet_cells;
+      }
+      workers_[worker].end = at;
+    }
+  }
+
+  void work(int index) const {
+    Worker& worker = workers_[index];
+    const std::int64_t beyond = worker.end.panel + (worker.end.place > 0 ? 1 : 0);
+    for (std::int64_t panel = worker.begin.panel; panel < beyond; ++panel) {
+      const std::int64_t from = panel == worker.begin.panel ? worker.begin.place : 0;
+      const std::int64_t to = panel == worker.end.panel ? worker.end.place : to_the_end;
+      const std::int64_t first = panels_.first(panel);
+      const std::int64_t end = panels_.first(panel + 1);
+      State* const states = table(index, from > 0);
+      std::uninitialized_fill_n(states, Partition::scatters ? copies_ * pitch_ : end - first,
+                                fused_->identity());
+
+      OwnSweep sweep{*field_, *fused_, *partition_, worker.room, states};
+      std::int64_t before = 0;
+      partition_->template spans<true, Order>(
+          domain_of(*field_), first, end, [&](const Cells& box, std::int64_t place, std::int64_t count) {
+            const std::int64_t skipped = std::max<std::int64_t>(from - before, 0);
+            const std::int64_t taken = std::min(count, to - before) - skipped;
+            if (taken > 0)
+              sweep.run(box, {place + skipped, before + skipped, first, end, copies_ > 1 ? pitch_ : 0},
+                        taken);
+            before += count;
+          });
+      for (int copy = 1; copy < copies_; ++copy) merge(states, states + copy * pitch_, 0, end - first);
+      if (from == 0 && to == to_the_end) deliver(states, first, 0, end - first);
+    }
+  }
+
+  /// Finishes one slice of the outputs of each panel that was shared.
+  void join(int slice) const {
+    for (int head = 0; head < count_; ++head) {
+      const Boundary& begin = workers_[head].begin;
+      const Boundary& end = workers_[head].end;
+      if (end.place == 0 || (begin.panel == end.panel && begin.place > 0)) continue;
+      const std::int64_t first = panels_.first(end.panel);
+      const std::int64_t outputs = panels_.first(end.panel + 1) - first;
+      const std::int64_t from = share_begin(outputs, count_, slice);
+      const std::int64_t to = share_begin(outputs, count_, slice + 1);
+      for (int later = head + 1; later < count_ && workers_[later].begin.panel == end.panel; ++later)
+        merge(table(head, false), table(later, true), from, to);
+      deliver(table(head, false), first, from, to);
+    }
+  }
+
+  void merge(State* states, const State* later, std::int64_t from, std::int64_t to) const {
+    for (std::int64_t index = from; index < to; ++index) fused_->merge(states[index], later[index]);
+  }
+
+  [[gnu::noinline]] void deliver(const State* states, std::int64_t first, std::int64_t from,
+                                 std::int64_t to) const {
+    sink_->take_all(*fused_, first + from, to - from, domain_of(*field_),
+                    [&](std::int64_t index) -> const State& { return states[from + index]; });
+  }
+
+  const F* field_;
+  const Fusion* fused_;
+  const Partition* partition_;
+  const Sink* sink_;
+  Panels panels_;
+  std::ptrdiff_t pitch_;
+  int copies_;
+  int count_ = 0;
+  Worker* workers_ = nullptr;
+};
+
+}  // namespace blockfold::detail::host

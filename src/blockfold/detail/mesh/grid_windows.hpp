@@ -1,0 +1,94 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <type_traits>
+
+#include <blockfold/detail/partition/keyed.hpp>
+#include <blockfold/field/field.hpp>
+#include <blockfold/grouping/windows.hpp>
+#include <blockfold/mesh/mesh.hpp>
+
+// Axes and windows of a mesh's whole grid. They count the cells of level 0, and a finer cell goes with the
+// one that holds it.
+
+namespace blockfold::detail {
+
+/// The number of the window that a cell is in.
+template <int Rank>
+struct WindowNumber {
+  Mirrored<BlockEntry<Rank>> blocks;
+  Mirrored<LevelEntry<Rank>> levels;
+  /// One over a window's width in cells of the finest level, or 0 for a reduced axis. It is measured from a
+  /// cell's middle, so the rounding cannot matter, and unlike a division of integers it vectorises.
+  Kokkos::Array<double, Rank> inverses;
+  Coordinates<Rank> counts;
+
+  template <class... Indices>
+  KOKKOS_FORCEINLINE_FUNCTION int operator()(int block, Indices... indices) const {
+    const BlockEntry<Rank>& entry = blocks[block];
+    int number = 0;
+    int axis = 0;
+    ((number = number * counts[axis] + along(entry, axis, indices), ++axis), ...);
+    return number;
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION int along(const BlockEntry<Rank>& entry, int axis, int index) const {
+    const double middle = static_cast<double>(entry.box.begin[axis]) + 0.5 + index;
+    return static_cast<int>(middle * (static_cast<double>(levels[entry.level].scale[axis]) * inverses[axis]));
+  }
+};
+
+/// The windows of level 0, as a lattice.
+template <int Rank>
+Plan<Lattice<Rank>> coarse_lattice(const Mesh<Rank>& mesh, const Cuts<Rank>& cuts) {
+  Agreement bounds;
+  for (int axis = 0; data_of(mesh) && axis < Rank; ++axis) {
+    const Axis& along = data_of(mesh)->layout->domain().along[layout::axes - Rank + axis];
+    bounds.end[axis] = along.cells() + (mesh.is_staggered(axis) && !along.is_periodic() ? 1 : 0);
+  }
+  return plan_lattice(cuts, bounds);
+}
+
+template <int Rank>
+double finest_cells_in_one(const Mesh<Rank>& mesh, int axis) {
+  return data_of(mesh) ? static_cast<double>(data_of(mesh)->layout->scale(0)[layout::axes - Rank + axis]) : 1;
+}
+
+template <int Rank>
+void sign_grid(const Mesh<Rank>& mesh, const Cuts<Rank>& cuts, Agreement& agreement) {
+  const Lattice<Rank> lattice = coarse_lattice(mesh, cuts).partition;
+  double outputs = 1;
+  for (int axis = 0; axis < Rank; ++axis) {
+    const auto count = static_cast<double>(lattice.windows.end[axis]);
+    outputs *= count;
+    agreement.signature.sign(lattice.windows.end[axis]);
+    if (cuts[axis] != 0 &&
+        count * static_cast<double>(lattice.window[axis]) * finest_cells_in_one(mesh, axis) > 0x1p50)
+      fail("reduce", "axis " + std::to_string(axis) + " of " + to_string(mesh) +
+                         " is too fine to group, at over 2^50 cells");
+  }
+  if (outputs >= std::numeric_limits<int>::max())
+    fail("reduce", to_string(lattice.windows) + " results on " + to_string(mesh) +
+                       " are more than 2^31; use per_block");
+}
+
+template <int Rank>
+auto plan_grid(const Mesh<Rank>& mesh, const Cuts<Rank>& cuts, const Agreement& /*agreed*/) {
+  const auto [lattice, shape] = coarse_lattice(mesh, cuts);
+  WindowNumber<Rank> number{tables_of(mesh).blocks, tables_of(mesh).levels, {}, lattice.windows.end};
+  for (int axis = 0; axis < Rank; ++axis) {
+    number.inverses[axis] =
+        cuts[axis] == 0 ? 0
+                        : 1 / (static_cast<double>(lattice.window[axis]) * finest_cells_in_one(mesh, axis));
+  }
+  const auto keys = function_field<void, Layout::right>(mesh, number);
+  const auto count = static_cast<int>(lattice.outputs());
+  return Plan<Keyed<Key<std::remove_const_t<decltype(keys)>, Numbered>>>{{{{{keys, {count}}}}, count}, shape};
+}
+
+}  // namespace blockfold::detail

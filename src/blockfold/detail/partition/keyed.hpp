@@ -1,0 +1,100 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include <blockfold/detail/host/kernels/bin_kernels.hpp>
+#include <blockfold/detail/partition/spans.hpp>
+#include <blockfold/detail/support/floating.hpp>
+#include <blockfold/detail/support/mirrored.hpp>
+#include <blockfold/detail/support/pack.hpp>
+
+namespace blockfold::detail {
+
+/// The bins come first, and then one each for keys under them, over them, and NaN.
+struct EdgeTable {
+  Mirrored<double> edges;
+  simd::BinGrid grid;
+
+  KOKKOS_FUNCTION int size() const { return grid.bins + 3; }
+
+  KOKKOS_FUNCTION int find(double key) const {
+    if (is_nan(key)) return grid.bins + 2;
+    if (key < grid.lower) return grid.bins;
+    if (key > grid.upper) return grid.bins + 1;
+    const double* const edge = edges.data();
+    if (grid.even) {
+      const int guess = Kokkos::min(static_cast<int>((key - grid.lower) * grid.scale), grid.bins - 1);
+      return key < edge[guess]                                 ? guess - 1
+             : guess + 1 < grid.bins && key >= edge[guess + 1] ? guess + 1
+                                                               : guess;
+    }
+    int bin = 0;
+    for (int size = grid.bins; size > 1;) {
+      const int half = size / 2;
+      bin += edge[bin + half] <= key ? half : 0;
+      size -= half;
+    }
+    return bin;
+  }
+};
+
+/// For keys that are the numbers of their outputs already.
+struct Numbered {
+  int count = 0;
+
+  KOKKOS_FUNCTION int size() const { return count; }
+  KOKKOS_FUNCTION static int find(int key) { return key; }
+};
+
+/// One axis of the outputs: a field of keys, and the `EdgeTable` or `Numbered` that gives each its index.
+template <class F, class Scale>
+struct Key {
+  using field_type = F;
+
+  F field;
+  Scale scale;
+};
+
+/// A partition by keys. A cell that any of their fields rejects has no output.
+template <class... Keys>
+struct Keyed {
+  static constexpr bool follows_memory = true;
+  static constexpr bool scatters = true;
+  static constexpr bool masked = (Keys::field_type::masked || ...);
+
+  Pack<Keys...> keys;
+  /// The product of the scales' sizes.
+  int count = 0;
+
+  KOKKOS_FUNCTION std::int64_t outputs() const { return count; }
+  host::Shape shape() const { return {1, {count}}; }
+
+  template <bool OnHost, Traversal Order, class Domain, class Visit>
+  KOKKOS_FUNCTION void spans(const Domain& domain, std::int64_t /*first*/, std::int64_t /*end*/,
+                             const Visit& visit) const {
+    spans_between<OnHost, Order>(domain, 0, domain.size(), visit);
+  }
+
+  /// Negative if there is none.
+  template <bool OnHost, class Cell>
+  KOKKOS_FORCEINLINE_FUNCTION int output_of(const Cell& cell) const {
+    return output_of<OnHost>(cell, std::index_sequence_for<Keys...>{});
+  }
+
+ private:
+  template <bool OnHost, class Cell, std::size_t... I>
+  KOKKOS_FORCEINLINE_FUNCTION int output_of(const Cell& cell, std::index_sequence<I...> /*all*/) const {
+    Pack<typename Keys::field_type::value_type...> values{};
+    bool kept = true;
+    ((kept &= item<I>(keys).field.template load<OnHost>(cell, item<I>(values))), ...);
+    int output = 0;
+    if (kept)
+      ((output = output * item<I>(keys).scale.size() + item<I>(keys).scale.find(item<I>(values))), ...);
+    return kept ? output : -1;
+  }
+};
+
+}  // namespace blockfold::detail

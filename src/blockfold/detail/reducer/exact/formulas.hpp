@@ -1,0 +1,82 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include <blockfold/detail/reducer/exact/long_accumulator.hpp>
+
+// From exact totals to results. An amount is what a mean divides by: a count, or a total of weights.
+
+namespace blockfold::detail {
+
+KOKKOS_INLINE_FUNCTION Unbounded amount_of(std::int64_t count) { return Unbounded::of_count(count); }
+
+/// Zero unless it is finite, so that either way there is no mean.
+KOKKOS_INLINE_FUNCTION Unbounded amount_of(const LongAccumulator<1>& weights) {
+  return weights.special == 0 ? weights.value() : Unbounded{};
+}
+
+template <class Result>
+struct ExactSum {
+  template <int Degree>
+  KOKKOS_FUNCTION Result operator()(const LongAccumulator<Degree>& total) const {
+    return total.special != 0 ? total.template special_value<Result>()
+                              : total.value().template rounded<Result>();
+  }
+};
+
+template <class Result>
+struct ExactMean {
+  template <int Degree, class Amount>
+  KOKKOS_FUNCTION Result operator()(const LongAccumulator<Degree>& total, const Amount& amount) const {
+    const Unbounded divisor = amount_of(amount);
+    if (divisor.mantissa == 0 || total.special == total.not_a_number) return quiet_nan<Result>();
+    if (total.special != 0) return (divisor.negative ? -1 : 1) * total.template special_value<Result>();
+    return total.value().divided_by(divisor).template rounded<Result>();
+  }
+};
+
+/// The root of a total of squares, or of their mean.
+template <class Result>
+struct ExactRoot {
+  template <int Degree, class Amount = std::int64_t>
+  KOKKOS_FUNCTION Result operator()(const LongAccumulator<Degree>& squares, const Amount& amount = 1) const {
+    const Unbounded divisor = amount_of(amount);
+    if (divisor.mantissa == 0) return quiet_nan<Result>();
+    if (squares.special != 0)
+      return squares.special == squares.plus_infinity ? infinity<Result>() : quiet_nan<Result>();
+    const Unbounded mean = squares.value().divided_by(divisor);
+    return mean.negative && mean.mantissa != 0 ? quiet_nan<Result>() : mean.root().rounded<Result>();
+  }
+};
+
+/// (n Σx² − (Σx)²) / n², with the subtraction in integers.
+template <class Result>
+struct ExactVariance {
+  bool sample = false;
+
+  bool parameters() const { return sample; }
+
+  KOKKOS_FUNCTION Result operator()(LongAccumulator<1> sum, LongAccumulator<2> squares,
+                                    std::int64_t count) const {
+    const std::int64_t divisor = count - (sample ? 1 : 0);
+    if (divisor <= 0 || sum.special != 0) return quiet_nan<Result>();
+    sum.carry();
+    squares.carry();
+    LongAccumulator<2> spread{};
+    for (int digit = 0; digit < squares.size; ++digit) {
+      if (squares.digits[digit] == 0) continue;
+      spread.add(squares.digits[digit] * (count & 0x7fffffff), squares.lowest + 32 * digit);
+      spread.add(squares.digits[digit] * (count >> 31), squares.lowest + 32 * digit + 31);
+    }
+    for (int left = 0; left < sum.size; ++left) {
+      for (int right = 0; sum.digits[left] != 0 && right < sum.size; ++right) {
+        if (sum.digits[right] != 0)
+          spread.add(-sum.digits[left] * sum.digits[right], 2 * sum.lowest + 32 * (left + right));
+      }
+    }
+    return spread.value().divided_by(amount_of(count)).divided_by(amount_of(divisor)).rounded<Result>();
+  }
+};
+
+}  // namespace blockfold::detail

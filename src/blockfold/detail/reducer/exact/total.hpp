@@ -1,0 +1,38 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include <blockfold/detail/reducer/exact/long_accumulator.hpp>
+#include <blockfold/detail/reducer/terms.hpp>
+
+namespace blockfold::detail {
+
+/// The part that every exact reducer is made of: the sum of some terms, with no rounding.
+template <class Terms>
+struct ExactTotal {
+  using state_type = LongAccumulator<Terms::degree>;
+  static constexpr bool commutative = true;
+  static constexpr bool rounds = false;
+
+  KOKKOS_FUNCTION static state_type identity() { return {}; }
+  KOKKOS_FUNCTION static void merge(state_type& total, const state_type& other) { total.add(other); }
+
+  template <class T>
+  KOKKOS_FUNCTION static void add(state_type& total, const T& cell, std::int64_t /*position*/) {
+    Terms::template add<false>(total, cell);
+  }
+
+  template <class Domain>
+  KOKKOS_FUNCTION static const state_type& finish(const state_type& total, const Domain& /*domain*/) {
+    return total;  // NOLINT(bugprone-return-const-ref-from-parameter): a formula takes it at once.
+  }
+};
+
+template <class Reducer>
+inline constexpr bool is_exact_total = false;
+
+template <class Terms>
+inline constexpr bool is_exact_total<ExactTotal<Terms>> = true;
+
+}  // namespace blockfold::detail

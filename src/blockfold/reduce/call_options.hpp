@@ -1,0 +1,75 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include <blockfold/detail/support/spaces.hpp>
+
+namespace blockfold {
+
+class Ranks;
+class Workspace;
+
+namespace detail {
+
+/// Stands for an instance that the caller left out.
+struct NoInstance {};
+
+/// What may be passed as a call's instance.
+template <class T>
+inline constexpr bool is_instance = ExecutionSpace<T>;
+
+/// The optional leading arguments of a call. `ranks` is null unless `Across`.
+template <class Instance, bool Across = false>
+struct CallOptions {
+  const std::string& label;
+  const Instance& instance;
+  Workspace* workspace;
+  const Ranks* ranks = nullptr;
+};
+
+/// The caller's instance, or else the default one of `Fallback`.
+template <class Fallback, class Instance>
+decltype(auto) instance_or(const Instance& instance) {
+  if constexpr (std::is_same_v<Instance, NoInstance>) {
+    return Fallback{};
+  } else {
+    return instance;
+  }
+}
+
+/// Moves a label, an instance, a workspace and ranks from the front of the arguments into the options, and
+/// passes the rest to `Call::run`.
+template <class Call, class Instance, bool Across, class First, class... Rest>
+auto parse_call(const CallOptions<Instance, Across>& given, First& first, Rest&... rest) {
+  using Type = std::remove_cv_t<First>;
+  if constexpr (sizeof...(Rest) == 0) {
+    return Call::run(given, first);
+  } else if constexpr (is_instance<Type>) {
+    return parse_call<Call>(CallOptions<Type, Across>{given.label, first, given.workspace, given.ranks},
+                            rest...);
+  } else if constexpr (std::is_same_v<First, Workspace>) {
+    return parse_call<Call>(CallOptions<Instance, Across>{given.label, given.instance, &first, given.ranks},
+                            rest...);
+  } else if constexpr (std::is_same_v<Type, Ranks>) {
+    return parse_call<Call>(CallOptions<Instance, true>{given.label, given.instance, given.workspace, &first},
+                            rest...);
+  } else if constexpr (std::is_convertible_v<First&, std::string_view>) {
+    const std::string label(std::string_view{first});
+    return parse_call<Call>(
+        CallOptions<Instance, Across>{label, given.instance, given.workspace, given.ranks}, rest...);
+  } else {
+    return Call::run(given, std::as_const(first), std::as_const(rest)...);
+  }
+}
+
+template <class Call, class... Arguments>
+auto make_call(Arguments&... arguments) {
+  static const std::string label = std::string("blockfold::") + Call::name;
+  return parse_call<Call>(CallOptions<NoInstance>{label, NoInstance{}, nullptr}, arguments...);
+}
+
+}  // namespace detail
+}  // namespace blockfold
