@@ -42,6 +42,18 @@ TEST(Bins, HaveOutputsForUnderOverAndNan) {
   });
 }
 
+TEST(Bins, A64BitKeyIsNotRoundedAcrossAnEdge) {
+  constexpr std::int64_t edge = std::int64_t{1} << 60U;
+  const auto keys = view_of<std::int64_t>(
+      {-edge - 1, -edge, edge - 1, edge, 2 * edge, 2 * edge + 1, std::numeric_limits<std::int64_t>::max()});
+  const auto edges = bf::Edges::listed({-0x1p60, 0x1p60, 0x1p61});
+  for_each_engine([&](const auto& engine) {
+    EXPECT_THAT(values_of(bf::reduce(engine, view_of<double>({1, 2, 4, 8, 16, 32, 64}), bf::bins(keys, edges),
+                                     bf::Sum{})),
+                ElementsAre(2 + 4, 8 + 16, 1, 32 + 64, 0));
+  });
+}
+
 TEST(Bins, EdgesComeOutAsTheyWouldBeTyped) {
   EXPECT_EQ(bf::Edges::linear(10, 0, 1).values()[3], 0.3);
   EXPECT_EQ(bf::Edges::linear(49, 0, 49).values()[1], 1);

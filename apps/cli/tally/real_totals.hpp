@@ -169,8 +169,8 @@ class RealTotals {
   Total<2> squares_{};
   Total<2> whole_squares_{};
   Total<1> volume_{};
-  Total<2> integral_;
-  Total<2> weighted_magnitudes_;
+  Total<2> integral_{};
+  Total<2> weighted_magnitudes_{};
   Total<3> weighted_squares_{};
 };
 

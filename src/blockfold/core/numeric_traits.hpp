@@ -10,7 +10,7 @@ namespace blockfold {
 /// How the built-in reducers treat an element type. Specialise it to add a number type of your own:
 /// `value_type` is the arithmetic type that an element is `static_cast` to, and that results are given in;
 /// `accumulator_type` is the one that sums and products are kept in. An optional `static constexpr double
-/// epsilon` is the relative error that the type allows in a sum, which may then be cheaper.
+/// epsilon` is the relative error that the type allows in a sum.
 template <class T>
 struct NumericTraits {};
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -15,20 +16,38 @@
 namespace blockfold {
 namespace detail {
 
-/// Keys are compared as `double`.
+/// A `double` that is in the same bin as a key. A key with more digits is rounded down, because a bin
+/// includes its lower edge.
 struct AsKey {
+  /// The last edge, which alone belongs to the bin below it.
+  double upper;
+
   template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(const T& key) const {
-    return static_cast<double>(widened(key));
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(const T& cell) const {
+    const auto key = widened(cell);
+    using Key = std::remove_const_t<decltype(key)>;
+    constexpr int digits = std::numeric_limits<Key>::digits;
+    const auto nearest = static_cast<double>(key);
+    if constexpr (digits > std::numeric_limits<double>::digits) {
+      constexpr double infinity = std::numeric_limits<double>::infinity();
+      bool too_high = false;
+      if constexpr (std::is_integral_v<Key>) too_high = nearest >= std::ldexp(1.0, digits);
+      if (!too_high && static_cast<Key>(nearest) == key) return nearest;
+      const double below =
+          too_high || static_cast<Key>(nearest) > key ? std::nextafter(nearest, -infinity) : nearest;
+      return below == upper ? infinity : below;
+    } else {
+      return nearest;
+    }
   }
 };
 
 template <class Source>
-auto key_field(const Source& source) {
+auto key_field(const Source& source, [[maybe_unused]] const Edges& edges) {
   if constexpr (Ieee<typename FieldOf<Source>::value_type>) {
     return FieldOf<Source>(as_operand(source));
   } else {
-    return map(AsKey{}, source);
+    return map(AsKey{edges.values().back()}, source);
   }
 }
 
@@ -83,7 +102,10 @@ template <class... Sources>
 auto binning([[maybe_unused]] const std::array<Edges, sizeof...(Sources)>& edges,
              [[maybe_unused]] const Sources&... sources) {
   if constexpr ((NumberField<Sources> && ...)) {
-    return Binning<decltype(key_field(sources))...>{{}, {{key_field(sources)}...}, edges};
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return Binning<decltype(key_field(sources, edges[I]))...>{
+          {}, {{key_field(sources, edges[I])}...}, edges};
+    }(std::index_sequence_for<Sources...>{});
   } else {
     static_assert(any_invalid<Sources...>,
                   "blockfold::bins: the keys must be a block, a View or a field of numbers");
