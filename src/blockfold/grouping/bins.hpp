@@ -24,8 +24,8 @@ struct AsKey {
 
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION double operator()(const T& cell) const {
-    const auto key = widened(cell);
-    using Key = std::remove_const_t<decltype(key)>;
+    using Key = typename NumericTraits<T>::value_type;
+    const auto key = static_cast<Key>(cell);
     constexpr int digits = std::numeric_limits<Key>::digits;
     const auto nearest = static_cast<double>(key);
     if constexpr (digits > std::numeric_limits<double>::digits) {
