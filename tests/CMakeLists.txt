@@ -22,6 +22,7 @@ list(APPEND test_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CON
   OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
 
 set(BLOCKFOLD_TEST_FILES . CACHE STRING "A regular expression for the files of the library's tests that are built")
+set(BLOCKFOLD_TEST_FLAGS $<$<NOT:$<CONFIG:Debug>>:-Og> CACHE STRING "How the library's and the groupings' tests are optimised")
 option(BLOCKFOLD_UNITY_TESTS "Compile the tests in a few large units, which is faster from cold" OFF)
 
 # Open MPI gets a folder for each test, because a job that ends deletes the one that another may be starting in.
@@ -56,7 +57,7 @@ function(blockfold_add_pytest name label)
   blockfold_set_up_test(${name} ${label})
 endfunction()
 
-# Lightly optimised, because these take far longer to compile than to run.
+# Lightly optimised by default, because these take far longer to compile than to run. .ci/extended optimises them all.
 blockfold_add_tests(library_tests library
   SOURCES
     block/block_test.cpp
@@ -91,7 +92,7 @@ blockfold_add_tests(library_tests library
     reducer/user_test.cpp
     reducer/weighted_test.cpp
     reducer/widths_test.cpp
-  OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Og>)
+  OPTIONS ${BLOCKFOLD_TEST_FLAGS})
 
 blockfold_add_tests(grouping_tests library
   SOURCES
@@ -103,7 +104,7 @@ blockfold_add_tests(grouping_tests library
     grouping/overlap_test.cpp
     grouping/segments_test.cpp
     grouping/small_windows_test.cpp
-  OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Og>)
+  OPTIONS ${BLOCKFOLD_TEST_FLAGS})
 
 # On a host these run the GPU's kernels in teams of up to eight threads.
 blockfold_add_tests(gpu_tests gpu SOURCES gpu/groupings_test.cpp gpu/heat_test.cpp gpu/reducers_test.cpp
@@ -122,7 +123,10 @@ blockfold_add_tests(native_tests flags
   SOURCES field/contraction_test.cpp field/function_test.cpp field/large_test.cpp grouping/computed_test.cpp
     grouping/large_test.cpp reducer/each_test.cpp reducer/long_test.cpp reducer/weighted_test.cpp)
 blockfold_tune_for_this_machine(native_tests)
-blockfold_add_tests(o2_tests flags SOURCES field/strides_test.cpp reducer/mixed_test.cpp OPTIONS -O2)
+blockfold_add_tests(o2_tests flags
+  SOURCES engine/bits_test.cpp engine/traps_test.cpp field/strides_test.cpp grouping/small_windows_test.cpp
+    reducer/mixed_test.cpp
+  OPTIONS -O2)
 blockfold_add_tests(fast_math_tests flags SOURCES reduce/fast_math_test.cpp OPTIONS -ffast-math)
 blockfold_tune_for_this_machine(fast_math_tests)
 target_link_options(fast_math_tests PRIVATE -ffast-math)

@@ -88,7 +88,7 @@ void ArrayTiles::enter(const Shape& shape, const ArrayMemory& memory, std::int64
   if (rank_ > 0 && axes_[0].stride == cell_bytes_) {
     const std::int64_t row = axes_[0].extent;
     const bool whole_packets = aligned && row % packet_cells == 0;
-    prefetch_ = uncached_ && row >= packet_cells;
+    prefetch_ = uncached_ && (whole_packets || row >= short_row);
     if (uncached_ && !whole_packets) {
       ahead_ = a_tile_ahead();
       if (!prefetch_) row_ahead_ = ahead_;

@@ -19,7 +19,7 @@ struct RaggedRows {
   std::int64_t cell_bytes;
   int length;
   int count;
-  /// What is copied from the start of a row is prefetched from so many bytes on.
+  /// Unless this is 0, each row prefetches the one that is so many bytes on.
   std::ptrdiff_t ahead;
 
   /// Where in the tile the first row begins.
@@ -103,7 +103,10 @@ class RowTaker {
     auto at = static_cast<std::size_t>(rows.at);
     for (std::int64_t row = 0; row < rows.count; ++row) {
       const std::byte* const from = rows.first + row * rows.stride;
-      prefetch_past(from, rows.ahead);
+      if (rows.ahead != 0) {
+        for (std::int64_t line = 0; line < rows.length * cell + 63; line += 64)
+          prefetch_past(from + line, rows.ahead);
+      }
       std::byte* const to = rows.buffer + at * cell;
       copy(to, from, packet);
       copy(to + tail, from + tail, packet);

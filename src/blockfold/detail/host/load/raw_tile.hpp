@@ -17,6 +17,9 @@ inline constexpr int table_packets = max_packets + 16;
 /// One core draws more from memory when it reads several distant places at once.
 inline constexpr int streams = 4;
 
+/// A ragged row of fewer cells is mostly copied, and not read in place.
+inline constexpr int short_row = 3 * packet_cells;
+
 /// Whether a field is probably not in the cache.
 constexpr bool is_uncached(std::int64_t cells, std::size_t cell_bytes) {
   return cells >= static_cast<std::int64_t>((std::size_t{4} << 20U) / cell_bytes);

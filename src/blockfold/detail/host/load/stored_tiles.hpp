@@ -198,13 +198,13 @@ class Tiles<F, Order> {
   std::conditional_t<Walk::crosses_blocks, Gatherer<F>, Unused> gatherer_;
 };
 
-/// Whether to read a field in several streams. In ragged rows that are longer than a packet but shorter than
-/// a tile, too many packets straddle two rows.
+/// Whether to read a field in several streams. Short ragged rows gain nothing, because most of their cells
+/// are copied first.
 template <Traversal Order, ReadInPlace F, class Walk>
 bool streams_pay(const F& field, const Walk& walk) {
   if (!is_uncached(domain_of(field).size(), sizeof(typename F::value_type))) return false;
   const std::int64_t row = Tiles<F, Order>::row(field, walk);
-  return row <= packet_cells || row >= max_tile_cells || row % packet_cells == 0;
+  return row <= packet_cells || row >= short_row || row % packet_cells == 0;
 }
 
 }  // namespace blockfold::detail::host
