@@ -25,7 +25,7 @@ TEST(SmallWindows, MatchTheOracle) {
 
 TEST(SmallWindows, AMeanDoesNotOverflow) {
   const auto cell = [](int j, int i) {
-    return j / 2 == 30 && i / 2 == 7 ? 1.5e308 : j / 2 + 100.0 * (i / 2);
+    return j / 2 == 30 && i / 2 == 7 ? 1.5e308 : j - j % 2 + 100.0 * (i - i % 2);
   };
   for_each_host_instance([&](const Host& host) {
     const auto [means, most] = bf::reduce(host, bf::field(bf::Box<2>{.end = {200, 40}}, cell),

@@ -57,7 +57,7 @@ struct RowNumber {
 /// Calls `body(grouping, outputs)` with a grouping of each kind whose first outputs are the rows of the box.
 template <class Body>
 void for_each_grouping_by_row(const bf::Box<2>& box, const Body& body) {
-  const int rows = box.extent(0);
+  const auto rows = static_cast<int>(box.extent(0));
   const auto run = [&](const char* name, const auto& grouping, int outputs) {
     SCOPED_TRACE(name);
     body(grouping, outputs);

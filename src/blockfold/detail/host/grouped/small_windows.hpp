@@ -127,9 +127,11 @@ struct BufferRangeLoop {
 template <class Leaf>
 using Locates = std::bool_constant<requires(const Leaf& leaf) { leaf.sites; }>;
 
+/// The buffer is on the stack and the states are in registers, so neither may be large.
 template <class F, class Fusion, class Partition>
-concept MayHaveSmallWindows = is_lattice<Partition> && !F::masked && !any_leaf<Locates, Fusion>() &&
-                              sizeof(typename Fusion::state_type) <= 128;
+concept MayHaveSmallWindows =
+    is_lattice<Partition> && !F::masked && !any_leaf<Locates, Fusion>() &&
+    sizeof(typename F::value_type) <= 64 && sizeof(typename Fusion::state_type) <= 128;
 
 /// One pass over a field, for a lattice that `suits` it.
 template <Traversal Order, class F, class Fusion, class Sink>
