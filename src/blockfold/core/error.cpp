@@ -9,6 +9,8 @@ void fail(std::string_view call, const std::string& problem) {
   throw Error("blockfold::" + std::string(call) + ": " + problem);
 }
 
+void fail(const char* message) { throw Error(message); }
+
 std::string quote(const std::string& label, std::string_view unlabelled) {
   return label.empty() ? std::string(unlabelled) : '"' + label + '"';
 }

@@ -18,6 +18,9 @@ namespace detail {
 /// Throws "blockfold::CALL: PROBLEM".
 [[noreturn]] void fail(std::string_view call, const std::string& problem);
 
+/// Throws a message that is already complete.
+[[noreturn]] void fail(const char* message);
+
 /// A label in quotes, or `unlabelled` if it is empty.
 std::string quote(const std::string& label, std::string_view unlabelled);
 

@@ -29,13 +29,13 @@ struct AsKey {
     constexpr int digits = std::numeric_limits<Key>::digits;
     const auto nearest = static_cast<double>(key);
     if constexpr (digits > std::numeric_limits<double>::digits) {
-      constexpr double infinity = std::numeric_limits<double>::infinity();
       bool too_high = false;
       if constexpr (std::is_integral_v<Key>) too_high = nearest >= std::ldexp(1.0, digits);
       if (!too_high && static_cast<Key>(nearest) == key) return nearest;
-      const double below =
-          too_high || static_cast<Key>(nearest) > key ? std::nextafter(nearest, -infinity) : nearest;
-      return below == upper ? infinity : below;
+      const double below = too_high || static_cast<Key>(nearest) > key
+                               ? std::nextafter(nearest, -infinity<double>())
+                               : nearest;
+      return below == upper ? infinity<double>() : below;
     } else {
       return nearest;
     }

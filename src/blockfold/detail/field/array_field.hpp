@@ -170,7 +170,7 @@ using FieldOf = std::remove_cvref_t<decltype(detail::as_operand(std::declval<con
 template <FieldLike Source>
 decltype(auto) as_field(const Source& source) {
   decltype(auto) field = as_operand(source);
-  if (field.postponed != nullptr) throw Error(field.postponed);
+  if (field.postponed != nullptr) fail(field.postponed);
   return field;
 }
 
