@@ -23,6 +23,13 @@ TEST(SmallWindows, MatchTheOracle) {
   }
 }
 
+TEST(SmallWindows, AKokkosReducerLocatesItsCell) {
+  Kokkos::MinLoc<double, int>::value_type unused{};
+  const auto lowest =
+      bf::reduce(view_of<double>({3, 1, 5, 2}), bf::windows(2), Kokkos::MinLoc<double, int>(unused));
+  EXPECT_EQ(std::pair(lowest(0).loc, lowest(1).loc), std::pair(1, 3));
+}
+
 TEST(SmallWindows, AMeanDoesNotOverflow) {
   const auto cell = [](int j, int i) {
     return j / 2 == 30 && i / 2 == 7 ? 1.5e308 : j - j % 2 + 100.0 * (i - i % 2);

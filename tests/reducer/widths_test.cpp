@@ -12,8 +12,18 @@ struct Brain {
   }
 };
 
+/// Value-initialised, it is 1.
+struct PowerOfTwo {
+  int exponent;
+
+  KOKKOS_FUNCTION explicit operator double() const { return 1 << exponent; }
+};
+
 }  // namespace
 }  // namespace test
+
+template <>
+struct blockfold::NumericTraits<test::PowerOfTwo> : NumericTraits<double> {};
 
 template <>
 struct blockfold::NumericTraits<test::Brain> : NumericTraits<float> {};
@@ -52,6 +62,21 @@ static_assert(std::is_same_v<Result<_Float16, bf::Max>, float>);
 
 static_assert(std::is_same_v<Result<Kokkos::Experimental::bhalf_t, bf::Mean>, float>);
 static_assert(std::is_same_v<Result<bf::RelaxedFloat, bf::Sum>, float>);
+
+struct HasExponentThree {
+  KOKKOS_FUNCTION bool operator()(PowerOfTwo cell) const { return cell.exponent == 3; }
+};
+
+TEST(Widths, AMaskedCellAddsNothingWhateverItsTypeStartsAs) {
+  std::vector<PowerOfTwo> cells(200, PowerOfTwo{5});
+  cells[7] = cells[150] = cells[151] = {3};
+  const auto kept = bf::where(view_of(cells), HasExponentThree{});
+  for_each_engine([&](const auto& engine) {
+    EXPECT_EQ(bf::reduce(engine, kept, bf::Sum{}, bf::Mean{}), std::tuple(24, 8));
+    const auto halves = bf::reduce(engine, kept, bf::windows(100), bf::Sum{});
+    EXPECT_EQ(std::pair(halves(0), halves(1)), std::pair(8.0, 16.0));
+  });
+}
 
 TEST(Widths, ARelaxedFloatKeepsItsRangeAndItsEpsilon) {
   std::mt19937_64 random(1);

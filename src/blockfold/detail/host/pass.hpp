@@ -96,7 +96,7 @@ class Pass {
       for (std::int64_t place = index * tile_cells<T>; place < end; place += tile_cells<T>)
         fold(static_cast<int>(std::min<std::int64_t>(tile_cells<T>, end - place)));
     };
-    if constexpr (ReadInPlace<F>) {
+    if constexpr (!Accumulates<F>) {
       for_each_tile([&](int count) { aggregators.add(*fused_, tiles.next(count), walk_); });
     } else {
       Accumulators<Leaves, T> sums(*fused_);

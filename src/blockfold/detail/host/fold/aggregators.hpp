@@ -102,8 +102,9 @@ class Aggregators<List<Leaves...>, std::index_sequence<I...>>
           if (!ready) simd::kernels<U>().summarise(&cells, parts, &summary);
         }
         const Step<U, Walk> step{cells, ready ? *given : summary, walk};
-        (add_step < Accumulated, same_cells<First, Leaves> && takes_tile < Accumulated, T, I,
-         Leaves >> (item<I>(*this), Leaves::reducer_in(root), step), ...);
+        (add_step<Accumulated, (same_cells<First, Leaves> && takes_tile<Accumulated, T, I, Leaves>)>(
+             item<I>(*this), Leaves::reducer_in(root), step),
+         ...);
       });
     }
   }

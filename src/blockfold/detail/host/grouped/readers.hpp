@@ -9,10 +9,10 @@
 
 // A mapper tells a reader where the next cells of a tile go, up to the one at `stop`:
 //
-//   along(stop, output)                 all to one output
-//   along_or_later(stop, output, stretches)  the same, but a short stretch may wait in `stretches` until
-//   `take(stretches)` across(start, stop, output, step)   the cell at `start` to `output`, and each later one
-//   `step` further across_rows(stop, output, rows)     whole rows, each to consecutive outputs
+//   along(stop, output)                  all to one output
+//   along_or_later(stop, output, later)  the same, but a short stretch may wait until `take(later)`
+//   across(start, stop, output, step)    the cell at `start` to `output`, and each next one `step` further
+//   across_rows(stop, output, rows)      whole rows, each to consecutive outputs
 //
 // Readers are values, so that they stay in registers.
 

@@ -125,7 +125,7 @@ struct BufferRangeLoop {
 };
 
 template <class Leaf>
-using Locates = std::bool_constant<requires(const Leaf& leaf) { leaf.sites; }>;
+using Locates = std::bool_constant<UsesPositions<Leaf> || requires(const Leaf& leaf) { leaf.sites; }>;
 
 /// The buffer is on the stack and the states are in registers, so neither may be large.
 template <class F, class Fusion, class Partition>

@@ -54,7 +54,7 @@ class Sweep {
   void run(const Cells& box, const Walk& walk, const SpanStart& start, std::int64_t count) {
     Tiles<F, Order> tiles(field, walk, start.place, room.buffer);
     Mapper<Order, Partition> mapper(partition, box, walk, start);
-    if constexpr (!Partition::scatters && !ReadInPlace<F> && !Accumulators<Leaves, T>::needs.tile) {
+    if constexpr (!Partition::scatters && Accumulates<F> && !Accumulators<Leaves, T>::needs.tile) {
       if (mapper.stretch_cells() >= long_stretch) {
         for (constexpr int most = 1 << 30; count > 0; count -= most)
           tiles.fold_stretches(static_cast<int>(std::min<std::int64_t>(count, most)), fused, mapper, states);

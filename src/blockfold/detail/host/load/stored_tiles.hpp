@@ -207,4 +207,8 @@ bool streams_pay(const F& field, const Walk& walk) {
   return row <= packet_cells || row >= short_row || row % packet_cells == 0;
 }
 
+/// A field whose cells may go straight to accumulators. Any other is folded from tiles.
+template <class F>
+concept Accumulates = !ReadInPlace<F> && (!F::masked || has_zero<typename F::value_type>());
+
 }  // namespace blockfold::detail::host

@@ -14,8 +14,7 @@
 #include <blockfold/detail/host/load/patches.hpp>
 #include <blockfold/detail/host/load/tile.hpp>
 
-// The only part of the host engine that depends on a field's type: `Tiles<F, Order>` takes one tile of cells
-// after another, from a place in the traversal onwards.
+// `Tiles<F, Order>` takes one tile of a field's cells after another, from a place in the traversal onwards.
 
 namespace blockfold::detail::host {
 
@@ -33,6 +32,22 @@ template <class T>
     return cell;
   } else {
     return kept ? cell : T{};
+  }
+}
+
+/// Whether what `zero_unless` gives adds nothing to a sum. A number type of a user's may start as any value.
+template <class T>
+constexpr bool has_zero() {
+  if constexpr (is_weighted<T>) {
+    return has_zero<UnweightedType<T>>();
+  } else if constexpr (HasElements<T>) {
+    return has_zero<typename Parts<T>::element>();
+  } else if constexpr (HasParts<T>) {
+    return []<std::size_t... I>(std::index_sequence<I...>) {
+      return (has_zero<PartType<T, I>>() && ...);
+    }(std::make_index_sequence<Parts<T>::count>{});
+  } else {
+    return std::is_arithmetic_v<T>;
   }
 }
 
