@@ -11,6 +11,7 @@
 #include <blockfold/detail/host/load/tiles.hpp>
 #include <blockfold/detail/host/schedule.hpp>
 #include <blockfold/detail/partition/lattice.hpp>
+#include <blockfold/detail/reducer/kokkos_reducer.hpp>
 
 // Coarsening has an output for every few cells, so it keeps no table of states. It evaluates the cells of
 // some whole windows into a buffer, and then makes each result in registers. The buffer has a layer for each
