@@ -13,6 +13,7 @@
 #include <blockfold/detail/support/contraction.hpp>
 #include <blockfold/detail/support/invoke.hpp>
 #include <blockfold/detail/team/box_fold.hpp>
+#include <blockfold/detail/team/lanes.hpp>
 
 namespace blockfold {
 namespace detail {
@@ -73,8 +74,8 @@ class TeamReducer {
     int lane = -1;
     Kokkos::single(Kokkos::PerThread(team), [&] { lane = team.team_rank(); });
 
-    if (lane == 0) *shared = fused_.identity();
-    team.team_barrier();
+    const engine::Lane<Fusion> own{lane, team.team_size(), 1, slots, shared};
+    own.begin(team, fused_);
     Part part = engine::ThreadFold<Fusion>::start(fused_);
     if (lane >= 0) {
       using Field = detail::InlineField<T, Rank, Index, Function>;
@@ -84,8 +85,7 @@ class TeamReducer {
           engine::Turns::of<Fusion::commutative>(box.size(), 1, 0, team.team_size(), lane)}
           .take(box, 0, box.size());
     }
-    engine::merge_lanes(team, fused_, lane, team.team_size(), slots, *shared, part);
-    if (lane == 0) engine::ThreadFold<Fusion>::settle(*shared, slots[0]);
+    own.end(team, fused_, part);
     team.team_barrier();
     const auto results = finish(*shared, box, typename Fusion::places{});
     team.team_barrier();
@@ -104,12 +104,14 @@ class TeamReducer {
                                                            const Function& function) const {
     State state = fused_.identity();
     const detail::InlineField<T, Rank, Index, Function> field{box, function};
-    auto cell = box.begin;
-    for (std::int64_t place = 0; place < box.size(); ++place) {
-      if (place > 0) detail::team::Stride(box, 1).advance(box, cell);
-      T value{};
-      field.template load<false>(cell, value);
-      fused_.add(state, value, place);
+    for (std::int64_t place = 0; place < box.size();) {
+      const auto span = detail::team::walkable(box, place, box.size() - place);
+      detail::team::Walk walk(span.box, span.place, 1);
+      for (const std::int64_t end = place + span.count; place < end; ++place, walk.advance()) {
+        T value{};
+        field.template load<false>(walk.cell(), value);
+        fused_.add(state, value, place);
+      }
     }
     return finish(state, box, typename Fusion::places{});
   }

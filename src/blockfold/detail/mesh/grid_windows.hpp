@@ -7,6 +7,7 @@
 #include <string>
 #include <type_traits>
 
+#include <blockfold/detail/mesh/list_boxes.hpp>
 #include <blockfold/detail/partition/keyed.hpp>
 #include <blockfold/field/field.hpp>
 #include <blockfold/grouping/windows.hpp>
@@ -40,6 +41,33 @@ struct WindowNumber {
   KOKKOS_FORCEINLINE_FUNCTION int along(const BlockEntry<Rank>& entry, int axis, int index) const {
     const double middle = static_cast<double>(entry.box.begin[axis]) + 0.5 + index;
     return static_cast<int>(middle * (static_cast<double>(levels[entry.level].scale[axis]) * inverses[axis]));
+  }
+};
+
+/// The host engine takes a mesh's windows as keys, so that it reads each block from end to end. The team
+/// engine gathers each window's cells.
+template <class Keys, int Rank>
+struct GridWindows : Keys {
+  using keyed_type = Keys;
+
+  /// In cells of level 0, or 0 on a reduced axis.
+  Cuts<Rank> widths;
+  Box<Rank, std::int64_t> windows;
+
+  /// They are made the first time, and the mesh keeps them.
+  template <Traversal Order, class Execution>
+  BoxLists<Rank> box_lists(const Execution& execution, const Mesh<Rank>& mesh) const {
+    BoxLists<Rank> lists;
+    if (mesh.size() > 0) {
+      constexpr int kind = -1;  // Apart from those of the plans for ghosts.
+      lists = data_of(mesh)->cached(execution, to_point(widths), kind, [&](Storage& storage) {
+        return list_boxes(tables_of(mesh), widths, windows, storage);
+      });
+    }
+    lists.windows = windows;
+    const int fastest = Order == Traversal::last_fastest ? Rank - 1 : 0;
+    lists.across = Order != Traversal::first_fastest && widths[fastest] < 8 && windows.end[fastest] > 1;
+    return lists;
   }
 };
 
@@ -81,14 +109,17 @@ template <int Rank>
 auto plan_grid(const Mesh<Rank>& mesh, const Cuts<Rank>& cuts, const Agreement& /*agreed*/) {
   const auto [lattice, shape] = coarse_lattice(mesh, cuts);
   WindowNumber<Rank> number{tables_of(mesh).blocks, tables_of(mesh).levels, {}, lattice.windows.end};
+  Cuts<Rank> widths;
   for (int axis = 0; axis < Rank; ++axis) {
+    widths[axis] = cuts[axis] == 0 ? 0 : lattice.window[axis];
     number.inverses[axis] =
         cuts[axis] == 0 ? 0
                         : 1 / (static_cast<double>(lattice.window[axis]) * finest_cells_in_one(mesh, axis));
   }
   const auto keys = function_field<void, Layout::right>(mesh, number);
   const auto count = static_cast<int>(lattice.outputs());
-  return Plan<Keyed<Key<std::remove_const_t<decltype(keys)>, Numbered>>>{{{{{keys, {count}}}}, count}, shape};
+  using Keys = Keyed<Key<std::remove_const_t<decltype(keys)>, Numbered>>;
+  return Plan<GridWindows<Keys, Rank>>{{{{{{keys, {count}}}}, count}, widths, lattice.windows}, shape};
 }
 
 }  // namespace blockfold::detail

@@ -78,22 +78,32 @@ struct Keyed {
     spans_between<OnHost, Order>(domain, 0, domain.size(), visit);
   }
 
-  /// Negative if there is none.
+  using Values = Pack<typename Keys::field_type::value_type...>;
+
+  /// False if the cell has no output. It is apart from `output_of` so that many loads can be in flight.
   template <bool OnHost, class Cell>
-  KOKKOS_FORCEINLINE_FUNCTION int output_of(const Cell& cell) const {
-    return output_of<OnHost>(cell, std::index_sequence_for<Keys...>{});
+  KOKKOS_FORCEINLINE_FUNCTION bool load(const Cell& cell, Values& values) const {
+    return load<OnHost>(cell, values, std::index_sequence_for<Keys...>{});
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION int output_of(const Values& values) const {
+    return output_of(values, std::index_sequence_for<Keys...>{});
   }
 
  private:
   template <bool OnHost, class Cell, std::size_t... I>
-  KOKKOS_FORCEINLINE_FUNCTION int output_of(const Cell& cell, std::index_sequence<I...> /*all*/) const {
-    Pack<typename Keys::field_type::value_type...> values{};
+  KOKKOS_FORCEINLINE_FUNCTION bool load(const Cell& cell, Values& values,
+                                        std::index_sequence<I...> /*all*/) const {
     bool kept = true;
     ((kept &= item<I>(keys).field.template load<OnHost>(cell, item<I>(values))), ...);
+    return kept;
+  }
+
+  template <std::size_t... I>
+  KOKKOS_FORCEINLINE_FUNCTION int output_of(const Values& values, std::index_sequence<I...> /*all*/) const {
     int output = 0;
-    if (kept)
-      ((output = output * item<I>(keys).scale.size() + item<I>(keys).scale.find(item<I>(values))), ...);
-    return kept ? output : -1;
+    ((output = output * item<I>(keys).scale.size() + item<I>(keys).scale.find(item<I>(values))), ...);
+    return output;
   }
 };
 

@@ -20,9 +20,7 @@ struct Offsets {
   KOKKOS_FUNCTION std::int64_t outputs() const { return count; }
   host::Shape shape() const { return {1, {count}}; }
   static bool runs_across() { return false; }
-
-  /// More than the mean if one is far longer, so that it is not left to a single thread.
-  std::int64_t usual_cells(std::int64_t cells) const { return Kokkos::max(cells / count, longest / 512); }
+  std::int64_t usual_cells(std::int64_t cells) const { return usual_share(cells / count, longest); }
 
   template <bool OnHost, Traversal Order, class Domain, class Visit>
   KOKKOS_FUNCTION void spans(const Domain& domain, std::int64_t first, std::int64_t end,

@@ -77,6 +77,12 @@ KOKKOS_FUNCTION void spans_within(const Domain& domain, const Box<Rank, std::int
   }
 }
 
+/// The cells to plan for in an output. It is more than the mean if one is far longer, so that that one is not
+/// left to a single thread.
+inline std::int64_t usual_share(std::int64_t mean, std::int64_t longest) {
+  return Kokkos::max(mean, longest / 64);
+}
+
 /// How many cells some outputs have.
 template <bool OnHost, Traversal Order, class Partition, class Domain>
 KOKKOS_FUNCTION std::int64_t count_cells(const Partition& partition, const Domain& domain, std::int64_t first,

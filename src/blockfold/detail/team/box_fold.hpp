@@ -6,10 +6,10 @@
 
 #include <blockfold/detail/domain/traversal.hpp>
 #include <blockfold/detail/field/field_base.hpp>
-#include <blockfold/detail/team/stride.hpp>
 #include <blockfold/detail/team/thread_fold.hpp>
+#include <blockfold/detail/team/walk.hpp>
 
-// What the team kernels share.
+// How one thread of a team folds its cells.
 
 namespace blockfold::detail::team {
 
@@ -35,22 +35,31 @@ KOKKOS_FORCEINLINE_FUNCTION PositionIn<F> position_in([[maybe_unused]] const F& 
   }
 }
 
-/// One thread's cells of a run that several share. They take turns along it, which coalesces their loads,
-/// unless order matters; then each takes one stretch.
+/// The places of one thread's cells: every `step`, up to `end`.
 struct Turns {
   std::int64_t place;
-  std::int64_t count;
+  std::int64_t end;
   int step;
 
-  /// The run is share `part` of `parts` of all the `cells`.
+  /// Threads take turns, which coalesces their loads.
+  KOKKOS_FUNCTION static Turns interleaved(int thread, int threads) {
+    return {thread, Kokkos::Experimental::finite_max_v<std::int64_t>, threads};
+  }
+
+  /// Each thread takes one stretch, which keeps the cells in order.
+  KOKKOS_FUNCTION static Turns ordered(std::int64_t cells, std::int64_t thread, std::int64_t threads) {
+    return {share_begin(cells, threads, thread), share_begin(cells, threads, thread + 1), 1};
+  }
+
+  /// Each team takes one stretch, and shares it out in the first of those ways that the reducer allows.
   template <bool Commutative>
-  KOKKOS_FUNCTION static Turns of(std::int64_t cells, int parts, int part, int threads, int thread) {
-    const std::int64_t rounds = divide_up(cells, threads);
-    const std::int64_t first_round = share_begin(rounds, parts, part);
-    const std::int64_t count = share_begin(rounds, parts, part + 1) - first_round;
-    const int step = Commutative ? threads : 1;
-    const std::int64_t place = first_round * threads + thread * (Commutative ? 1 : count);
-    return {place, place < cells ? Kokkos::min(count, divide_up(cells - place, step)) : 0, step};
+  KOKKOS_FUNCTION static Turns of(std::int64_t cells, int teams, int team, int threads, int thread) {
+    if constexpr (Commutative) {
+      const Turns rounds = ordered(divide_up(cells, threads), team, teams);
+      return {rounds.place * threads + thread, Kokkos::min(rounds.end * threads, cells), threads};
+    } else {
+      return ordered(cells, std::int64_t{team} * threads + thread, std::int64_t{teams} * threads);
+    }
   }
 };
 
@@ -70,28 +79,29 @@ struct BoxFold {
   /// Takes the cells that come before the place `end`, from a box whose first cell has the place `first`.
   template <class Domain>
   KOKKOS_FORCEINLINE_FUNCTION void take(const Domain& box, std::int64_t first, std::int64_t end) {
-    if (turns.count == 0 || turns.place >= end) return;
-    std::int64_t count = Kokkos::min(turns.count, divide_up(end - turns.place, turns.step));
-    turns.count -= count;
-    const Stride stride(box, turns.step);
-    auto cell = cell_at(box, turns.place - first);
-    for (; count > batch; count -= batch) take_batch<true>(box, stride, cell, batch);
-    take_batch<false>(box, stride, cell, static_cast<int>(count));
+    end = Kokkos::min(end, turns.end);
+    while (turns.place < end) {
+      const auto span = walkable(box, turns.place - first, end - turns.place);
+      Walk walk(span.box, span.place, turns.step);
+      std::int64_t left = span.count;
+      for (; left > (batch - 1) * turns.step; left -= batch * turns.step) take_batch<true>(walk, 0);
+      if (left > 0) take_batch<false>(walk, static_cast<int>(left));
+    }
   }
 
  private:
-  /// The last batch may be short, and does not step beyond its last cell, which may be the box's.
-  template <bool More, class Domain, class Step, class Cell>
-  KOKKOS_FORCEINLINE_FUNCTION void take_batch(const Domain& box, const Step& stride, Cell& cell, int count) {
+  /// Unless the batch is `Full`, it ends after `left` places.
+  template <bool Full, class Cells>
+  KOKKOS_FORCEINLINE_FUNCTION void take_batch(Cells& walk, int left) {
     T values[batch] = {};
     bool kept[batch] = {};
     PositionIn<F> positions[batch] = {};
     for (int index = 0; index < batch; ++index) {
-      if (!More && index >= count) continue;
-      const Cell at = arrange<Order>(cell);
-      kept[index] = field.template load<OnHost>(at, values[index]);
-      positions[index] = position_in<Order, Whole>(field, at, turns.place);
-      if (More || index + 1 < count) stride.advance(box, cell);
+      if (!Full && index * turns.step >= left) continue;
+      const auto cell = arrange<Order>(walk.cell());
+      kept[index] = field.template load<OnHost>(cell, values[index]);
+      positions[index] = position_in<Order, Whole>(field, cell, turns.place);
+      walk.advance();
       turns.place += turns.step;
     }
     for (int index = 0; index < batch; ++index) {
@@ -99,62 +109,5 @@ struct BoxFold {
     }
   }
 };
-
-/// Merges the parts of `lanes` threads into the first slot, where the first of them can then read it. Merging
-/// neighbours keeps them in order. Every thread of the team calls this; one with a negative `lane` has no
-/// part.
-template <class Member, class Reducer, class Part>
-KOKKOS_FUNCTION void merge_lanes(const Member& team, const Reducer& reducer, int lane, int lanes, Part* slots,
-                                 typename Reducer::state_type& shared, const Part& part) {
-  using Fold = ThreadFold<Reducer>;
-  if (lane >= 0) slots[lane] = part;
-  // Only the first lane merges in the last round, so nothing else touches `shared` after its barrier.
-  for (int distance = 1; distance < lanes; distance *= 2) {
-    team.team_barrier();
-    const int left = 2 * distance * lane;
-    if (lane >= 0 && left + distance < lanes)
-      Fold::merge(reducer, slots[left], shared, slots[left + distance]);
-  }
-}
-
-/// Takes in one lane's share of the records of several teams.
-template <class Reducer, class State>
-KOKKOS_FUNCTION auto absorb_teams(const Reducer& reducer, int lane, int lanes, State& shared,
-                                  const typename ThreadFold<Reducer>::Record* records, int teams) {
-  auto part = ThreadFold<Reducer>::start(reducer);
-  if (lane < 0) return part;
-  const std::int64_t end = share_begin(teams, lanes, lane + 1);
-  for (std::int64_t other = share_begin(teams, lanes, lane); other < end; ++other)
-    ThreadFold<Reducer>::absorb(reducer, part, shared, records[other]);
-  return part;
-}
-
-/// True, on all its threads, for the last of `teams` teams to call this. It can then read what the others
-/// wrote before they did. The counter ends as it began, at zero.
-template <class Member>
-KOKKOS_FUNCTION bool arrives_last(const Member& team, unsigned* counter, int teams) {
-  team.team_barrier();
-  int last = 0;
-  if (team.team_rank() == 0) {
-    // Kokkos's atomics are relaxed, so fences order this one with the records on both sides.
-    Kokkos::memory_fence();
-    last = Kokkos::atomic_fetch_add(counter, 1U) + 1 == static_cast<unsigned>(teams) ? 1 : 0;
-    if (last != 0) Kokkos::atomic_store(counter, 0U);
-    Kokkos::memory_fence();
-  }
-  team.team_broadcast(last, 0);
-  team.team_barrier();
-  return last != 0;
-}
-
-template <class T, class Scratch>
-KOKKOS_FORCEINLINE_FUNCTION T* take_scratch(const Scratch& scratch, std::int64_t count) {
-  return static_cast<T*>(scratch.get_shmem_aligned(count * sizeof(T), alignof(T)));
-}
-
-template <class T>
-KOKKOS_FUNCTION constexpr std::size_t scratch_for(std::int64_t count) {
-  return count * sizeof(T) + alignof(T);
-}
 
 }  // namespace blockfold::detail::team

@@ -2,38 +2,49 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 
 #include <blockfold/core/workspace.hpp>
-#include <blockfold/detail/partition/spans.hpp>
-#include <blockfold/detail/support/contraction.hpp>
-#include <blockfold/detail/team/box_fold.hpp>
+#include <blockfold/detail/team/lanes.hpp>
 #include <blockfold/detail/team/launch.hpp>
+
+// For outputs whose items, be they cells or parts, can be listed. A source of them has:
+//
+//   domain()
+//   fold(fused, part, shared, output, worker, workers)   one worker's share of an output's items
 
 namespace blockfold::detail::team {
 
-/// For a partition that can list each output's cells. A team takes a panel of outputs at a time, and gives
-/// each some lanes. If the panels are few, several teams share one, and the last of them to finish merges
-/// their states.
-template <class Execution, Traversal Order, class F, class Fusion, class Partition, class Sink>
+/// What a gather has to do.
+struct Workload {
+  std::int64_t outputs;
+  /// Of a usual output.
+  std::int64_t items;
+  /// Whether neighbouring threads should take neighbouring outputs, because their items are neighbours too.
+  bool across;
+  /// Whether teams may share an output, for which they take the arena.
+  bool divisible = true;
+};
+
+/// A team takes a panel of outputs at a time, and gives each some lanes. If the panels are few, several teams
+/// share one, and the last of them to finish merges their records.
+template <class Execution, class Fusion, class Source, class Sink>
 struct GatherKernel {
   using Member = typename Kokkos::TeamPolicy<Execution>::member_type;
-  using State = typename Fusion::state_type;
   using Fold = ThreadFold<Fusion>;
+  using State = typename Fold::State;
   using Part = typename Fold::Part;
-  static constexpr bool on_host = runs_on_host<Execution>;
   static constexpr unsigned least_resident = 1;
 
-  F field;
   Fusion fused;
-  Partition partition;
+  Source source;
   Sink sink;
-  /// How many threads an output has work for.
-  std::int64_t useful;
-  /// Whether neighbouring threads take neighbouring outputs, because their cells are neighbours too.
-  bool across;
+  Workload work;
+  /// How many threads an output should have.
+  std::int64_t wanted;
   int scratch_level = 0;
   int lanes = 1;
   int shares = 1;
@@ -42,100 +53,83 @@ struct GatherKernel {
 
   int lanes_for(int team_size) const {
     constexpr std::int64_t coalesced = 32;
-    const std::int64_t most = across ? team_size / std::min(partition.outputs(), coalesced) : team_size;
-    return static_cast<int>(std::max<std::int64_t>(std::min(useful, most), 1));
+    const std::int64_t most = work.across ? team_size / std::min(work.outputs, coalesced) : team_size;
+    return static_cast<int>(std::max<std::int64_t>(std::min(wanted, most), 1));
   }
 
   std::size_t scratch_bytes(int team_size) const {
-    return scratch_for<Part>(team_size) + scratch_for<State>(team_size / lanes_for(team_size));
+    const int width = team_size / lanes_for(team_size);
+    return scratch_for<Part>(team_size) +
+           scratch_for<State>(width * spill_copies<Fusion>(lanes_for(team_size), width));
   }
 
   KOKKOS_FUNCTION void operator()(const Member& team) const {
+    const int thread = team.team_rank();
     const int width = team.team_size() / lanes;
-    auto* slots = take_scratch<Part>(team.team_scratch(scratch_level), team.team_size());
-    auto* const states = take_scratch<State>(team.team_scratch(scratch_level), width);
-    const bool idle = team.team_rank() >= width * lanes;
-    const int slot = idle ? 0 : across ? team.team_rank() % width : team.team_rank() / lanes;
-    const int own_lane = across ? team.team_rank() / width : team.team_rank() % lanes;
-    State& shared = states[slot];
-    slots += slot * lanes;
+    const int copies = spill_copies<Fusion>(lanes, width);
+    const bool idle = thread >= width * lanes;
+    const int slot = idle ? 0 : work.across ? thread % width : thread / lanes;
+    const int own_lane = idle ? -1 : work.across ? thread / width : thread % lanes;
+    const auto& scratch = team.team_scratch(scratch_level);
+    Lane<Fusion> lane{own_lane, lanes, copies, take_scratch<Part>(scratch, team.team_size()) + slot * lanes,
+                      take_scratch<State>(scratch, width * copies) + slot * copies};
 
-    const std::int64_t items = divide_up(partition.outputs(), width) * shares;
-    for (std::int64_t item = team.league_rank(); item < items; item += team.league_size()) {
-      const std::int64_t panel = item / shares;
-      const auto share = static_cast<int>(item % shares);
-      const std::int64_t output = panel * width + slot;
-      const int lane = idle || output >= partition.outputs() ? -1 : own_lane;
-      reset(team, lane, shared);
-      merge_lanes(team, fused, lane, lanes, slots, shared, fold_cells(output, share, lane, shared));
-      if (shares > 1) {
-        if (lane == 0) Fold::publish(records[output * shares + share], shared, slots[0]);
-        if (!arrives_last(team, finished_teams + panel, shares)) continue;
-        reset(team, lane, shared);
-        merge_lanes(
-            team, fused, lane, lanes, slots, shared,
-            absorb_teams(fused, lane, lanes, shared, records + (lane < 0 ? 0 : output * shares), shares));
-      }
-      if (lane != 0) continue;
-      Fold::settle(shared, slots[0]);
-      sink(fused, output, shared, domain_of(field));
+    // Teams that share a panel have only that one.
+    const int panel = team.league_rank() / shares;
+    const int share = team.league_rank() % shares;
+    const std::int64_t step = std::int64_t{team.league_size() / shares} * width;
+    for (std::int64_t first = std::int64_t{panel} * width; first < work.outputs; first += step) {
+      const std::int64_t output = first + slot;
+      if (output >= work.outputs) lane.lane = -1;
+      State& shared = lane.begin(team, fused);
+      Part part = Fold::start(fused);
+      if (lane.lane >= 0) source.fold(fused, part, shared, output, share * lanes + lane.lane, shares * lanes);
+      Shares<Fusion> teams{share, shares, nullptr, nullptr};
+      if (shares > 1)
+        teams = {share, shares, records + (lane.lane < 0 ? 0 : output * shares), finished_teams + panel};
+      if (lane.end(team, fused, part, teams)) sink(fused, output, lane.states[0], source.domain());
     }
-  }
-
- private:
-  KOKKOS_FUNCTION void reset(const Member& team, int lane, State& shared) const {
-    if (lane == 0) shared = fused.identity();
-    if (lanes > 1) team.team_barrier();
-  }
-
-  /// GCC does not flatten through a lambda that is defined in a function with this mark, so it goes inside.
-  template <class CellFold, class Span>
-  BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION static void take(CellFold& fold, const Span& box,
-                                                            std::int64_t first, std::int64_t end) {
-    fold.take(box, first, end);
-  }
-
-  KOKKOS_FUNCTION Part fold_cells(std::int64_t output, int share, int lane, State& shared) const {
-    Part part = Fold::start(fused);
-    if (lane < 0) return part;
-    const auto& domain = domain_of(field);
-    const std::int64_t cells = count_cells<on_host, Order>(partition, domain, output, output + 1);
-    BoxFold<on_host, Order, false, F, Fusion> fold{
-        field, fused, part, shared, Turns::of<Fusion::commutative>(cells, shares, share, lanes, lane)};
-    std::int64_t before = 0;
-    partition.template spans<on_host, Order>(
-        domain, output, output + 1,
-        [&](BoxOf<typename F::domain_type> box, std::int64_t place, std::int64_t count) {
-          take(fold, box, before - place, before + count);
-          before += count;
-        });
-    return part;
   }
 };
 
-/// Queues one kernel. There is at least one output.
-template <Traversal Order, class Execution, class F, class Fusion, class Partition, class Sink>
-void gather(const std::string& label, const Teams<Execution>& on, Arenas& arenas, const F& field,
-            const Fusion& fused, const Partition& partition, const Sink& sink) {
-  constexpr int cells_a_thread = sizeof(typename F::value_type) <= 16 ? 8 : 2;
-  GatherKernel<Execution, Order, F, Fusion, Partition, Sink> kernel{
-      field,
-      fused,
-      partition,
-      sink,
-      divide_up(partition.usual_cells(domain_of(field).size()), cells_a_thread),
-      partition.runs_across()};
+/// A thread has work for a batch of loads at the least, and for enough to pay for an output's setting up and
+/// merging if there are outputs enough to fill the device even so.
+inline constexpr std::int64_t least_items = 8;
+inline constexpr std::int64_t ample_items = 64;
+
+inline std::int64_t threads_for(const Workload& work, std::int64_t device_threads) {
+  // Four neighbouring doubles are the least that a device fetches.
+  const std::int64_t least = std::max<std::int64_t>(divide_up(work.items, ample_items), work.across ? 1 : 4);
+  const std::int64_t threads =
+      std::min(std::max(least, device_threads / work.outputs), divide_up(work.items, least_items));
+  // A power of two leaves no thread of a team over.
+  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(threads)));
+}
+
+/// Queues one kernel, which calls `sink(fused, output, state, domain)` for each output. There is at least
+/// one.
+template <class Execution, class Fusion, class Source, class Sink>
+void gather(const std::string& label, const Teams<Execution>& on, Arenas& arenas, const Fusion& fused,
+            const Source& source, const Workload& work, const Sink& sink) {
+  const std::int64_t device_threads = on.limits.teams > 0
+                                          ? std::int64_t{on.limits.teams} * std::max(on.limits.team_size, 1)
+                                          : on.execution.concurrency();
+  GatherKernel<Execution, Fusion, Source, Sink> kernel{fused, source, sink, work,
+                                                       threads_for(work, device_threads)};
   const Grid grid = fit_grid(on, kernel);
   kernel.lanes = kernel.lanes_for(grid.team_size);
-  const std::int64_t panels = divide_up(partition.outputs(), grid.team_size / kernel.lanes);
+  const std::int64_t panels = divide_up(work.outputs, grid.team_size / kernel.lanes);
 
   auto& arena = arenas.scratch<Execution>();
-  if (panels <= arena.counter_count)
-    kernel.shares = static_cast<int>(
-        std::max<std::int64_t>(std::min(grid.resident / panels, kernel.useful / kernel.lanes), 1));
+  if (work.divisible && panels <= arena.counter_count) {
+    // The limit keeps a batch's steps within 32 bits.
+    constexpr std::int64_t most_shares = 1 << 16;
+    kernel.shares = static_cast<int>(std::clamp<std::int64_t>(
+        std::min(grid.resident / panels, work.items / (least_items * kernel.lanes)), 1, most_shares));
+  }
   if (kernel.shares > 1) {
     kernel.records = arena.template reserve<typename ThreadFold<Fusion>::Record>(
-        on.execution, partition.outputs() * kernel.shares);
+        on.execution, work.outputs * kernel.shares);
     kernel.finished_teams = arena.counters();
   }
   launch(label, on.execution, kernel,

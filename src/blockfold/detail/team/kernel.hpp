@@ -8,12 +8,12 @@
 #include <blockfold/detail/support/contraction.hpp>
 #include <blockfold/detail/support/spaces.hpp>
 #include <blockfold/detail/team/box_fold.hpp>
+#include <blockfold/detail/team/lanes.hpp>
 
 namespace blockfold::detail::team {
 
 /// Each team folds one run of cells and publishes a record. The last to finish merges those in order, and
-/// gives the result to `sink`. Nothing depends on which team that is, so a launch of the same shape gives the
-/// same bits.
+/// gives the result to `sink`.
 template <class Execution, Traversal Order, class F, class Reducer, class Sink>
 struct Kernel {
   using Member = typename Kokkos::TeamPolicy<Execution>::member_type;
@@ -36,36 +36,21 @@ struct Kernel {
   unsigned* finished_teams = nullptr;
 
   static constexpr std::size_t scratch_bytes(int team_size) {
-    return scratch_for<Part>(team_size) + scratch_for<State>(1);
+    return scratch_for<Part>(team_size) + scratch_for<State>(spill_copies<Reducer>(team_size, 1));
   }
 
   KOKKOS_FUNCTION void operator()(const Member& team) const {
-    const int thread = team.team_rank();
     const int threads = team.team_size();
-    const int teams = team.league_size();
-    auto* const slots = take_scratch<Part>(team.team_scratch(scratch_level), threads);
-    State& shared = *take_scratch<State>(team.team_scratch(scratch_level), 1);
-    reset(team, shared);
-    merge_lanes(team, reducer, thread, threads, slots, shared, fold_cells(team, shared));
-
-    if (teams > 1) {
-      if (thread == 0) Fold::publish(records[team.league_rank()], shared, slots[0]);
-      if (!arrives_last(team, finished_teams, teams)) return;
-      reset(team, shared);
-      merge_lanes(team, reducer, thread, threads, slots, shared,
-                  absorb_teams(reducer, thread, threads, shared, records, teams));
-    }
-    if (thread != 0) return;
-    Fold::settle(shared, slots[0]);
-    sink(reducer, shared, domain_of(field));
+    const int copies = spill_copies<Reducer>(threads, 1);
+    const auto& scratch = team.team_scratch(scratch_level);
+    const Lane<Reducer> lane{team.team_rank(), threads, copies, take_scratch<Part>(scratch, threads),
+                             take_scratch<State>(scratch, copies)};
+    if (lane.end(team, reducer, fold_cells(team, lane.begin(team, reducer)),
+                 {team.league_rank(), team.league_size(), records, finished_teams}))
+      sink(reducer, lane.states[0], domain_of(field));
   }
 
  private:
-  KOKKOS_FUNCTION void reset(const Member& team, State& shared) const {
-    if (team.team_rank() == 0) shared = reducer.identity();
-    team.team_barrier();
-  }
-
   BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION Part fold_cells(const Member& team, State& shared) const {
     Part part = Fold::start(reducer);
     BoxFold<runs_on_host<Execution>, Order, true, F, Reducer> fold{
@@ -73,7 +58,7 @@ struct Kernel {
         Turns::of<Reducer::commutative>(cells, team.league_size(), team.league_rank(), team.team_size(),
                                         team.team_rank())};
     if constexpr (PiecewiseField<F>) {
-      for (const Piece<F::rank>* piece = nullptr; fold.turns.count > 0;) {
+      for (const Piece<F::rank>* piece = nullptr; fold.turns.place < fold.turns.end;) {
         piece = pieces_of(field.mesh()).find(fold.turns.place, piece);
         fold.take(arrange<Order>(piece->box), piece->first, piece[1].first);
       }

@@ -34,19 +34,26 @@ auto policy_for(const Execution& execution, const Kernel& kernel, int teams, int
       .set_scratch_size(kernel.scratch_level, Kokkos::PerTeam(kernel.scratch_bytes(scratch_team_size)));
 }
 
-/// Also sets the kernel's level of scratch. `usual` is its best size of team on a device.
+/// The fast scratch of a kernel that keeps tables there. Several teams with so much still fit on a
+/// multiprocessor.
+template <class Execution>
+std::size_t table_scratch_bytes() {
+  return std::min(Kokkos::TeamPolicy<Execution>::scratch_size_max(0), 40 << 10);
+}
+
+/// Also sets the kernel's level of scratch, which is the fast one if it needs at most `fast_bytes`.
 template <class Execution, class Kernel>
-Grid fit_grid(const Teams<Execution>& on, Kernel& kernel, int usual = usual_team_size) {
+Grid fit_grid(const Teams<Execution>& on, Kernel& kernel, std::size_t fast_bytes = fast_scratch_bytes) {
   if (in_parallel_region<Execution>())
     fail("Teams", "the team engine cannot run inside a parallel region; pass the instance itself");
   const auto at_most = [](int limit, int otherwise) { return limit > 0 ? limit : otherwise; };
-  int team_size = at_most(on.limits.team_size, runs_on_host<Execution> ? 1 : usual);
+  int team_size = at_most(on.limits.team_size, runs_on_host<Execution> ? 1 : usual_team_size);
   team_size = std::min(team_size, usual_team_size);
   const auto shrink_to_fit = [&](std::size_t bytes, int least) {
     while (team_size > least && kernel.scratch_bytes(team_size) > bytes) team_size /= 2;
     return kernel.scratch_bytes(team_size) <= bytes;
   };
-  if (!shrink_to_fit(fast_scratch_bytes, least_team_size)) {
+  if (!shrink_to_fit(fast_bytes, least_team_size)) {
     kernel.scratch_level = 1;
     shrink_to_fit(slow_scratch_bytes, 1);
   }
@@ -54,7 +61,7 @@ Grid fit_grid(const Teams<Execution>& on, Kernel& kernel, int usual = usual_team
       team_size,
       policy_for(on.execution, kernel, 1, 1, team_size).team_size_max(kernel, Kokkos::ParallelForTag()));
   // A team that has shrunk has as much state as a whole one, so there are no more of them.
-  const int threads = runs_on_host<Execution> ? team_size : std::max(team_size, usual);
+  const int threads = runs_on_host<Execution> ? team_size : usual_team_size;
   return {team_size, at_most(on.limits.teams, std::max(on.execution.concurrency() / threads, 1))};
 }
 

@@ -2,120 +2,197 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 
 #include <blockfold/core/workspace.hpp>
-#include <blockfold/detail/partition/sink.hpp>
 #include <blockfold/detail/partition/spans.hpp>
 #include <blockfold/detail/support/contraction.hpp>
 #include <blockfold/detail/team/box_fold.hpp>
+#include <blockfold/detail/team/gather.hpp>
 #include <blockfold/detail/team/launch.hpp>
+#include <blockfold/detail/team/tables.hpp>
+
+// For a partition by keys. One kernel adds the cells to tables, and a gather then merges those.
 
 namespace blockfold::detail::team {
 
-/// For a partition by keys. Each team takes one run of cells, and has a state for every output. Its threads
-/// load a batch of cells together, and each then adds those whose outputs it owns. So any reducer works with
-/// no atomics, and gets its cells in order.
+/// The tables in global memory, one after another. They are the source of the gather.
+template <class Fusion, class Domain>
+struct Tables {
+  using Fold = ThreadFold<Fusion>;
+  using State = typename Fold::State;
+  using Part = typename Fold::Part;
+
+  Domain cells;
+  std::int64_t outputs;
+  int part_tables = 0;
+  int state_tables = 0;
+  Part* parts = nullptr;
+  State* states = nullptr;
+
+  KOKKOS_FUNCTION const Domain& domain() const { return cells; }
+
+  KOKKOS_FUNCTION void fold(const Fusion& fused, Part& part, State& shared, std::int64_t output, int worker,
+                            int workers) const {
+    for (int table = worker; table < part_tables; table += workers)
+      Fold::merge(fused, part, shared, parts[table * outputs + output]);
+    for (int table = worker; table < state_tables; table += workers)
+      Fold::join(fused, part, shared, states[table * outputs + output]);
+  }
+};
+
+template <class Fusion>
+struct ClearStates {
+  Fusion fused;
+  typename Fusion::state_type* states;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t index) const { states[index] = fused.identity(); }
+};
+
+/// Each team takes one stretch of the cells, and its threads take turns along it.
 template <class Execution, Traversal Order, class F, class Fusion, class Partition>
 struct ScatterKernel {
+  static_assert(Fusion::commutative);
   using Member = typename Kokkos::TeamPolicy<Execution>::member_type;
-  using State = typename Fusion::state_type;
+  using Fold = ThreadFold<Fusion>;
   using T = typename F::value_type;
   static constexpr bool on_host = runs_on_host<Execution>;
   static constexpr unsigned least_resident = 1;
-  static constexpr int batch = sizeof(T) <= 16 ? 4 : 1;
-
-  struct Loaded {
-    T value;
-    PositionIn<F> position;
-    int output;
-  };
+  /// A key is a load too.
+  static constexpr int batch = std::min(batch_of<on_host, T, Fusion>, 4);
+  using Batch = KeyedBatch<T, PositionIn<F>, batch>;
 
   F field;
   Fusion fused;
   Partition partition;
-  /// Whether a team's states fit in its scratch.
-  bool near;
+  /// How many copies of the table fit in fast scratch.
+  int fitting;
   int scratch_level = 0;
-  State* tables = nullptr;
+  int copies = 0;
+  int state_tables = 0;
+  typename Fold::Part* parts = nullptr;
+  typename Fold::State* states = nullptr;
+
+  /// 0 if too few fit, so that the threads would mostly wait for their turns.
+  int copies_for(int team_size) const {
+    constexpr int most_turns = 32;
+    const auto count = static_cast<int>(std::bit_floor(static_cast<unsigned>(std::min(fitting, team_size))));
+    return scratch_level == 0 && count * most_turns >= team_size ? count : 0;
+  }
 
   std::size_t scratch_bytes(int team_size) const {
-    return scratch_for<Loaded>(team_size * batch) + scratch_for<int>(team_size * batch) +
-           scratch_for<State>(near ? partition.count : 0);
+    return copies_for(team_size) > 0
+               ? CopiedTable<Member, Fusion>::scratch_bytes(partition.count, copies_for(team_size))
+               : SingleTable<Member, Fusion>::scratch_bytes(team_size);
   }
 
   KOKKOS_FUNCTION void operator()(const Member& team) const {
-    const int thread = team.team_rank();
-    const int threads = team.team_size();
-    auto* const loaded = take_scratch<Loaded>(team.team_scratch(scratch_level), threads * batch);
-    int* const owners = take_scratch<int>(team.team_scratch(scratch_level), threads * batch);
-    State* const table = tables + partition.outputs() * team.league_rank();
-    State* const states =
-        near ? take_scratch<State>(team.team_scratch(scratch_level), partition.count) : table;
-    for (std::int64_t output = thread; output < partition.count; output += threads)
-      states[output] = fused.identity();
-
-    const std::int64_t cells = domain_of(field).size();
-    spans_between<on_host, Order>(
-        domain_of(field), share_begin(cells, team.league_size(), team.league_rank()),
-        share_begin(cells, team.league_size(), team.league_rank() + 1),
-        [&](BoxOf<typename F::domain_type> box, std::int64_t place, std::int64_t count) {
-          const Stride stride(box, threads);
-          auto cell = cell_at(box, place + (thread < count ? thread : 0));
-          for (; count > 0; count -= threads * batch) {
-            const auto size = static_cast<int>(Kokkos::min<std::int64_t>(count, threads * batch));
-            for (int index = thread; index < size; index += threads) {
-              owners[index] = load(arrange<Order>(cell), loaded[index], threads);
-              if (index + threads < count) stride.advance(box, cell);
-            }
-            team.team_barrier();
-            for (int index = 0; index < size; ++index) {
-              if (owners[index] == thread)
-                fused.add(states[loaded[index].output], loaded[index].value, loaded[index].position);
-            }
-            team.team_barrier();
-          }
-        });
-    for (std::int64_t output = thread; near && output < partition.count; output += threads)
-      table[output] = states[output];
+    const std::int64_t thread = std::int64_t{team.league_rank()} * team.team_size() + team.team_rank();
+    const bool has_parts = copies > 0 || !Fold::atomic;
+    const Outlets<Fusion> outlets{
+        partition.count, parts + (has_parts ? team.league_rank() * partition.outputs() : 0),
+        states + (state_tables > 0 ? thread % state_tables * partition.outputs() : 0)};
+    if (copies > 0) {
+      sweep(team, CopiedTable<Member, Fusion>(team, fused, outlets, copies));
+    } else {
+      sweep(team, SingleTable<Member, Fusion>(team, fused, outlets, scratch_level));
+    }
   }
 
  private:
-  /// Returns the thread that owns the cell's output, or -1.
-  template <class Cell>
-  BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION int load(const Cell& cell, Loaded& loaded, int threads) const {
-    T value{};
-    const bool kept = field.template load<on_host>(cell, value);
-    const int output = partition.template output_of<on_host>(cell);
-    loaded = {value, position_in<Order, false>(field, cell, 0), output};
-    // On a device the size is a power of two, which needs no division.
-    const int owner = (threads & (threads - 1)) == 0 ? output & (threads - 1) : output % threads;
-    return kept && output >= 0 ? owner : -1;
+  template <class Table>
+  KOKKOS_FORCEINLINE_FUNCTION void sweep(const Member& team, Table table) const {
+    const int threads = team.team_size();
+    const Turns own =
+        Turns::of<true>(domain_of(field).size(), team.league_size(), team.league_rank(), threads, 0);
+    spans_between<on_host, Order>(
+        domain_of(field), own.place, own.end,
+        [&](BoxOf<typename F::domain_type> box, std::int64_t place, std::int64_t count) {
+          for (const std::int64_t end = place + count; place < end;) {
+            const auto span = walkable(box, place, end - place);
+            Walk walk(span.box, span.place + team.team_rank(), threads);
+            for (std::int64_t left = span.count; left > 0; left -= batch * threads) {
+              const auto places = static_cast<int>(Kokkos::min<std::int64_t>(left, batch * threads));
+              take(table, walk, places - team.team_rank(), threads);
+            }
+            place += span.count;
+          }
+        });
+    table.finish();
+  }
+
+  /// Takes one batch, which ends after `left` places.
+  template <class Table, class Cells>
+  BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION void take(Table& table, Cells& walk, int left, int step) const {
+    Batch cells{};
+    typename Partition::Values keys[batch] = {};
+    bool kept[batch] = {};
+    for (int index = 0; index < batch; ++index, walk.advance()) {
+      if (index * step >= left) continue;
+      const auto cell = arrange<Order>(walk.cell());
+      kept[index] = field.template load<on_host>(cell, cells.values[index]);
+      kept[index] &= partition.template load<on_host>(cell, keys[index]);
+      cells.positions[index] = position_in<Order, false>(field, cell, 0);
+    }
+    for (int index = 0; index < batch; ++index)
+      cells.outputs[index] = kept[index] ? partition.output_of(keys[index]) : -1;
+    table.add(cells);
   }
 };
 
-/// Queues that kernel, and one that merges the teams' states. There is at least one output.
+/// Queues the kernels. There is at least one output.
 template <Traversal Order, class Execution, class F, class Fusion, class Partition, class Sink>
 void scatter(const std::string& label, const Teams<Execution>& on, Arenas& arenas, const F& field,
              const Fusion& fused, const Partition& partition, const Sink& sink) {
-  using State = typename Fusion::state_type;
-  constexpr std::int64_t most_bytes = 256 << 20;
+  using Fold = ThreadFold<Fusion>;
+  using State = typename Fold::State;
+  using Part = typename Fold::Part;
+  const std::int64_t cells = domain_of(field).size();
   const std::int64_t outputs = partition.outputs();
-  const auto table_bytes = static_cast<std::int64_t>(outputs * sizeof(State));
+  const auto part_bytes = static_cast<std::int64_t>(outputs * sizeof(Part));
+  const auto state_bytes = static_cast<std::int64_t>(outputs * sizeof(State));
+
+  const std::size_t room = table_scratch_bytes<Execution>();
   ScatterKernel<Execution, Order, F, Fusion, Partition> kernel{
-      field, fused, partition, table_bytes <= std::int64_t{fast_scratch_bytes / 2}};
-  // Every thread looks at every cell of a batch, so small teams are best.
-  const Grid grid = fit_grid(on, kernel, least_team_size);
-  const std::int64_t least_share = std::max<std::int64_t>(outputs, grid.team_size * kernel.batch);
-  const auto teams = static_cast<int>(std::clamp<std::int64_t>(
-      std::min(domain_of(field).size() / least_share, most_bytes / table_bytes), 1, grid.resident));
-  kernel.tables = arenas.scratch<Execution>().template reserve<State>(on.execution, outputs * teams);
-  launch(label, on.execution, kernel, teams, grid.team_size);
-  MergeTables<Fusion, Sink, typename F::domain_type>{fused,         sink,    domain_of(field),
-                                                     kernel.tables, outputs, teams}
-      .launch(label, on.execution);
+      field, fused, partition, static_cast<int>((room - alignof(Part)) / part_bytes)};
+  const Grid grid = fit_grid(on, kernel, room);
+  kernel.copies = kernel.copies_for(grid.team_size);
+
+  // A table costs as much to clear and merge as a cell for each of its entries.
+  constexpr std::int64_t most_part_bytes = 256 << 20;
+  const bool has_parts = kernel.copies > 0 || !Fold::atomic;
+  std::int64_t teams = cells / (grid.team_size * kernel.batch);
+  if (has_parts)
+    teams = std::min({teams, cells / (outputs * std::max(kernel.copies, 1)), most_part_bytes / part_bytes});
+  // Its scratch and registers leave room for about half of the threads that a device could hold.
+  const bool halved = !runs_on_host<Execution> && on.limits.teams == 0;
+  teams = std::clamp<std::int64_t>(teams, 1, divide_up(grid.resident, halved ? 2 : 1));
+
+  Tables<Fusion, typename F::domain_type> tables{domain_of(field), outputs};
+  if (has_parts) tables.part_tables = static_cast<int>(teams);
+  if (Fold::spills || !has_parts) {
+    // More of them mean fewer atomics on one address. They take at most a byte a cell.
+    constexpr std::int64_t most_state_bytes = 16 << 20;
+    tables.state_tables = static_cast<int>(
+        std::clamp<std::int64_t>(std::min(cells, most_state_bytes) / state_bytes, 1, teams * grid.team_size));
+  }
+  const std::int64_t states = tables.state_tables * outputs;
+  static_assert(alignof(Part) <= alignof(State));
+  tables.states = arenas.scratch<Execution>().template reserve<State>(
+      on.execution, states + divide_up(tables.part_tables * part_bytes, sizeof(State)));
+  tables.parts = reinterpret_cast<Part*>(tables.states + states);
+  kernel.state_tables = tables.state_tables;
+  kernel.states = tables.states;
+  kernel.parts = tables.parts;
+
+  if (states > 0) parallel_range(label, on.execution, states, ClearStates<Fusion>{fused, tables.states});
+  launch(label, on.execution, kernel, static_cast<int>(teams), grid.team_size);
+  constexpr std::int64_t many_outputs = 1024;
+  gather(label, on, arenas, fused, tables,
+         {outputs, tables.part_tables + tables.state_tables, outputs >= many_outputs, false}, sink);
 }
 
 }  // namespace blockfold::detail::team

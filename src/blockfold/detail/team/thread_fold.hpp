@@ -5,207 +5,134 @@
 #include <utility>
 
 #include <blockfold/detail/reducer/compound.hpp>
-#include <blockfold/detail/reducer/exact/total.hpp>
 #include <blockfold/detail/support/pack.hpp>
+#include <blockfold/detail/team/leaf_fold.hpp>
+
+// The operations of leaf_fold.hpp, for a whole tree of reducers.
 
 namespace blockfold::detail::team {
 
-/// What each thread keeps for a reducer, beside the one state that its team shares. That starts as the
-/// identity, and `settle` adds the threads' merged parts to it. A team that is one of several does not
-/// settle, but publishes a record for another to absorb. For most reducers a part and a record are whole
-/// states.
+/// Its parts and records have the shape of the reducer's state. `each(reducer, operation, trees...)` calls
+/// `operation(fold, leaf, items...)` for each leaf, with that leaf's item of each tree.
 template <class Reducer>
-struct ThreadFold {
-  using State = typename Reducer::state_type;
-  using Part = State;
-  using Record = State;
-
-  KOKKOS_FORCEINLINE_FUNCTION static Part start(const Reducer& reducer) { return reducer.identity(); }
-
-  template <class T, class Position>
-  KOKKOS_FORCEINLINE_FUNCTION static void add(const Reducer& reducer, Part& part, State& /*shared*/,
-                                              const T& cell, const Position& position) {
-    reducer.add(part, cell, position);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static void merge(const Reducer& reducer, Part& part, State& /*shared*/,
-                                                const Part& later) {
-    reducer.merge(part, later);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static void publish(Record& record, State& /*shared*/, const Part& part) {
-    record = part;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static void absorb(const Reducer& reducer, Part& part, State& /*shared*/,
-                                                 const Record& later) {
-    reducer.merge(part, later);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static void settle(State& shared, const Part& part) { shared = part; }
-};
-
-/// A thread keeps a few doubles whose sum is exact, and adds what they cannot hold to the team's accumulator.
-/// Those are integer atomics, so their order does not matter. Most data never needs them, and then the teams
-/// pass on only the doubles.
-template <class Terms>
-struct ThreadFold<ExactTotal<Terms>> {
-  using Reducer = ExactTotal<Terms>;
-  using State = typename Reducer::state_type;
-  static constexpr int length = 3;
-  struct Part {
-    double sums[length];
-  };
-  struct Record {
-    Part part;
-    bool overflowed;
-    /// Written only if it overflowed.
-    State rest;
-  };
-
-  KOKKOS_FORCEINLINE_FUNCTION static Part start(const Reducer& /*reducer*/) { return {}; }
-
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION static void add(const Reducer& /*reducer*/, Part& part, State& shared,
-                                              const T& cell, std::int64_t /*position*/) {
-    // Terms in range can neither overflow these sums nor leave a subnormal error.
-    if (!Terms::in_range(cell)) return overflow<Terms>(shared, cell);
-    for (int term = 0; term < Terms::count; ++term) add_term(part, shared, Terms::term(cell, term));
-  }
-
-  KOKKOS_FUNCTION static void merge(const Reducer& /*reducer*/, Part& part, State& shared,
-                                    const Part& later) {
-    for (const double sum : later.sums) add_term(part, shared, sum);
-  }
-
-  KOKKOS_FUNCTION static void publish(Record& record, State& shared, const Part& part) {
-    record.part = part;
-    record.overflowed = shared.must_carry();
-    if (!shared.must_carry()) return;
-    shared.carry();
-    record.rest = shared;
-  }
-
-  KOKKOS_FUNCTION static void absorb(const Reducer& reducer, Part& part, State& shared, const Record& later) {
-    merge(reducer, part, shared, later.part);
-    if (later.overflowed) shared.template add<true>(later.rest);
-  }
-
-  KOKKOS_FUNCTION static void settle(State& shared, const Part& part) {
-    if (shared.must_carry()) shared.carry();
-    for (const double sum : part.sums) shared.add(sum);
-  }
-
- private:
-  /// Out of line, because it is rare and many times as long as the usual path.
-  template <class Of, class T>
-  __attribute__((noinline)) KOKKOS_FUNCTION static void overflow(State& shared, T cell) {
-    Of::template add<true>(shared, cell);
-  }
-
-  /// Knuth's two-sum: each rounding error goes on to the next double.
-  KOKKOS_FORCEINLINE_FUNCTION static void add_term(Part& part, State& shared, double term) {
-    for (int index = 0; index < length; ++index) {
-      double& sum = part.sums[index];
-      const double rounded = strict_sum(sum, term);
-      const double taken = strict_sum(rounded, -sum);
-      term = strict_sum(strict_sum(sum, -strict_sum(rounded, -taken)), strict_sum(term, -taken));
-      sum = rounded;
-      // The first nearly always leaves an error, so a test there would only cost a branch.
-      if (index > 0 && term == 0) return;
-    }
-    overflow<Values>(shared, term);
+struct FoldTree : LeafFold<Reducer> {
+  template <class Operation, class... Trees>
+  KOKKOS_FORCEINLINE_FUNCTION static void each(const Reducer& reducer, const Operation& operation,
+                                               Trees&... trees) {
+    operation(LeafFold<Reducer>{}, reducer, trees...);
   }
 };
 
 template <class Projection, class Reducer>
-struct ThreadFold<Projected<Projection, Reducer>> : ThreadFold<Reducer> {
+struct FoldTree<Projected<Projection, Reducer>> : FoldTree<Reducer> {
   template <class T, class Position>
-  KOKKOS_FORCEINLINE_FUNCTION static void add(const Reducer& reducer,
-                                              typename ThreadFold<Reducer>::Part& part,
+  KOKKOS_FORCEINLINE_FUNCTION static void add(const Reducer& reducer, typename FoldTree<Reducer>::Part& part,
                                               typename Reducer::state_type& shared, const T& cell,
                                               const Position& position) {
-    ThreadFold<Reducer>::add(reducer, part, shared, Projection::of(cell), position);
+    FoldTree<Reducer>::add(reducer, part, shared, Projection::of(cell), position);
   }
 };
 
 template <std::size_t... I, class... Reducers>
-struct ThreadFold<FusedReducers<std::index_sequence<I...>, Reducers...>> {
+struct FoldTree<FusedReducers<std::index_sequence<I...>, Reducers...>> {
   using Reducer = Fused<Reducers...>;
-  using State = typename Reducer::state_type;
-  using Part = Pack<typename ThreadFold<Reducers>::Part...>;
-  using Record = Pack<typename ThreadFold<Reducers>::Record...>;
+  using Part = Pack<typename FoldTree<Reducers>::Part...>;
+  using Record = Pack<typename FoldTree<Reducers>::Record...>;
+  static constexpr bool spills = (FoldTree<Reducers>::spills || ...);
+  static constexpr bool atomic = (FoldTree<Reducers>::atomic && ...);
 
   KOKKOS_FORCEINLINE_FUNCTION static Part start(const Reducer& fused) {
-    return {{ThreadFold<Reducers>::start(item<I>(fused.parts))}...};
+    return {{FoldTree<Reducers>::start(item<I>(fused.parts))}...};
   }
 
   template <class T, class Position>
-  KOKKOS_FORCEINLINE_FUNCTION static void add(const Reducer& fused, Part& part, State& shared, const T& cell,
+  KOKKOS_FORCEINLINE_FUNCTION static void add(const Reducer& fused, Part& part,
+                                              typename Reducer::state_type& shared, const T& cell,
                                               const Position& position) {
-    (ThreadFold<Reducers>::add(item<I>(fused.parts), item<I>(part), item<I>(shared), cell, position), ...);
+    (FoldTree<Reducers>::add(item<I>(fused.parts), item<I>(part), item<I>(shared), cell, position), ...);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static void merge(const Reducer& fused, Part& part, State& shared,
-                                                const Part& later) {
-    (ThreadFold<Reducers>::merge(item<I>(fused.parts), item<I>(part), item<I>(shared), item<I>(later)), ...);
+  template <class Operation, class... Trees>
+  KOKKOS_FORCEINLINE_FUNCTION static void each(const Reducer& fused, const Operation& operation,
+                                               Trees&... trees) {
+    (each_within<I>(fused, operation, trees...), ...);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static void publish(Record& record, State& shared, const Part& part) {
-    (ThreadFold<Reducers>::publish(item<I>(record), item<I>(shared), item<I>(part)), ...);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static void absorb(const Reducer& fused, Part& part, State& shared,
-                                                 const Record& later) {
-    (ThreadFold<Reducers>::absorb(item<I>(fused.parts), item<I>(part), item<I>(shared), item<I>(later)), ...);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static void settle(State& shared, const Part& part) {
-    (ThreadFold<Reducers>::settle(item<I>(shared), item<I>(part)), ...);
+ private:
+  template <std::size_t Which, class Operation, class... Trees>
+  KOKKOS_FORCEINLINE_FUNCTION static void each_within(const Reducer& fused, const Operation& operation,
+                                                      Trees&... trees) {
+    FoldTree<PartOf<Reducer, Which>>::each(item<Which>(fused.parts), operation, item<Which>(trees)...);
   }
 };
 
 template <class Formula, class... Parts>
-struct ThreadFold<Derived<Formula, Parts...>> : ThreadFold<Fused<Parts...>> {};
+struct FoldTree<Derived<Formula, Parts...>> : FoldTree<Fused<Parts...>> {};
 
 template <class Element, std::size_t Count>
-struct ThreadFold<Replicated<Element, Count>> {
+struct FoldTree<Replicated<Element, Count>> {
   using Reducer = Replicated<Element, Count>;
-  using State = typename Reducer::state_type;
-  using Fold = ThreadFold<Element>;
-  using Part = Kokkos::Array<typename Fold::Part, Count>;
-  using Record = Kokkos::Array<typename Fold::Record, Count>;
+  using Inner = FoldTree<Element>;
+  using Part = Kokkos::Array<typename Inner::Part, Count>;
+  using Record = Kokkos::Array<typename Inner::Record, Count>;
+  static constexpr bool spills = Inner::spills;
+  static constexpr bool atomic = Inner::atomic;
 
   KOKKOS_FORCEINLINE_FUNCTION static Part start(const Reducer& reducer) {
     Part part;
-    for (std::size_t index = 0; index < Count; ++index) part[index] = Fold::start(reducer.element);
+    for (std::size_t index = 0; index < Count; ++index) part[index] = Inner::start(reducer.element);
     return part;
   }
 
   template <class T, class Position>
-  KOKKOS_FORCEINLINE_FUNCTION static void add(const Reducer& reducer, Part& part, State& shared,
-                                              const T& cell, const Position& position) {
+  KOKKOS_FORCEINLINE_FUNCTION static void add(const Reducer& reducer, Part& part,
+                                              typename Reducer::state_type& shared, const T& cell,
+                                              const Position& position) {
     for (std::size_t index = 0; index < Count; ++index)
-      Fold::add(reducer.element, part[index], shared[index], element_of(cell, index), position);
+      Inner::add(reducer.element, part[index], shared[index], element_of(cell, index), position);
   }
 
-  KOKKOS_FUNCTION static void merge(const Reducer& reducer, Part& part, State& shared, const Part& later) {
+  template <class Operation, class... Trees>
+  KOKKOS_FORCEINLINE_FUNCTION static void each(const Reducer& reducer, const Operation& operation,
+                                               Trees&... trees) {
     for (std::size_t index = 0; index < Count; ++index)
-      Fold::merge(reducer.element, part[index], shared[index], later[index]);
+      Inner::each(reducer.element, operation, trees[index]...);
+  }
+};
+
+template <class Reducer>
+struct ThreadFold : FoldTree<Reducer> {
+  using Tree = FoldTree<Reducer>;
+  using State = typename Reducer::state_type;
+  using Part = typename Tree::Part;
+  using Record = typename Tree::Record;
+
+  KOKKOS_FORCEINLINE_FUNCTION static void merge(const Reducer& reducer, Part& part, State& shared,
+                                                const Part& later) {
+    Tree::each(reducer, [](auto leaf, auto&... items) { leaf.merge(items...); }, part, shared, later);
   }
 
-  KOKKOS_FUNCTION static void publish(Record& record, State& shared, const Part& part) {
-    for (std::size_t index = 0; index < Count; ++index)
-      Fold::publish(record[index], shared[index], part[index]);
+  KOKKOS_FORCEINLINE_FUNCTION static void join(const Reducer& reducer, Part& part, State& shared,
+                                               const State& other) {
+    Tree::each(reducer, [](auto leaf, auto&... items) { leaf.join(items...); }, part, shared, other);
   }
 
-  KOKKOS_FUNCTION static void absorb(const Reducer& reducer, Part& part, State& shared, const Record& later) {
-    for (std::size_t index = 0; index < Count; ++index)
-      Fold::absorb(reducer.element, part[index], shared[index], later[index]);
+  KOKKOS_FORCEINLINE_FUNCTION static void flush(const Reducer& reducer, State& shared, const Part& part) {
+    Tree::each(reducer, [](auto leaf, auto&... items) { leaf.flush(items...); }, shared, part);
   }
 
-  KOKKOS_FUNCTION static void settle(State& shared, const Part& part) {
-    for (std::size_t index = 0; index < Count; ++index) Fold::settle(shared[index], part[index]);
+  KOKKOS_FORCEINLINE_FUNCTION static void publish(const Reducer& reducer, Record& record, State& shared,
+                                                  const Part& part) {
+    Tree::each(reducer, [](auto leaf, auto&... items) { leaf.publish(items...); }, record, shared, part);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void absorb(const Reducer& reducer, Part& part, State& shared,
+                                                 const Record& later) {
+    Tree::each(reducer, [](auto leaf, auto&... items) { leaf.absorb(items...); }, part, shared, later);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void settle(const Reducer& reducer, State& shared, const Part& part) {
+    Tree::each(reducer, [](auto leaf, auto&... items) { leaf.settle(items...); }, shared, part);
   }
 };
 

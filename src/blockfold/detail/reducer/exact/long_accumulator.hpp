@@ -135,14 +135,15 @@ struct LongAccumulator {
   template <bool Shared>
   KOKKOS_FORCEINLINE_FUNCTION void add_to_digit(int digit, std::int64_t amount) {
     if constexpr (Shared) {
-      // A thread that finds a digit large moves a fixed part of it on, so with t threads it stays below
-      // (t + 2) × 2^48.
-      constexpr std::int64_t large = std::int64_t{1} << 48;
+      // A digit counts from -2^39 up to 2^39. The one thread whose addition passes an end moves the excess
+      // on, and until each has done so a digit is at most a few times 2^40 a thread beyond that.
+      constexpr int bits = 40;
+      constexpr std::int64_t half = std::int64_t{1} << (bits - 1);
       for (; amount != 0; ++digit) {
         const std::int64_t before = Kokkos::atomic_fetch_add(&digits[digit], amount);
-        const std::int64_t moved = before > large ? large : before < -large ? -large : 0;
-        if (moved != 0) Kokkos::atomic_add(&digits[digit], -moved);
-        amount = moved / base;
+        const std::int64_t excess = ((before + amount + half) >> bits) - ((before + half) >> bits);
+        if (excess != 0) Kokkos::atomic_add(&digits[digit], -excess * 2 * half);
+        amount = excess * (2 * half / base);
       }
     } else {
       digits[digit] += amount;
