@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <tuple>
 #include <vector>
 
@@ -42,6 +43,70 @@ TEST(Gpu, GroupsOfABlockHaveTheHostsBits) {
   }
 }
 
+/// Keys that send the cells to bins at random, in runs, or all to one.
+bf::HostBlock<double, 3> keys_of_kind(const bf::Coordinates<3>& sizes, int kind) {
+  const auto keys = random_block(sizes, 1);
+  if (kind == 1)
+    bf::for_each(keys, [&](int k, int j, int i) { keys(k, j, i) = (k + j / 4.0 + i / 999.0) / 8 - 0.25; });
+  if (kind == 2) keys.fill(0.25);
+  return keys;
+}
+
+// As the bins grow in number, each thread has a table, then threads take turns at one, and then there is one
+// for a team or, for counts and exact sums, for all.
+TEST(Gpu, BinsOfAnyNumberHaveTheHostsBits) {
+  const bf::Coordinates<3> sizes = has_gpu ? bf::Coordinates<3>{5, 20, 91} : bf::Coordinates<3>{4, 9, 41};
+  for (const int bins : {3, 48, 400, 2500}) {
+    SCOPED_TRACE(std::to_string(bins) + " bins");
+    const auto edges = bf::Edges::linear(bins, -0.2, 0.7);
+    for (int kind = 0; kind < 3; ++kind) {
+      const auto host = random_block(sizes, kind == 1 ? 8 : 1900);
+      const auto keys = keys_of_kind(sizes, kind);
+      const auto device = host.to_device();
+      const auto grouping = bf::bins(keys.to_device(), edges);
+      const auto right = by_group(Host(), host, bf::bins(keys, edges));
+      const auto counts = bf::reduce(Host(), host, bf::bins(keys, edges), bf::Count{});
+      for (const bf::TeamLimits limits : {bf::TeamLimits{}, {5, 3}, {has_gpu ? 33 : 8, 2}}) {
+        const bf::Teams teams(Device(), limits);
+        EXPECT_EQ(by_group(teams, device, grouping), right);
+        const auto [sums, cells] = bf::reduce(teams, device, grouping, exact(bf::Sum{}), bf::Count{});
+        EXPECT_THAT(right.first, testing::ElementsAreArray(sums.begin(), sums.end()));
+        EXPECT_TRUE(std::ranges::equal(cells, counts));
+      }
+    }
+  }
+}
+
+TEST(Gpu, PlainSumsInBinsRepeat) {
+  const auto host = random_block({5, 20, 91}, 1);
+  const auto device = host.to_device();
+  const bf::Teams teams(Device(), {has_gpu ? 0 : 8, 3});
+  for (const int bins : {48, 1500, 5000}) {
+    const auto edges = bf::Edges::linear(bins, -0.2, 0.7);
+    const auto right = bf::reduce(Host(), host, bf::bins(host, edges), exact(bf::Sum{}));
+    const auto first = bf::reduce(teams, device, bf::bins(device, edges), bf::Sum{});
+    EXPECT_THAT(std::vector(first.begin(), first.end()),
+                testing::Pointwise(testing::DoubleNear(1e-11), std::vector(right.begin(), right.end())));
+    EXPECT_TRUE(std::ranges::equal(bf::reduce(teams, device, bf::bins(device, edges), bf::Sum{}), first));
+  }
+}
+
+struct LastIndex {
+  KOKKOS_FUNCTION double operator()(std::int64_t row, std::int64_t column) const {
+    return static_cast<double>(column + 7 * row);
+  }
+};
+
+TEST(Gpu, ASegmentCrossesTheEndOfARowOfOver32Bits) {
+  constexpr std::int64_t length = (std::int64_t{1} << 32) + 5;
+  const auto field = bf::field(bf::Box<2, std::int64_t>{{0, 0}, {3, length}}, LastIndex{});
+  const auto segments = bf::segments<std::int64_t>({2 * length - 100, 2 * length + 200});
+  for_each_launch([&](const auto& teams) {
+    EXPECT_EQ(bf::reduce(teams, field, segments, bf::Sum{})(0),
+              100 * (length + 7) - 5050 + 200 * 14 + 199 * 100);
+  });
+}
+
 TEST(Gpu, OneGroupsErrorReachesTheHost) {
   const bf::HostBlock<std::int64_t, 2> integers("integers", {4, 70});
   integers(2, 0) = integers(2, 69) = std::int64_t{1} << 62;
@@ -68,6 +133,8 @@ TEST(Gpu, GroupsOfAMeshHaveTheHostsBits) {
   expect_same_groups(host, [](const auto&) { return bf::per_block(); });
   expect_same_groups(host, [](const auto&) { return bf::per_block(bf::windows(2, 3, 4)); });
   expect_same_groups(host, [](const auto&) { return bf::keep_axes(1); });
+  expect_same_groups(host, [](const auto&) { return bf::over_axes(0); });
+  expect_same_groups(host, [](const auto&) { return bf::windows(2, 3, 4); });
 }
 
 }  // namespace

@@ -60,20 +60,18 @@ struct BoxLists {
     }
   }
 
-  /// Shares an output's boxes out among crews of workers, so that each has enough cells of a box to pay for
-  /// finding them. Calls `visit(box, lane, lanes)` for each box of this worker's crew.
+  /// Shares an output's boxes out among crews of workers, which are as small as they may be, so that a worker
+  /// has enough cells of a box to pay for finding them. Calls `visit(box, lane, lanes)` for each box of this
+  /// worker's crew.
   template <bool OnHost, Traversal Order, class Visit>
-  KOKKOS_FUNCTION void deal(std::int64_t output, int worker, int workers, const Visit& visit) const {
+  KOKKOS_FUNCTION void deal(std::int64_t output, int worker, int workers, int least_crew,
+                            const Visit& visit) const {
     const List list = list_of<Order>(output);
     if (list.length == 0) return;
     int crews = 1;
     int lanes = workers;
     if (workers > 1) {
-      // If the blocks' numbers are fastest in memory, it is neighbouring boxes that coalesce.
-      const std::int64_t least = Order == Traversal::first_fastest
-                                     ? 1
-                                     : Kokkos::max<std::int64_t>(usual_overlap / 64, across ? 1 : 4);
-      crews = Kokkos::min(workers / static_cast<int>(Kokkos::min<std::int64_t>(least, workers)), list.length);
+      crews = Kokkos::min(workers / Kokkos::min(least_crew, workers), list.length);
       lanes = workers / crews;
     }
     const int crew = crews == 1 ? 0 : worker / lanes;

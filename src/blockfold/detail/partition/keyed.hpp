@@ -23,13 +23,11 @@ struct EdgeTable {
   KOKKOS_FUNCTION int find(double key) const {
     if (is_nan(key)) return grid.bins + 2;
     if (key < grid.lower) return grid.bins;
-    if (key > grid.upper) return grid.bins + 1;
+    if (key >= grid.upper) return key > grid.upper ? grid.bins + 1 : grid.bins - 1;
     const double* const edge = edges.data();
     if (grid.even) {
       const int guess = Kokkos::min(static_cast<int>((key - grid.lower) * grid.scale), grid.bins - 1);
-      return key < edge[guess]                                 ? guess - 1
-             : guess + 1 < grid.bins && key >= edge[guess + 1] ? guess + 1
-                                                               : guess;
+      return guess + (key >= edge[guess + 1] ? 1 : 0) - (key < edge[guess] ? 1 : 0);
     }
     int bin = 0;
     for (int size = grid.bins; size > 1;) {

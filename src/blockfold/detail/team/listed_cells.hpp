@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstdint>
 #include <string>
 
@@ -19,6 +20,8 @@ struct ListedCells {
 
   F field;
   Partition partition;
+  /// For `BoxLists`, the fewest workers that share a box.
+  int least_crew = 1;
 
   KOKKOS_FUNCTION const Domain& domain() const { return domain_of(field); }
 
@@ -28,7 +31,7 @@ struct ListedCells {
     BoxFold<OnHost, Order, false, F, Fusion> cells{field, fused, part, shared,
                                                    Turns::interleaved(worker, workers)};
     if constexpr (Fusion::commutative && is_box_lists<Partition>) {
-      partition.template deal<OnHost, Order>(output, worker, workers,
+      partition.template deal<OnHost, Order>(output, worker, workers, least_crew,
                                              [&](BoxOf<Domain> box, int lane, int lanes) {
                                                cells.turns = Turns::interleaved(lane, lanes);
                                                take(cells, box, 0, box.size());
@@ -61,9 +64,14 @@ void gather_cells(const std::string& label, const Teams<Execution>& on, Arenas& 
   // A wide cell is as much work as several.
   constexpr int items_a_cell = sizeof(typename F::value_type) <= 16 ? 1 : 4;
   const std::int64_t items = partition.usual_cells(domain_of(field).size()) * items_a_cell;
-  gather(label, on, arenas, fused,
-         ListedCells<runs_on_host<Execution>, Order, F, Partition>{field, partition},
-         {partition.outputs(), items, partition.runs_across()}, sink);
+  ListedCells<runs_on_host<Execution>, Order, F, Partition> cells{field, partition};
+  // If the blocks' numbers are fastest in memory, it is the workers of neighbouring boxes that coalesce.
+  if constexpr (is_box_lists<Partition> && Order != Traversal::first_fastest) {
+    const std::int64_t crew =
+        threads_for({1, partition.usual_overlap * items_a_cell, partition.runs_across()}, 1);
+    cells.least_crew = static_cast<int>(std::min<std::int64_t>(crew, 1 << 30));
+  }
+  gather(label, on, arenas, fused, cells, {partition.outputs(), items, partition.runs_across()}, sink);
 }
 
 }  // namespace blockfold::detail::team

@@ -61,8 +61,9 @@ struct ScatterKernel {
   using T = typename F::value_type;
   static constexpr bool on_host = runs_on_host<Execution>;
   static constexpr unsigned least_resident = 1;
-  /// A key is a load too.
-  static constexpr int batch = std::min(batch_of<on_host, T, Fusion>, 4);
+  /// The keys take registers too.
+  static constexpr int batch =
+      std::min(batch_of<on_host, T, Fusion>, sizeof(typename Partition::Values) <= sizeof(double) ? 8 : 4);
   using Batch = KeyedBatch<T, PositionIn<F>, batch>;
 
   F field;
@@ -124,14 +125,19 @@ struct ScatterKernel {
     table.finish();
   }
 
-  /// Takes one batch, which ends after `left` places.
+  /// Takes one batch, which ends after `left` places if that is sooner.
   template <class Table, class Cells>
   BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION void take(Table& table, Cells& walk, int left, int step) const {
+    table.add(left > (batch - 1) * step ? load<true>(walk, left, step) : load<false>(walk, left, step));
+  }
+
+  template <bool Full, class Cells>
+  KOKKOS_FORCEINLINE_FUNCTION Batch load(Cells& walk, int left, int step) const {
     Batch cells{};
     typename Partition::Values keys[batch] = {};
     bool kept[batch] = {};
     for (int index = 0; index < batch; ++index, walk.advance()) {
-      if (index * step >= left) continue;
+      if (!Full && index * step >= left) continue;
       const auto cell = arrange<Order>(walk.cell());
       kept[index] = field.template load<on_host>(cell, cells.values[index]);
       kept[index] &= partition.template load<on_host>(cell, keys[index]);
@@ -139,7 +145,7 @@ struct ScatterKernel {
     }
     for (int index = 0; index < batch; ++index)
       cells.outputs[index] = kept[index] ? partition.output_of(keys[index]) : -1;
-    table.add(cells);
+    return cells;
   }
 };
 
