@@ -64,6 +64,7 @@ blockfold_add_tests(library_tests library
     block/component_block_test.cpp
     block/transfer_test.cpp
     core/box_test.cpp
+    core/device_launch_test.cpp
     engine/bits_test.cpp
     engine/shapes_test.cpp
     engine/types_test.cpp

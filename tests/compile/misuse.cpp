@@ -32,8 +32,7 @@ void misuse(const bf::HostBlock<double, 3>& rho, const bf::HostBlock<Pair, 2>& p
   rho(1, 2);
   // error: blockfold::for_each: the function must take one integer index for each axis
   bf::for_each(rho, [](int, int) {});
-  // error: blockfold::for_each: expected an optional execution space, a Box, a block or a mesh, and a
-  // function
+  // error: blockfold::for_each: expected an optional execution space, a Box, a block, a mesh, a View or
   bf::for_each(3, add);
 
   // error: blockfold::field: the function must take one integer index for each axis of the box

@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <string>
 #include <type_traits>
-#include <utility>
 
 #include <blockfold/core/box.hpp>
-#include <blockfold/detail/domain/pieces.hpp>
-#include <blockfold/detail/domain/traversal.hpp>
+#include <blockfold/detail/domain/cell_launch.hpp>
+#include <blockfold/detail/domain/row_launch.hpp>
+#include <blockfold/detail/field/field_base.hpp>
 #include <blockfold/detail/support/invoke.hpp>
 #include <blockfold/detail/support/launch.hpp>
 #include <blockfold/reduce/call_options.hpp>
@@ -16,75 +16,29 @@
 namespace blockfold {
 namespace detail {
 
-/// One work item is a piece of a row: long on a host, so that it vectorises, and one cell on a device.
-template <bool OnHost, Traversal Order, int Rank, class Index, class Function>
-struct ForEachKernel {
-  static constexpr int last = Rank - 1;
-  static constexpr std::int64_t piece_cells = OnHost ? 1024 : 1;
-
-  /// Its axes are in the order of the traversal.
-  Box<Rank, Index> box;
-  std::int64_t pieces_per_row;
-  std::decay_t<Function> function;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t piece) const {
-    const std::int64_t offset = piece % pieces_per_row * piece_cells;
-    auto cell = cell_at(box, piece / pieces_per_row * box.extent(last) + offset);
-    const std::int64_t remaining = box.extent(last) - offset;
-    const auto end = static_cast<Index>(cell[last] + (remaining < piece_cells ? remaining : piece_cells));
-    for (; cell[last] < end; ++cell[last]) {
-      invoke_at<OnHost, Index>(function, arrange<Order>(cell), std::make_index_sequence<Rank>{});
+/// `order` counts only if the memory is strided.
+template <Layout Memory, class Execution, class Cells, class Function>
+void launch_in_order(const std::string& label, const Execution& execution, const Cells& cells,
+                     const Function& function, Traversal order) {
+  follow_memory<Memory>(cells, order, [&]<Traversal Order>(TraversalTag<Order>) {
+    if constexpr (runs_on_host<Execution>) {
+      launch_by_rows<Order>(label, execution, cells, function);
+    } else {
+      launch_by_cells<Order>(label, execution, cells, function);
     }
-  }
-};
+  });
+}
 
 template <Layout Memory = Layout::right, class Execution, int Rank, class Index, class Function>
 void for_each_cell(const std::string& label, const Execution& execution, const Box<Rank, Index>& box,
-                   const Function& function) {
+                   const Function& function, Traversal order = Traversal::last_fastest) {
   static_assert(TakesIndices<Function, Rank, Index>,
                 "blockfold::for_each: the function must take one integer index for each axis");
   if constexpr (TakesIndices<Function, Rank, Index>) {
     check_box("for_each", box);
-    if (box.empty()) return;
-    constexpr Traversal order = Memory == Layout::left ? Traversal::first_fastest : Traversal::last_fastest;
-    using Kernel = ForEachKernel<runs_on_host<Execution>, order, Rank, Index, Function>;
-    const Box<Rank, Index> cells = arrange<order>(box);
-    const std::int64_t pieces_per_row = divide_up(cells.extent(Rank - 1), Kernel::piece_cells);
-    parallel_range(label, execution, cells.size() / cells.extent(Rank - 1) * pieces_per_row,
-                   Kernel{cells, pieces_per_row, function});
+    if (!box.empty()) launch_in_order<Memory>(label, execution, box, function, order);
   }
 }
-
-/// One work item is a run of places, so that large and small blocks are shared out evenly.
-template <bool OnHost, Traversal Order, int Rank, class Function>
-struct ForEachPieceKernel {
-  static constexpr int last = Rank - 1;
-  static constexpr std::int64_t run_cells = OnHost ? 4096 : 1;
-
-  Pieces<Rank> pieces;
-  std::decay_t<Function> function;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t run) const {
-    const std::int64_t end = Kokkos::min((run + 1) * run_cells, pieces.cells);
-    const Piece<Rank>* piece = pieces.find(run * run_cells);
-    for (std::int64_t place = run * run_cells; place < end; ++piece) {
-      const Box<Rank> box = arrange<Order>(piece->box);
-      auto cell = cell_at(box, place - piece->first);
-      for (const std::int64_t stop = Kokkos::min(end, piece[1].first); place < stop;) {
-        const auto length =
-            static_cast<int>(Kokkos::min<std::int64_t>(stop - place, box.end[last] - cell[last]));
-        for (const int row_end = cell[last] + length; cell[last] < row_end; ++cell[last])
-          invoke_at<OnHost, int>(function, arrange<Order>(cell), std::make_index_sequence<Rank>{});
-        place += length;
-        for (int axis = last; axis > 0; --axis) {
-          if (cell[axis] != box.end[axis]) break;
-          cell[axis] = box.begin[axis];
-          ++cell[axis - 1];
-        }
-      }
-    }
-  }
-};
 
 template <Layout Memory = Layout::right, class Execution, int Rank, class Function>
 void for_each_cell(const std::string& label, const Execution& execution, const Pieces<Rank>& pieces,
@@ -94,11 +48,7 @@ void for_each_cell(const std::string& label, const Execution& execution, const P
       "blockfold::for_each: on a mesh the function must take a block's number, and then one integer "
       "index for each axis");
   if constexpr (TakesIndices<Function, Rank, int>) {
-    if (pieces.cells == 0) return;
-    follow_memory<Memory>(pieces, order, [&]<Traversal Order>(TraversalTag<Order>) {
-      using Kernel = ForEachPieceKernel<runs_on_host<Execution>, Order, Rank, Function>;
-      parallel_range(label, execution, divide_up(pieces.cells, Kernel::run_cells), Kernel{pieces, function});
-    });
+    if (pieces.cells > 0) launch_in_order<Memory>(label, execution, pieces, function, order);
   }
 }
 
@@ -125,14 +75,33 @@ struct ForEachCall {
     for_each_cell(options.label, execution, block.box(), function);
   }
 
-  template <PlainInstance Instance, class Array, class Function>
-    requires requires(const Array& array) { array.mesh(), array.ghosts(0); }
-  static void run(const CallOptions<Instance>& options, const Array& array, const Function& function) {
-    const auto execution = instance_or<typename Array::execution_space>(options.instance);
-    static_assert(can_access<std::remove_const_t<decltype(execution)>, typename Array::memory_space>,
+  /// A masked field is left out, because its function would also be called for the cells that it rejects.
+  template <PlainInstance Instance, Field F, class Function>
+    requires(!F::masked)
+  static void run(const CallOptions<Instance>& options, const F& field, const Function& function) {
+    const auto execution = instance_or<ExecutionSpaceOf<F>>(options.instance);
+    static_assert(F::template readable_from<std::remove_const_t<decltype(execution)>>,
                   "blockfold::for_each: the instance cannot reach the array's memory");
-    for_each_cell<Array::layout>(options.label, execution, whole_blocks_of(array.mesh()), function,
-                                 array.memory_order);
+    if (field.postponed != nullptr) fail(field.postponed);
+    if constexpr (PiecewiseField<F>) {
+      for_each_cell<F::layout>(options.label, execution, whole_blocks_of(field.mesh()), function,
+                               field.memory_order);
+    } else {
+      for_each_cell<F::layout>(options.label, execution, field.box(), function, field.memory_order);
+    }
+  }
+
+  template <PlainInstance Instance, PlainView View, class Function>
+  static void run(const CallOptions<Instance>& options, const View& view, const Function& function) {
+    const auto execution = instance_or<typename View::execution_space>(options.instance);
+    static_assert(can_access<std::remove_const_t<decltype(execution)>, typename View::memory_space>,
+                  "blockfold::for_each: the instance cannot reach the View's memory");
+    Box<static_cast<int>(View::rank()), std::int64_t> box;
+    for (int axis = 0; axis < decltype(box)::rank; ++axis)
+      box.end[axis] = static_cast<std::int64_t>(view.extent(axis));
+    for_each_cell<layout_of<typename View::array_layout>>(
+        options.label, execution, box, function,
+        strides_rise(view, 0) ? Traversal::first_fastest : Traversal::last_fastest);
   }
 
   template <PlainInstance Instance, Piecewise Mesh, class Function, LeftOrRight Memory = Kokkos::LayoutRight>
@@ -145,18 +114,20 @@ struct ForEachCall {
 
   template <class Instance, bool Across, class... Others>
   static void run(const CallOptions<Instance, Across>& /*options*/, const Others&... /*others*/) {
-    static_assert(sizeof(Instance) == 0,
-                  "blockfold::for_each: expected an optional execution space, a Box, a block or a mesh, and "
-                  "a function, which after a Box or a mesh may be followed by Kokkos::LayoutLeft{}");
+    static_assert(
+        sizeof(Instance) == 0,
+        "blockfold::for_each: expected an optional execution space, a Box, a block, a mesh, a View or "
+        "a field with no mask, and a function, which after a Box or a mesh may be followed by "
+        "Kokkos::LayoutLeft{}");
   }
 };
 
 }  // namespace detail
 
-/// `for_each([label], [instance], box_or_block, function)` calls `function(k, j, i)` once for each cell, in
-/// parallel. On a mesh or a `MeshArray` it calls `function(block, k, j, i)`. It does not fence.
-/// It follows the memory of a block or an array. With a `Box` or a mesh, pass `Kokkos::LayoutLeft{}` last if
-/// the function uses memory in which the first index is fastest.
+/// `for_each([label], [instance], cells, function)` calls `function(k, j, i)` once for each cell of a `Box`,
+/// a block, a View or a field, in parallel. On a mesh or a `MeshArray` it calls `function(block, k, j, i)`.
+/// It does not fence. It takes cells in the order of their memory. A `Box` or a mesh has none, so pass
+/// `Kokkos::LayoutLeft{}` last if the function uses memory in which the first index is fastest.
 template <class... Arguments>
 void for_each(const Arguments&... arguments) {
   detail::make_call<detail::ForEachCall>(arguments...);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -99,10 +100,13 @@ class Workspace {
   ~Workspace() = default;
 
  private:
-  friend detail::Arenas& arenas_of(Workspace& workspace) { return workspace.arenas_; }
+  friend detail::Arenas& arenas_of(Workspace& workspace, std::size_t device) {
+    return workspace.arenas_[device];
+  }
   friend std::atomic_flag& in_use(Workspace& workspace) { return workspace.in_use_; }
 
-  detail::Arenas arenas_;
+  /// For each device that it has served.
+  std::map<std::size_t, detail::Arenas> arenas_;
   std::atomic_flag in_use_;
 };
 

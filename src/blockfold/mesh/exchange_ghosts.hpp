@@ -67,8 +67,12 @@ struct ExchangeGhostsCall {
     const ExchangePlan<Rank>& plan =
         exchange_plan<Rank>(execution, *data_of(array.mesh()), ghosts_of<Rank>(array));
     const auto copy_locally = [&] {
-      for_each_cell(options.label, execution, plan.local.pieces,
-                    CopyGhost<CopyEnd::both, Rank, Array>{array, plan.local.entries});
+      // Consecutive copies need not be in consecutive blocks, so the copy's number is never the fastest
+      // index.
+      const Traversal order =
+          array.memory_order == Traversal::last_fastest ? Traversal::last_fastest : Traversal::second_fastest;
+      for_each_cell<Array::layout>(options.label, execution, plan.local.pieces,
+                                   CopyGhost<CopyEnd::both, Rank, Array>{array, plan.local.entries}, order);
     };
     const Ranks ranks = array.mesh().ranks();
     if (ranks.size() == 1) return copy_locally();

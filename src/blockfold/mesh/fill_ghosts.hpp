@@ -52,8 +52,10 @@ struct GhostFiller<MeshArray<T, Rank, MemorySpace, Strided>> {
     const auto& pieces =
         data.cached(execution, ghosts, 2 * side.axis + (side.upper ? 1 : 0),
                     [&](Storage& storage) { return beyond_wall(data, ghosts, side).store(storage); });
-    for_each_cell(label, execution, pieces,
-                  FillMeshGhost<runs_on_host<Execution>, Array, Condition>{array, side.axis, condition});
+    for_each_cell<Array::layout>(
+        label, execution, pieces,
+        FillMeshGhost<runs_on_host<Execution>, Array, Condition>{array, side.axis, condition},
+        array.memory_order);
   }
 
  private:

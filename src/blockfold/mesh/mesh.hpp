@@ -84,12 +84,12 @@ class Mesh {
   Mesh on_nodes() const { return staggered(detail::from_point<Rank>({1, 1, 1})); }
 
   /// How many blocks this process has, and the number of its first among those of all.
-  KOKKOS_FUNCTION int block_count() const { return tables_.count; }
-  KOKKOS_FUNCTION int first_block() const { return tables_.first; }
+  KOKKOS_FUNCTION int block_count() const { return tables().count; }
+  KOKKOS_FUNCTION int first_block() const { return tables().first; }
   int total_block_count() const { return data_ ? static_cast<int>(data_->layout->blocks().size()) : 0; }
 
   /// How many of this process's values a reduction takes.
-  KOKKOS_FUNCTION std::int64_t size() const { return tables_.counted.cells; }
+  KOKKOS_FUNCTION std::int64_t size() const { return tables().counted.cells; }
 
   /// A block's interior, in the global indices of its level.
   KOKKOS_FUNCTION const Box<Rank, std::int64_t>& box(int block) const { return entry(block).box; }
@@ -97,16 +97,16 @@ class Mesh {
     return static_cast<int>(entry(block, axis).box.extent(axis));
   }
   KOKKOS_FUNCTION int level(int block) const { return entry(block).level; }
-  KOKKOS_FUNCTION bool is_staggered(int axis) const { return tables_.staggered[axis] != 0; }
+  KOKKOS_FUNCTION bool is_staggered(int axis) const { return tables().staggered[axis] != 0; }
 
   /// The coordinate of a cell's middle, or on a staggered axis of a face. These two reach eight ghosts out.
   KOKKOS_FUNCTION double position(int block, int axis, int index) const {
-    return tables_.positions[entry(block, axis, index).offsets[axis] + index];
+    return tables_[0].positions[entry(block, axis, index).offsets[axis] + index];
   }
 
   /// How far apart a cell's faces are. On a staggered axis, that is the cell above the face.
   KOKKOS_FUNCTION double width(int block, int axis, int index) const {
-    return tables_.widths[entry(block, axis, index).offsets[axis] + index];
+    return tables_[0].widths[entry(block, axis, index).offsets[axis] + index];
   }
 
   Grid<Rank> grid() const {
@@ -127,15 +127,21 @@ class Mesh {
   }
 
  private:
-  KOKKOS_FUNCTION friend const detail::MeshTables<Rank>& tables_of(const Mesh& mesh) { return mesh.tables_; }
+  KOKKOS_FUNCTION friend const detail::MeshTables<Rank>& tables_of(const Mesh& mesh) { return mesh.tables(); }
   KOKKOS_FUNCTION friend const detail::Pieces<Rank + 1>& pieces_of(const Mesh& mesh) {
-    return mesh.tables_.counted;
+    return mesh.tables().counted;
   }
-  friend const detail::Pieces<Rank + 1>& whole_blocks_of(const Mesh& mesh) { return mesh.tables_.whole; }
+  friend const detail::Pieces<Rank + 1>& whole_blocks_of(const Mesh& mesh) { return mesh.tables().whole; }
   friend const detail::HostHandle<detail::MeshData>& data_of(const Mesh& mesh) { return mesh.data_; }
 
   friend detail::MeshSites<Rank> sites_of(const Mesh& mesh) {
-    return {mesh.tables_.blocks, mesh.tables_.levels, mesh.tables_.staggered};
+    return {mesh.tables().blocks, mesh.tables().levels, mesh.tables().staggered};
+  }
+
+  /// What needs a block can skip this test for a mesh that was never built.
+  KOKKOS_FORCEINLINE_FUNCTION const detail::MeshTables<Rank>& tables() const {
+    static constexpr detail::MeshTables<Rank> none{};
+    return tables_.data() != nullptr ? tables_[0] : none;
   }
 
   static void check_axis(const char* call, int axis) {
@@ -148,12 +154,12 @@ class Mesh {
 #if BLOCKFOLD_CHECK_BOUNDS
     constexpr int ghosts = detail::layout::measured_ghosts;
     if (block < 0 || block >= block_count() || axis < 0 || axis >= Rank || index < -ghosts ||
-        index >= tables_.blocks[block].box.extent(axis) + ghosts) {
+        index >= tables_[0].blocks[block].box.extent(axis) + ghosts) {
       KOKKOS_IF_ON_HOST((fail_outside(block, axis, index);))
       KOKKOS_IF_ON_DEVICE((Kokkos::abort("blockfold::Mesh: there is no such block, axis or index");))
     }
 #endif
-    return tables_.blocks[block];
+    return tables_[0].blocks[block];
   }
 
   [[noreturn]] void fail_outside(int block, int axis, int index) const {
@@ -173,11 +179,13 @@ class Mesh {
       data_->layout = layout;
       data_->staggered = staggered;
       data_->rank = own_rank;
-      tables_ = detail::make_tables<Rank>(*data_);
+      tables_ = data_->storage.mirror(std::vector{detail::make_tables<Rank>(*data_)});
     });
   }
 
-  detail::MeshTables<Rank> tables_;
+  /// One entry. A kernel may capture dozens of arrays, each with its mesh, so the tables are not held by
+  /// value.
+  detail::Mirrored<detail::MeshTables<Rank>> tables_;
   detail::HostHandle<detail::MeshData> data_;
 };
 

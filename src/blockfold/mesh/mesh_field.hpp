@@ -22,15 +22,18 @@ struct VolumeField : FieldOn<Mesh<Rank>> {
   template <class Execution>
   static constexpr bool readable_from = true;
 
+  /// The mesh's own, which are held here to spare each cell a load.
+  Mirrored<BlockEntry<Rank>> blocks;
+  Mirrored<double> factors;
+
   static std::string name() { return "the volumes"; }
 
   template <bool OnHost, class Cell>
   KOKKOS_FORCEINLINE_FUNCTION bool load(const Cell& cell, double& volume) const {
-    const MeshTables<Rank>& tables = tables_of(this->mesh());
-    const auto& offsets = tables.blocks[cell[0]].offsets;
-    volume = tables.factors[offsets[0] + cell[1]];
-    if constexpr (Rank > 1) volume = as_rounded(volume * tables.factors[offsets[1] + cell[2]]);
-    if constexpr (Rank > 2) volume = as_rounded(volume * tables.factors[offsets[2] + cell[3]]);
+    const auto& offsets = blocks[cell[0]].offsets;
+    volume = factors[offsets[0] + cell[1]];
+    if constexpr (Rank > 1) volume = as_rounded(volume * factors[offsets[1] + cell[2]]);
+    if constexpr (Rank > 2) volume = as_rounded(volume * factors[offsets[2] + cell[3]]);
     return true;
   }
 };
@@ -57,6 +60,8 @@ auto volumes(const Mesh<Rank>& mesh) {
   }
   detail::VolumeField<Rank> result;
   set_domain(result, mesh);
+  result.blocks = tables_of(mesh).blocks;
+  result.factors = tables_of(mesh).factors;
   return result;
 }
 

@@ -195,6 +195,10 @@ struct Not {
 
   [[no_unique_address]] Test test;
 
+  // Not an aggregate: nvcc 12 crashes where device code initialises an empty member of one.
+  Not() = default;
+  KOKKOS_FUNCTION constexpr explicit Not(const Test& inner) : test(inner) {}
+
   template <class... Operands>
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(const Operands&... operands) const {
     return !test(operands...);
@@ -239,6 +243,9 @@ struct ByKey {
   static constexpr bool commutative = false;
 
   [[no_unique_address]] Operation operation;
+
+  ByKey() = default;
+  KOKKOS_FUNCTION constexpr explicit ByKey(const Operation& inner) : operation(inner) {}
 
   template <class Key, class Value>
   KOKKOS_FORCEINLINE_FUNCTION KeyValue<Key, Value> operator()(const KeyValue<Key, Value>& a,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cstddef>
 #include <list>
 #include <mutex>
 #include <optional>
@@ -19,7 +20,8 @@ class Lease {
   /// A kernel always borrows from the pool. Its own workspace would free a View there, which waits for the
   /// kernel.
   Lease(const Execution& execution, Workspace* own)
-      : entry_(own != nullptr && !in_parallel_region<Execution>() ? nullptr : &borrow(execution)),
+      : device_(device_of(execution)),
+        entry_(own != nullptr && !in_parallel_region<Execution>() ? nullptr : &borrow(execution, device_)),
         own_(entry_ == nullptr ? own : nullptr) {
     if (own_ != nullptr && in_use(*own_).test_and_set())
       fail("Workspace", "another call is using it; give each thread its own, or leave it out");
@@ -39,7 +41,7 @@ class Lease {
     entry_->lent = false;
   }
 
-  Arenas& arenas() const { return own_ != nullptr ? arenas_of(*own_) : entry_->arenas; }
+  Arenas& arenas() const { return own_ != nullptr ? arenas_of(*own_, device_) : entry_->arenas; }
 
   /// Says that the instance has been fenced, so that any other may use the scratch next.
   void settle() {
@@ -49,6 +51,7 @@ class Lease {
  private:
   struct Entry {
     Arenas arenas;
+    std::size_t device = 0;
     bool lent = false;
     /// The instance whose kernels may still be using the scratch. Its own later kernels run after them.
     std::optional<Execution> queued_on;
@@ -65,21 +68,23 @@ class Lease {
     return *instance;
   }
 
-  static Entry& borrow(const Execution& execution) {
+  static Entry& borrow(const Execution& execution, std::size_t device) {
     const std::scoped_lock lock(pool().mutex);
     auto& entries = pool().entries;
     if (entries.empty()) Kokkos::push_finalize_hook([] { pool().entries.clear(); });
     Entry* chosen = nullptr;
     for (Entry& entry : entries) {
-      if (entry.lent) continue;
+      if (entry.lent || entry.device != device) continue;
       if (entry.queued_on ? *entry.queued_on == execution : chosen == nullptr) chosen = &entry;
     }
     if (chosen == nullptr) chosen = &entries.emplace_back();
+    chosen->device = device;
     chosen->lent = true;
     if constexpr (!is_synchronous<Execution>) chosen->queued_on = execution;
     return *chosen;
   }
 
+  std::size_t device_;
   Entry* entry_;
   Workspace* own_;
 };

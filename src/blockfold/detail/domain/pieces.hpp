@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstdint>
 #include <numeric>
 #include <utility>
@@ -44,6 +45,19 @@ struct Pieces {
   int row_multiple = 0;
   /// How many rows there are if they run along the blocks' numbers.
   std::int64_t rows_across = 0;
+  /// How many cells the largest has.
+  std::int64_t largest = 0;
+  /// A guide table (Chen and Asau): entry n is the piece that holds the place `n << guide_shift`.
+  Mirrored<int> guide{};
+  int guide_shift = 0;
+
+  /// The piece that holds a place, if there are several. The guide has as many entries as there are pieces,
+  /// so the average place is at most one step from its entry's piece.
+  KOKKOS_FORCEINLINE_FUNCTION const Piece<Rank>& look_up(std::int64_t place) const {
+    const Piece<Rank>* piece = &list[guide[place >> guide_shift]];
+    while (place >= piece[1].first) ++piece;
+    return *piece;
+  }
 
   /// The piece that holds a place, which is `from` or a later one.
   KOKKOS_FUNCTION const Piece<Rank>* find(std::int64_t place, const Piece<Rank>* from = nullptr) const {
@@ -110,12 +124,32 @@ class PieceList {
   std::int64_t cells() const { return cells_; }
 
   Pieces<Rank> store(Storage& storage) && {
-    const auto count = std::ssize(list_);
+    Pieces<Rank> pieces;
+    pieces.count = std::ssize(list_);
+    pieces.cells = cells_;
+    pieces.row_multiple = row_multiple_;
+    pieces.rows_across = rows_across_;
+    for (const Piece<Rank>& piece : list_) pieces.largest = std::max(pieces.largest, piece.box.size());
     list_.push_back({{}, cells_});
-    return {storage.mirror(std::move(list_)), count, cells_, row_multiple_, rows_across_};
+    if (pieces.count > 1) {
+      while (cells_ >> pieces.guide_shift > 2 * pieces.count) ++pieces.guide_shift;
+      pieces.guide = storage.mirror(guide(pieces.guide_shift));
+    }
+    pieces.list = storage.mirror(std::move(list_));
+    return pieces;
   }
 
  private:
+  std::vector<int> guide(int shift) const {
+    std::vector<int> entries(((cells_ - 1) >> shift) + 1);
+    int piece = 0;
+    for (std::int64_t entry = 0; entry < std::ssize(entries); ++entry) {
+      while (entry << shift >= list_[piece + 1].first) ++piece;
+      entries[entry] = piece;
+    }
+    return entries;
+  }
+
   static bool continues(Box<Rank> earlier, const Box<Rank>& box) {
     earlier.begin[0] = earlier.end[0];
     earlier.end[0] = box.end[0];

@@ -26,6 +26,20 @@ inline constexpr Layout layout_of = std::is_same_v<KokkosLayout, Kokkos::LayoutR
                                     : std::is_same_v<KokkosLayout, Kokkos::LayoutLeft> ? Layout::left
                                                                                        : Layout::strided;
 
+template <class T>
+concept PlainView =
+    Kokkos::is_view<T>::value && (T::rank() > 0) && !requires(const T& view) { view.ConstDownCast(); };
+
+/// Whether, of a View's axes from `first` on, the first is faster than the last. Those of one cell do not
+/// count.
+template <class View>
+bool strides_rise(const View& view, int first) {
+  int last = static_cast<int>(View::rank()) - 1;
+  while (first < last && view.extent(first) <= 1) ++first;
+  while (first < last && view.extent(last) <= 1) --last;
+  return view.stride(first) < view.stride(last);
+}
+
 /// Where an axis comes in a traversal, slowest first. It is its own inverse.
 KOKKOS_FORCEINLINE_FUNCTION constexpr int arranged_axis(Traversal order, int rank, int axis) {
   const int kept = order == Traversal::last_fastest ? rank : order == Traversal::second_fastest ? 1 : 0;

@@ -13,16 +13,6 @@
 
 namespace blockfold::detail {
 
-/// Whether, of a View's axes from `first` on, the first is faster than the last. Those of one cell do not
-/// count.
-template <class View>
-bool strides_rise(const View& view, int first) {
-  int last = static_cast<int>(View::rank()) - 1;
-  while (first < last && view.extent(first) <= 1) ++first;
-  while (first < last && view.extent(last) <= 1) --last;
-  return view.stride(first) < view.stride(last);
-}
-
 /// Cells that are stored in a View. Blocks and offset Views differ only in the index of the first element.
 template <class View, class Index>
 struct ArrayField : FieldBase<static_cast<int>(View::rank()), Index> {
@@ -110,10 +100,6 @@ struct ComponentField : FieldBase<Components::rank, int> {
       value[component] = block(component, cell[Axis]...);
   }
 };
-
-template <class T>
-concept PlainView =
-    Kokkos::is_view<T>::value && (T::rank() > 0) && !requires(const T& view) { view.ConstDownCast(); };
 
 /// `Kokkos::Experimental::OffsetView`, recognised by its members so that its header need not be included.
 template <class T>

@@ -53,10 +53,7 @@ class TableTarget {
       flag_ = &head->overflowed;
       rows_ = &head->first;
     }
-    return [&]<std::size_t... I>(std::index_sequence<I...>) -> Pack<Destination<Results>...> {
-      return {{Staged ? Destination<Results>::packed(&item<I>(*rows_), shape, sizeof(Row))
-                      : Destination<Results>::packed(std::get<I>(tables_).data(), shape)}...};
-    }(All{});
+    return destinations(shape, All{});
   }
 
   int* overflow_flag() { return Staged ? flag_ : &overflowed_; }
@@ -85,6 +82,13 @@ class TableTarget {
   }
 
  private:
+  // Not a lambda, in which nvcc 12 cannot expand a pack of its own together with the class's.
+  template <std::size_t... I>
+  Pack<Destination<Results>...> destinations(const host::Shape& shape, std::index_sequence<I...> /*all*/) {
+    return {{Staged ? Destination<Results>::packed(&item<I>(*rows_), shape, sizeof(Row))
+                    : Destination<Results>::packed(std::get<I>(tables_).data(), shape)}...};
+  }
+
   std::tuple<Table<Results, Rank>...> tables_;
   Row* rows_ = nullptr;
   int* flag_ = nullptr;

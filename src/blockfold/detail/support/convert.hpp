@@ -16,7 +16,7 @@ template <class T>
 concept ArrayCell = HasElements<T> && !is_complex<T>;
 
 template <class From, class To>
-constexpr bool converts_to() {
+KOKKOS_FUNCTION constexpr bool converts_to() {
   if constexpr (ArrayCell<From> && ArrayCell<To>) {
     return Parts<From>::count == Parts<To>::count &&
            converts_to<typename Parts<From>::element, typename Parts<To>::element>();

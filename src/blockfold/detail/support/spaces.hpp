@@ -1,6 +1,8 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <functional>
 #include <string>
 #include <type_traits>
 
@@ -32,6 +34,22 @@ auto uninitialised([[maybe_unused]] const Execution& execution, const std::strin
     return Kokkos::view_alloc(execution, Kokkos::WithoutInitializing, label);
   } else {
     return Kokkos::view_alloc(Kokkos::WithoutInitializing, label);
+  }
+}
+
+/// Equal for instances that can use each other's device memory.
+template <class Execution>
+std::size_t device_of([[maybe_unused]] const Execution& execution) {
+  if constexpr (requires { execution.cuda_device(); }) {
+    return static_cast<std::size_t>(execution.cuda_device());
+  } else if constexpr (requires { execution.hip_device(); }) {
+    return static_cast<std::size_t>(execution.hip_device());
+  } else if constexpr (requires { execution.sycl_queue(); }) {
+    // Memory belongs to a device within a context. Each hash is that of the runtime's one object for it.
+    const auto hash = []<class T>(const T& object) { return std::hash<T>{}(object); };
+    return hash(execution.sycl_queue().get_device()) ^ (hash(execution.sycl_queue().get_context()) << 16U);
+  } else {
+    return 0;
   }
 }
 
