@@ -4,8 +4,9 @@ add_library(bench_race STATIC race.cpp)
 blockfold_host_target(bench_race)
 target_link_libraries(bench_race PRIVATE benchmark::benchmark)
 
+set(device_files device_groupings.cpp device_jobs.cpp device_race.cpp device_races.cpp device_rivals.cpp)
 if(BLOCKFOLD_ON_GPU)
-  blockfold_add_program(blockfold-bench main.cpp device_races.cpp device_rivals.cpp)
+  blockfold_add_program(blockfold-bench main.cpp ${device_files})
   target_link_libraries(blockfold-bench PRIVATE bench_race)
   target_compile_definitions(blockfold-bench PRIVATE BENCH_ON_HOST=0)
   return()
@@ -26,17 +27,25 @@ blockfold_tune_for_this_machine(blockfold-bench-native)
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 blockfold_add_program(blockfold-bench-more
-  main.cpp device_races.cpp device_rivals.cpp host_races.cpp cells.cpp limit.cpp blockfold_runs.cpp kokkos_runs.cpp
+  main.cpp host_races.cpp cells.cpp limit.cpp blockfold_runs.cpp kokkos_runs.cpp
   library_runs.cpp mesh_runs.cpp layout_runs.cpp group_runs.cpp)
 target_compile_definitions(blockfold-bench-more PRIVATE BENCH_ON_HOST=1)
 blockfold_tune_for_this_machine(blockfold-bench-more)
 target_link_libraries(blockfold-bench-more PRIVATE bench_race OpenMP::OpenMP_CXX)
 
+# On a host the device's cases are only checked, and take far longer to optimise than to run.
+blockfold_add_program(blockfold-bench-device main.cpp ${device_files})
+target_compile_definitions(blockfold-bench-device PRIVATE BENCH_ON_HOST=0)
+target_compile_options(blockfold-bench-device PRIVATE -O0)
+target_link_libraries(blockfold-bench-device PRIVATE bench_race)
+set_target_properties(blockfold-bench-device PROPERTIES UNITY_BUILD "${BLOCKFOLD_UNITY_TESTS}")
+
 # This must not link OpenMP, which under OMP_PROC_BIND would confine it, and so its children, to one core.
 add_executable(blockfold-bench launcher.cpp)
 blockfold_host_target(blockfold-bench)
 set_target_properties(blockfold-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_dependencies(blockfold-bench blockfold-bench-release blockfold-bench-native blockfold-bench-more)
+add_dependencies(blockfold-bench blockfold-bench-release blockfold-bench-native blockfold-bench-more
+  blockfold-bench-device)
 add_dependencies(blockfold_programs blockfold-bench)
 install(TARGETS blockfold-bench)
 

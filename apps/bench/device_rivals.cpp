@@ -1,12 +1,9 @@
 #include "device_rivals.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 #include <string>
 
-#ifdef KOKKOS_ENABLE_CUDA
-#include <cub/device/device_reduce.cuh>
-#endif
+#include "device_cub.hpp"
 
 namespace bench {
 namespace {
@@ -45,15 +42,12 @@ Run kokkos_sum(const std::string& variant, const Policy& policy, const Functor& 
 #ifdef KOKKOS_ENABLE_CUDA
 Run cub_sum(const Line& line) {
   const Kokkos::View<double, Kokkos::SharedHostPinnedSpace> sum("sum");
-  const auto reduce = [=](void* scratch, std::size_t bytes) {
-    cudaError_t error = cub::DeviceReduce::Sum(scratch, bytes, line.data(), sum.data(), line.extent_int(0));
-    if (error == cudaSuccess) error = cudaStreamSynchronize(nullptr);
-    if (error != cudaSuccess) throw std::runtime_error(std::string("CUB: ") + cudaGetErrorString(error));
-    return bytes;
-  };
-  const Kokkos::View<char*> scratch("scratch", reduce(nullptr, 0));
+  const auto reduce = with_cub_scratch([=](void* scratch, std::size_t& bytes, cudaStream_t stream) {
+    return cub::DeviceReduce::Sum(scratch, bytes, line.data(), sum.data(), line.extent_int(0), stream);
+  });
   return {"CUB", "", [=] {
-            reduce(scratch.data(), scratch.size());
+            reduce();
+            Kokkos::Cuda().fence("rival");
             return Results{sum()};
           }};
 }

@@ -60,7 +60,8 @@ int main(int argc, char** argv) {
   const auto has = [&](std::string_view option) {
     return std::ranges::any_of(arguments, [&](std::string_view given) { return given.starts_with(option); });
   };
-  if (std::erase(arguments, std::string_view("--more")) > 0 || has("--device")) become("-more", arguments);
+  if (std::erase(arguments, std::string_view("--more")) > 0) become("-more", arguments);
+  if (has("--device")) become("-device", arguments);
   if (has("--help") || has("-h")) become("-release", arguments);
   std::string summary;
   if (!relay("-release", arguments, summary) || !relay("-native", arguments, summary)) return 1;

@@ -20,11 +20,13 @@ int run(int argc, char** argv) {
   RaceOptions options;
   app.add_option("filter", filter, "Run the cases that match this regular expression, such as 'five|48'");
   add_race_options(app, options);
-  int power = BENCH_ON_HOST ? 0 : 28;
+#if !BENCH_ON_HOST
+  int power = 28;
   app.add_option("--device", power,
                  "Run the GPU's cases, on up to 2^N cells. On a host that only checks them.")
       ->type_name("N")
       ->check(CLI::Range(15, 30));
+#endif
   const Kokkos::ScopeGuard kokkos(argc, argv);
   CLI11_PARSE(app, argc, argv);
 
@@ -38,9 +40,10 @@ int run(int argc, char** argv) {
   using Space = Kokkos::DefaultExecutionSpace;
   std::printf("%s, %d threads, %s; medians of %d rounds\n", Space::name(), Space().concurrency(),
               blockfold::instruction_set(), options.repetitions);
-  if (power > 0) race_device(power, wanted, options);
 #if BENCH_ON_HOST
-  if (power == 0) race_host(wanted, options);
+  race_host(wanted, options);
+#else
+  race_device(power, wanted, options);
 #endif
   if (!matched) throw std::runtime_error("no case matches '" + filter + "'");
   return 0;

@@ -129,7 +129,8 @@ int run(int argc, char** argv) {
       "blockfold-bench");
   app.footer(
       "blockfold-bench runs blockfold-bench-release and then blockfold-bench-native, which also run alone.\n"
-      "With --more or --device it runs blockfold-bench-more: stored fields, meshes, layouts and segments.");
+      "With --more it runs blockfold-bench-more: stored fields, meshes, layouts and segments.\n"
+      "With --device N it runs blockfold-bench-device, which checks a GPU's cases on 2^N cells.");
   std::string filter;
   RaceOptions options{.repetitions = 5, .seconds = 0.001};
   app.add_option("filter", filter,
