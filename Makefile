@@ -9,7 +9,7 @@ COMPILE := cmake --build --preset $(PRESET) --parallel $(JOBS)
 CONFIGURE := CMAKE_GENERATOR=$${CMAKE_GENERATOR:-$$(command -v ninja >/dev/null && echo Ninja || echo Unix Makefiles)} cmake
 MAKEFLAGS += --no-print-directory
 
-.PHONY: run test bench cuda hip build install configure clean
+.PHONY: run test bench cuda hip sycl build install configure clean
 
 run: configure
 	$(COMPILE) --target blockfold-heat
@@ -23,7 +23,7 @@ bench: configure
 	OMP_PROC_BIND=$${OMP_PROC_BIND:-spread} OMP_PLACES=$${OMP_PLACES:-threads} $(BUILD)/bin/blockfold-bench
 
 # On a machine with a GPU, and Kokkos_ROOT set.
-cuda hip:
+cuda hip sycl:
 	@bash cmake/install-packages.sh gpu
 	$(CONFIGURE) --preset $@ $(CMAKE_FLAGS)
 	cmake --build --preset $@ --parallel $(JOBS)

@@ -1,4 +1,5 @@
-# `spack -e . install` builds this checkout. Add `+cuda cuda_arch=90` or `+rocm amdgpu_target=gfx90a` for a GPU.
+# `spack -e . install` builds this checkout. For a GPU add `+cuda cuda_arch=90`, `+rocm amdgpu_target=gfx90a` or
+# `+sycl %oneapi`.
 # Spack 0.22 has no recipe for Kokkos 4.5 or later, so there Kokkos and Kokkos Kernels must be externals.
 spack:
   specs:

@@ -4,7 +4,7 @@ set(BLOCKFOLD_DEBIAN_KOKKOS never CACHE STRING
   "When to unpack Debian's Kokkos: never, if-missing, or always (newest, oldest)")
 set_property(CACHE BLOCKFOLD_DEBIAN_KOKKOS PROPERTY STRINGS never if-missing newest oldest)
 
-set(BLOCKFOLD_KOKKOS_BACKEND "" CACHE STRING "A backend that Kokkos must have, such as CUDA or HIP")
+set(BLOCKFOLD_KOKKOS_BACKEND "" CACHE STRING "A backend that Kokkos must have, such as CUDA, HIP or SYCL")
 
 if(TARGET Kokkos::kokkos)
   set(BLOCKFOLD_KOKKOS_IS "the parent project's Kokkos")

@@ -19,6 +19,7 @@ class Blockfold(CMakePackage, CudaPackage, ROCmPackage):
     variant("apps", default=True, when="+hdf5", description="Build the PDE apps and the blockfold command")
     variant("kernels", default=False, when="+apps", description="Build the Poisson app, on Kokkos Kernels")
     variant("openmp", default=False, description="Use Kokkos's OpenMP backend")
+    variant("sycl", default=False, description="Use Kokkos's SYCL backend, for Intel's GPUs")
 
     depends_on("cxx", type="build")
     if spack_version_info >= (1,):
@@ -43,6 +44,8 @@ class Blockfold(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("kokkos +openmp", when="+openmp")
     depends_on("kokkos ~cuda", when="~cuda")
     depends_on("kokkos ~rocm", when="~rocm")
+    depends_on("kokkos +sycl", when="+sycl")
+    depends_on("kokkos ~sycl", when="~sycl")
     depends_on("kokkos +wrapper", when="+cuda %gcc")
     # Kokkos 4 refuses to configure for CUDA without lambdas, which its recipe leaves off.
     depends_on("kokkos +cuda_lambda", when="+cuda ^kokkos@:4")
@@ -53,6 +56,9 @@ class Blockfold(CMakePackage, CudaPackage, ROCmPackage):
     for architecture in ROCmPackage.amdgpu_targets:
         depends_on(f"kokkos +rocm amdgpu_target={architecture}", when=f"+rocm amdgpu_target={architecture}")
     conflicts("+cuda", when="+rocm")
+    conflicts("+sycl", when="+cuda")
+    conflicts("+sycl", when="+rocm")
+    requires("%oneapi", when="+sycl", msg="SYCL needs Intel's icpx, as in %oneapi")
     conflicts("+cuda", when="cuda_arch=none", msg="name the GPU, as in cuda_arch=90")
     conflicts("+rocm", when="amdgpu_target=none", msg="name the GPU, as in amdgpu_target=gfx90a")
 
