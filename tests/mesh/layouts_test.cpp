@@ -177,6 +177,21 @@ TEST(MeshLayouts, TheAxesOfEachBlock) {
   });
 }
 
+TEST(MeshLayouts, TheWindowsOfTheWholeGrid) {
+  for_each_layout([](const Wrapped& array, const std::vector<Spot>& spots) {
+    for_each_engine([&](const auto& engine) {
+      const auto sums = bf::reduce(engine, array, bf::windows(5, 1, 3), bf::Sum{});
+      std::vector<double> expected(sums.size());
+      for (const Spot& spot : spots) {
+        const auto coarse = [&](int axis) { return spot.global[axis] >> spot.level; };
+        expected[(coarse(0) / 5 * sums.extent(1) + coarse(1)) * sums.extent(2) + coarse(2) / 3] +=
+            array(spot.local);
+      }
+      EXPECT_EQ(std::vector(sums.begin(), sums.end()), expected);
+    });
+  });
+}
+
 TEST(MeshLayouts, BinsWhoseKeysAreInAnyLayout) {
   for_each_layout([](const Wrapped& array, const std::vector<Spot>& spots) {
     for (const Wrapped& keys : layouts_on(array.mesh())) {

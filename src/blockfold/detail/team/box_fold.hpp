@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include <blockfold/detail/domain/traversal.hpp>
+#include <blockfold/detail/field/array_field.hpp>
 #include <blockfold/detail/field/field_base.hpp>
 #include <blockfold/detail/team/thread_fold.hpp>
 #include <blockfold/detail/team/walk.hpp>
@@ -20,6 +21,12 @@ inline constexpr int batch_of = sizeof(T) > 16                                  
                                 : OnHost                                                             ? 2
                                 : sizeof(T) <= 8 && sizeof(typename ThreadFold<Reducer>::Part) <= 96 ? 8
                                                                                                      : 4;
+
+/// Whether a kernel can do with few registers, so that more teams fit on a multiprocessor. A user's function
+/// may need them all.
+template <class F, class Reducer>
+inline constexpr bool is_light = (is_array_field<F> || StoredByBlock<F>) && F::rank <= 4 &&
+                                 sizeof(typename ThreadFold<Reducer>::Part) <= 96;
 
 template <class F>
 using PositionIn = std::conditional_t<PiecewiseField<F>, PieceCell<F::rank>, std::int64_t>;

@@ -13,6 +13,7 @@
 
 // For outputs whose items, be they cells or parts, can be listed. A source of them has:
 //
+//   light<Fusion>                                        whether folding them takes few registers
 //   domain()
 //   fold(fused, part, shared, output, worker, workers)   one worker's share of an output's items
 
@@ -37,7 +38,7 @@ struct GatherKernel {
   using Fold = ThreadFold<Fusion>;
   using State = typename Fold::State;
   using Part = typename Fold::Part;
-  static constexpr unsigned least_resident = 1;
+  static constexpr unsigned least_resident = Source::template light<Fusion> ? 2 : 1;
 
   Fusion fused;
   Source source;

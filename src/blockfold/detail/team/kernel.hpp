@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <blockfold/detail/field/array_field.hpp>
 #include <blockfold/detail/support/contraction.hpp>
 #include <blockfold/detail/support/spaces.hpp>
 #include <blockfold/detail/team/box_fold.hpp>
@@ -22,10 +21,8 @@ struct Kernel {
   using Part = typename Fold::Part;
   using Record = typename Fold::Record;
 
-  /// How many teams the registers must leave room for on a multiprocessor. A user's function may need them
-  /// all.
-  static constexpr unsigned least_resident =
-      (is_array_field<F> || StoredByBlock<F>) && F::rank <= 4 && sizeof(Part) <= 96 ? 3 : 1;
+  /// How many teams the registers must leave room for on a multiprocessor.
+  static constexpr unsigned least_resident = !is_light<F, Reducer> ? 1 : Fold::spills ? 2 : 3;
 
   F field;
   Reducer reducer;

@@ -17,6 +17,9 @@ namespace blockfold::detail::team {
 template <bool OnHost, Traversal Order, class F, class Partition>
 struct ListedCells {
   using Domain = typename F::domain_type;
+  /// Finishing an exact total takes many registers.
+  template <class Fusion>
+  static constexpr bool light = is_light<F, Fusion> && !ThreadFold<Fusion>::spills;
 
   F field;
   Partition partition;

@@ -25,6 +25,8 @@ struct Tables {
   using Fold = ThreadFold<Fusion>;
   using State = typename Fold::State;
   using Part = typename Fold::Part;
+  template <class>
+  static constexpr bool light = false;
 
   Domain cells;
   std::int64_t outputs;
@@ -161,10 +163,15 @@ void scatter(const std::string& label, const Teams<Execution>& on, Arenas& arena
   const auto part_bytes = static_cast<std::int64_t>(outputs * sizeof(Part));
   const auto state_bytes = static_cast<std::int64_t>(outputs * sizeof(State));
 
-  const std::size_t room = table_scratch_bytes<Execution>();
+  // A team's threads take turns at its tables, so several small teams on a multiprocessor add more cells at
+  // once than one large team. With this much scratch and these threads, about a quarter of the threads that a
+  // device could hold are resident.
+  constexpr int team_size = 128;
+  constexpr int threads_per_resident = 4;
+  const std::size_t room = std::min(Kokkos::TeamPolicy<Execution>::scratch_size_max(0), 40 << 10);
   ScatterKernel<Execution, Order, F, Fusion, Partition> kernel{
       field, fused, partition, static_cast<int>((room - alignof(Part)) / part_bytes)};
-  const Grid grid = fit_grid(on, kernel, room);
+  const Grid grid = fit_grid(on, kernel, team_size, room);
   kernel.copies = kernel.copies_for(grid.team_size);
 
   // A table costs as much to clear and merge as a cell for each of its entries.
@@ -173,9 +180,9 @@ void scatter(const std::string& label, const Teams<Execution>& on, Arenas& arena
   std::int64_t teams = cells / (grid.team_size * kernel.batch);
   if (has_parts)
     teams = std::min({teams, cells / (outputs * std::max(kernel.copies, 1)), most_part_bytes / part_bytes});
-  // Its scratch and registers leave room for about half of the threads that a device could hold.
-  const bool halved = !runs_on_host<Execution> && on.limits.teams == 0;
-  teams = std::clamp<std::int64_t>(teams, 1, divide_up(grid.resident, halved ? 2 : 1));
+  const bool fills_device = !runs_on_host<Execution> && on.limits.teams == 0;
+  teams =
+      std::clamp<std::int64_t>(teams, 1, divide_up(grid.resident, fills_device ? threads_per_resident : 1));
 
   Tables<Fusion, typename F::domain_type> tables{domain_of(field), outputs};
   if (has_parts) tables.part_tables = static_cast<int>(teams);
