@@ -74,9 +74,12 @@ struct BoxLists {
       crews = Kokkos::min(workers / Kokkos::min(least_crew, workers), list.length);
       lanes = workers / crews;
     }
-    const int crew = crews == 1 ? 0 : worker / lanes;
-    for (int member = crew; crew < crews && member < list.length; member += crews)
-      Invoke<OnHost>::call(visit, overlap<Order>(list, member), worker - crew * lanes, lanes);
+    // If the blocks' numbers are fastest in memory, neighbouring workers take neighbouring boxes.
+    constexpr bool along_blocks = Order == Traversal::first_fastest;
+    const int crew = crews == 1 ? 0 : along_blocks ? worker % crews : worker / lanes;
+    const int lane = crews == 1 ? worker : along_blocks ? worker / crews : worker % lanes;
+    for (int member = crew; crew < crews && lane < lanes && member < list.length; member += crews)
+      Invoke<OnHost>::call(visit, overlap<Order>(list, member), lane, lanes);
   }
 
  private:

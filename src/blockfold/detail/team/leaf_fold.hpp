@@ -16,7 +16,7 @@
 //   atomic                                 whether threads may `flush` into one state in any order
 //   add(reducer, part, shared, cell, position)
 //   merge(reducer, part, shared, later)    takes in another part
-//   join(reducer, part, shared, other)     takes in what has spilled, or been flushed, into another state
+//   join(reducer, part, shared, other)     takes in another state that has had only spills and flushes
 //   flush(reducer, shared, part)           adds a part atomically
 //   publish(reducer, record, shared, part)
 //   absorb(reducer, part, shared, record)

@@ -68,7 +68,7 @@ void gather_cells(const std::string& label, const Teams<Execution>& on, Arenas& 
   constexpr int items_a_cell = sizeof(typename F::value_type) <= 16 ? 1 : 4;
   const std::int64_t items = partition.usual_cells(domain_of(field).size()) * items_a_cell;
   ListedCells<runs_on_host<Execution>, Order, F, Partition> cells{field, partition};
-  // If the blocks' numbers are fastest in memory, it is the workers of neighbouring boxes that coalesce.
+  // If the blocks' numbers are fastest in memory, the workers of one box do not coalesce anyway.
   if constexpr (is_box_lists<Partition> && Order != Traversal::first_fastest) {
     const std::int64_t crew =
         threads_for({1, partition.usual_overlap * items_a_cell, partition.runs_across()}, 1);

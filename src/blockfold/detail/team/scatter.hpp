@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -47,11 +48,19 @@ struct Tables {
 };
 
 template <class Fusion>
-struct ClearStates {
+struct ClearTables {
   Fusion fused;
   typename Fusion::state_type* states;
+  std::int64_t state_count;
+  typename ThreadFold<Fusion>::Part* parts;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t index) const { states[index] = fused.identity(); }
+  KOKKOS_FUNCTION void operator()(std::int64_t index) const {
+    if (index < state_count) {
+      states[index] = fused.identity();
+    } else {
+      parts[index - state_count] = ThreadFold<Fusion>::start(fused);
+    }
+  }
 };
 
 /// Each team takes one stretch of the cells, and its threads take turns along it.
@@ -86,6 +95,9 @@ struct ScatterKernel {
     return scratch_level == 0 && count * most_turns >= team_size ? count : 0;
   }
 
+  /// Whether each team has a table of parts in global memory.
+  KOKKOS_FUNCTION bool has_parts() const { return copies > 0 || !Fold::atomic; }
+
   std::size_t scratch_bytes(int team_size) const {
     return copies_for(team_size) > 0
                ? CopiedTable<Member, Fusion>::scratch_bytes(partition.count, copies_for(team_size))
@@ -94,9 +106,8 @@ struct ScatterKernel {
 
   KOKKOS_FUNCTION void operator()(const Member& team) const {
     const std::int64_t thread = std::int64_t{team.league_rank()} * team.team_size() + team.team_rank();
-    const bool has_parts = copies > 0 || !Fold::atomic;
     const Outlets<Fusion> outlets{
-        partition.count, parts + (has_parts ? team.league_rank() * partition.outputs() : 0),
+        partition.count, parts + (has_parts() ? team.league_rank() * partition.outputs() : 0),
         states + (state_tables > 0 ? thread % state_tables * partition.outputs() : 0)};
     if (copies > 0) {
       sweep(team, CopiedTable<Member, Fusion>(team, fused, outlets, copies));
@@ -174,19 +185,25 @@ void scatter(const std::string& label, const Teams<Execution>& on, Arenas& arena
   const Grid grid = fit_grid(on, kernel, team_size, room);
   kernel.copies = kernel.copies_for(grid.team_size);
 
-  // A table costs as much to clear and merge as a cell for each of its entries.
-  constexpr std::int64_t most_part_bytes = 256 << 20;
-  const bool has_parts = kernel.copies > 0 || !Fold::atomic;
   std::int64_t teams = cells / (grid.team_size * kernel.batch);
-  if (has_parts)
-    teams = std::min({teams, cells / (outputs * std::max(kernel.copies, 1)), most_part_bytes / part_bytes});
+  if (kernel.copies > 0) {
+    // A copy costs as much to clear and merge as a cell for each of its entries.
+    teams = std::min(teams, cells / (outputs * kernel.copies));
+  } else if (kernel.has_parts()) {
+    // The whole device clears and merges about a thousand entries while one team adds a cell. This many teams
+    // make the two take equally long.
+    constexpr std::int64_t most_part_bytes = 256 << 20;
+    const auto balanced =
+        static_cast<std::int64_t>(std::sqrt(1e3 * static_cast<double>(cells) / static_cast<double>(outputs)));
+    teams = std::min({teams, balanced, most_part_bytes / part_bytes});
+  }
   const bool fills_device = !runs_on_host<Execution> && on.limits.teams == 0;
   teams =
       std::clamp<std::int64_t>(teams, 1, divide_up(grid.resident, fills_device ? threads_per_resident : 1));
 
   Tables<Fusion, typename F::domain_type> tables{domain_of(field), outputs};
-  if (has_parts) tables.part_tables = static_cast<int>(teams);
-  if (Fold::spills || !has_parts) {
+  if (kernel.has_parts()) tables.part_tables = static_cast<int>(teams);
+  if (Fold::spills || !kernel.has_parts()) {
     // More of them mean fewer atomics on one address. They take at most a byte a cell.
     constexpr std::int64_t most_state_bytes = 16 << 20;
     tables.state_tables = static_cast<int>(
@@ -201,7 +218,11 @@ void scatter(const std::string& label, const Teams<Execution>& on, Arenas& arena
   kernel.states = tables.states;
   kernel.parts = tables.parts;
 
-  if (states > 0) parallel_range(label, on.execution, states, ClearStates<Fusion>{fused, tables.states});
+  // A team that has copies writes the whole of its table at the end.
+  if (const std::int64_t entries = states + (kernel.copies > 0 ? 0 : tables.part_tables * outputs);
+      entries > 0)
+    parallel_range(label, on.execution, entries,
+                   ClearTables<Fusion>{fused, tables.states, states, tables.parts});
   launch(label, on.execution, kernel, static_cast<int>(teams), grid.team_size);
   constexpr std::int64_t many_outputs = 1024;
   gather(label, on, arenas, fused, tables,

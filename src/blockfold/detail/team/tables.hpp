@@ -98,7 +98,7 @@ class CopiedTable {
 };
 
 /// For many outputs. A thread adds up its cells for as long as they have one output, and then sends that part
-/// on. Counts and exact totals go by atomics to a table that all the teams share. For any other reducer each
+/// on. Counts and exact totals go by atomics to a table that the teams share. For any other reducer each
 /// team has a table, and each output there belongs to one of its threads: a sender marks itself in the
 /// owner's mask, and the owner merges the parts in the order of the bits.
 template <class Member, class Fusion>
@@ -131,8 +131,6 @@ class SingleTable {
       masks_ = take_scratch<Mask>(team.team_scratch(scratch_level), masks_for(threads));
       while (2 * owners_ <= threads) owners_ *= 2;
       for (int mask = team.team_rank(); mask < masks_for(threads); mask += threads) masks_[mask] = 0;
-      for (std::int64_t output = team.team_rank(); output < outlets.outputs; output += threads)
-        outlets.parts[output] = part_;
       team.team_barrier();
     }
   }
