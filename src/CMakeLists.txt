@@ -14,6 +14,7 @@ add_library(blockfold_compiled OBJECT
   blockfold/detail/mesh/layout/ghost_copies.cpp
   blockfold/detail/mesh/layout/layout.cpp
   blockfold/detail/mesh/layout/measures.cpp
+  blockfold/detail/mesh/layout/parts.cpp
   blockfold/detail/mesh/layout/region.cpp
   blockfold/detail/mesh/layout/region_tree.cpp
   blockfold/detail/ranks/collective.cpp

@@ -97,9 +97,11 @@ blockfold_add_tests(library_tests library
 
 blockfold_add_tests(grouping_tests library
   SOURCES
+    grouping/at_level_test.cpp
     grouping/bins_test.cpp
     grouping/computed_test.cpp
     grouping/lattice_test.cpp
+    grouping/mesh_output_test.cpp
     grouping/mesh_test.cpp
     grouping/outputs_test.cpp
     grouping/overlap_test.cpp

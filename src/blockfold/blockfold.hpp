@@ -23,6 +23,7 @@
 #include <blockfold/grouping/bins.hpp>
 #include <blockfold/grouping/segments.hpp>
 #include <blockfold/grouping/windows.hpp>
+#include <blockfold/mesh/at_level.hpp>
 #include <blockfold/mesh/coordinate_fields.hpp>
 #include <blockfold/mesh/exchange_ghosts.hpp>
 #include <blockfold/mesh/fill_ghosts.hpp>

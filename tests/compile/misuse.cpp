@@ -153,6 +153,10 @@ void misuse_groupings(const bf::HostBlock<double, 3>& rho, const bf::HostBlock<P
   bf::reduce(rho, bf::bins(line, edges), bf::Sum{});
   // error: blockfold::bins: the keys must be a block, a View or a field of numbers
   bf::reduce(pairs, bf::bins(pairs, edges), bf::Count{});
+  // error: blockfold::at_level and slice: the field must be on the mesh that they were made for
+  bf::reduce(rho, bf::AtLevel<3, 2>(), bf::Sum{});
+  // error: blockfold::at_level and slice: they take one level, or one for each axis
+  bf::slice(bf::Mesh<3>(), {1, 2}, 0, 0.5);
   // error: blockfold::reduce: segments and runs stay within a rank
   bf::reduce(bf::Ranks(), line, bf::segments({0, 1}), bf::Sum{});
   // error: blockfold::segments: the offsets must be integers

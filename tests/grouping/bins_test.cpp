@@ -13,7 +13,7 @@ int bin_of(double key, const bf::Edges& edges) {
   const auto at = edges.values();
   if (std::isnan(key)) return edges.bins() + 2;
   if (key < at.front()) return edges.bins();
-  if (key > at.back()) return edges.bins() + 1;
+  if (key > at.back() || (key == at.back() && edges.is_half_open())) return edges.bins() + 1;
   int bin = 0;
   while (bin + 1 < edges.bins() && key >= at[bin + 1]) ++bin;
   return bin;
@@ -28,7 +28,10 @@ std::vector<bf::Edges> some_edges() {
           bf::Edges::linear(5, -1.5e308, 1.5e308),
           bf::Edges::logarithmic(6, 1e-3, 1e3),
           bf::Edges::listed({-20, -10.5, 0, 9.5, 20}),
-          bf::Edges::listed({-HUGE_VAL, -1, 0, 40, HUGE_VAL})};
+          bf::Edges::listed({-HUGE_VAL, -1, 0, 40, HUGE_VAL}),
+          bf::Edges::linear(10, -50, 0).half_open(),
+          bf::Edges::listed({-20, 1, 20}).half_open(),
+          bf::Edges::listed({0, 40, HUGE_VAL}).half_open()};
 }
 
 TEST(Bins, HaveOutputsForUnderOverAndNan) {
@@ -51,7 +54,38 @@ TEST(Bins, A64BitKeyIsNotRoundedAcrossAnEdge) {
     EXPECT_THAT(values_of(bf::reduce(engine, view_of<double>({1, 2, 4, 8, 16, 32, 64}), bf::bins(keys, edges),
                                      bf::Sum{})),
                 ElementsAre(2 + 4, 8 + 16, 1, 32 + 64, 0));
+    EXPECT_THAT(values_of(bf::reduce(engine, view_of<double>({1, 2, 4, 8, 16, 32, 64}),
+                                     bf::bins(keys, edges.half_open()), bf::Sum{})),
+                ElementsAre(2 + 4, 8, 1, 16 + 32 + 64, 0));
   });
+}
+
+TEST(Bins, TheLastMayLeaveOutItsUpperEdge) {
+  const auto edges = bf::Edges::linear(2, 0, 1);
+  EXPECT_EQ(edges.half_open().find(1), edges.over());
+  EXPECT_EQ(edges.half_open().find(std::nextafter(1.0, 0.0)), 1);
+  EXPECT_EQ(edges.half_open().half_open(false).find(1), 1);
+  EXPECT_EQ(edges.find(1), 1);
+
+  const auto endless = bf::Edges::listed({0, 1, HUGE_VAL});
+  EXPECT_EQ(endless.find(HUGE_VAL), 1);
+  EXPECT_EQ(endless.half_open().find(HUGE_VAL), endless.over());
+  EXPECT_EQ(endless.half_open().find(std::numeric_limits<double>::max()), 1);
+}
+
+TEST(Bins, DefaultEdgesMustBeAssignedTo) {
+  bf::Edges edges;
+  const auto keys = view_of<std::int64_t>({1, 2, 2});
+  const auto ones = view_of<double>({1, 1, 1});
+  EXPECT_EQ(edges.bins(), 0);
+  EXPECT_TRUE(edges.values().empty());
+  EXPECT_EQ(
+      error_of([&] { bf::reduce(Host(), ones, bf::bins(keys, edges), bf::Sum{}); }),
+      "blockfold::bins: the Edges are default-constructed; make them with linear, logarithmic or listed");
+  EXPECT_THAT(error_of([&] { edges.find(0); }), testing::HasSubstr("default-constructed"));
+  edges = bf::Edges::linear(2, 0, 4);
+  EXPECT_THAT(values_of(bf::reduce(Host(), ones, bf::bins(keys, edges), bf::Sum{})),
+              ElementsAre(1, 2, 0, 0, 0));
 }
 
 TEST(Bins, EdgesComeOutAsTheyWouldBeTyped) {

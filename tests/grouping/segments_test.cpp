@@ -135,5 +135,15 @@ TEST(Runs, KeepAPredicatesOperandsInOrder) {
                bf::Segments(bf::runs(keys)));
 }
 
+TEST(Segments, ThereAreNoneByDefault) {
+  const auto values = view_of<double>({1, 2, 4});
+  bf::Segments segments;
+  EXPECT_THAT(segments.offsets(), testing::ElementsAre(0));
+  EXPECT_EQ(bf::reduce(Host(), values, segments, bf::Sum{}).size(), 0);
+  segments = bf::segments({0, 1, 3});
+  EXPECT_THAT(values_of(bf::reduce(Host(), values, segments, bf::Sum{})), testing::ElementsAre(1, 6));
+  EXPECT_TRUE(bf::Runs<int>().keys().empty());
+}
+
 }  // namespace
 }  // namespace test

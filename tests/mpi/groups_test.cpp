@@ -3,7 +3,7 @@
 #include "mpi/splits.hpp"
 #include "mpi/traffic.hpp"
 #include "support/lattice.hpp"
-#include "support/mesh_groups.hpp"
+#include "support/projections.hpp"
 
 namespace test {
 namespace {
@@ -46,6 +46,57 @@ TEST(GroupsAcrossRanks, AMeshGivesTheSameBitsOnAnySplit) {
     EXPECT_THAT(traffic(communicator, [&] { check_ordered(own, array, bf::per_block(), engine); }),
                 testing::IsEmpty());
   });
+}
+
+TEST(GroupsAcrossRanks, AProjectionGivesTheSameBitsOnAnySplit) {
+  bf::Grid<3> grid = refined_grid();
+  grid.geometry = bf::Geometry::spherical;
+  const bf::Mesh<3> whole(grid, three_levels());
+  const Image image{{2, 2, 2}, {false, true, true}, {{3, 9, 13}, {14, 18, 23}}};
+  const Groups groups = image_groups(whole, image);
+  const auto masses = [&](const bf::Mesh<3>& mesh) {
+    return values_of(
+        bf::reduce(Host(), bf::by_volume(filled(mesh)), bf::slice(mesh, 1, 0, 0.5), exact(bf::Sum{})));
+  };
+  const std::vector<double> right = masses(whole);
+  on_each_split([&](MPI_Comm /*communicator*/, const bf::Ranks& ranks, const auto& engine) {
+    const bf::Mesh<3> mesh(grid, share_of(three_levels(), ranks), ranks);
+    check_commutative(groups, filled(mesh), bf::at_level(mesh, 2, bf::over_axes(0), image.box), engine);
+    EXPECT_EQ(masses(mesh), right);
+  });
+}
+
+TEST(GroupsAcrossRanks, ProjectionsAndEdgesMustAgree) {
+  const bf::Ranks ranks = bf::mpi_ranks(MPI_COMM_WORLD);
+  const bool odd_one = ranks.rank() == 2;
+  const bf::Mesh<3> mesh(refined_grid(), share_of(three_levels(), ranks), ranks);
+  const Array<double> array = filled(mesh);
+  const auto refusal = [&](const auto& grouping) {
+    return error_of(
+        [&] { bf::reduce(Host(), ranks, [&] { return bf::by_volume(array); }, grouping, exact(bf::Sum{})); });
+  };
+  EXPECT_THAT(error_of([&] { bf::slice(mesh, 0, 0, odd_one ? 2 : 0); }), HasSubstr("it has no position 2"));
+  EXPECT_THAT(refusal(bf::slice(mesh, 0, 0, odd_one ? 1 : 0)), HasSubstr("different groupings"));
+  const auto plane = bf::slice(mesh, 0, 0, 0);
+  EXPECT_THAT(refusal(odd_one ? bf::AtLevel<3, 2>() : plane), HasSubstr("default-constructed"));
+  EXPECT_THAT(refusal(bf::bins(array, bf::Edges::linear(2, 0, 1).half_open(odd_one))),
+              HasSubstr("different groupings"));
+}
+
+TEST(GroupsAcrossRanks, EachRankGetsItsOwnBlocksOfAMeshArray) {
+  const bf::Ranks ranks = bf::mpi_ranks(MPI_COMM_WORLD);
+  const Array<double> fine = filled(bf::Mesh<3>::split(unit_grid({2, 2, 12}), {2, 2, 2}, ranks));
+  const Array<double> by_block("by block", fine.mesh().coarsened({1, 1, 2}));
+  const Array<double> by_grid("by grid", bf::Mesh<3>::split(unit_grid({2, 2, 6}), {1, 1, 4}, ranks));
+  bf::reduce_into(ranks, by_block, fine, bf::per_block(bf::windows(1, 1, 2)), bf::Max{});
+  bf::reduce_into(by_grid, fine, bf::windows(1, 1, 2), bf::Max{});
+  for (const Array<double>& coarse : {by_block, by_grid}) {
+    for (const Spot& spot : spots_of(coarse.mesh())) {
+      const auto [k, j, i] = spot.global;
+      EXPECT_EQ(coarse(spot.local),
+                std::max(value_at({{}, {k, j, 2 * i}, 0}), value_at({{}, {k, j, 2 * i + 1}, 0})));
+    }
+  }
 }
 
 TEST(GroupsAcrossRanks, AnOutputIsEmptyOnlyIfNoRankHasACellForIt) {

@@ -71,6 +71,8 @@ struct Arenas {
   /// Where a kernel leaves states, and finished results, for the host.
   Arena<Kokkos::SharedHostPinnedSpace> shared;
   Arena<Kokkos::SharedHostPinnedSpace> staging;
+  /// Where a kernel on the device leaves results for another.
+  Arena<Kokkos::DefaultExecutionSpace::memory_space> results;
 
   template <class Execution>
   auto& scratch() {

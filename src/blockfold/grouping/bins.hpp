@@ -19,7 +19,7 @@ namespace detail {
 /// A `double` that is in the same bin as a key. A key with more digits is rounded down, because a bin
 /// includes its lower edge.
 struct AsKey {
-  /// The last edge, which alone belongs to the bin below it.
+  /// The last edge, which alone may belong to the bin below it.
   double upper;
 
   template <class T>
@@ -47,7 +47,7 @@ auto key_field(const Source& source, [[maybe_unused]] const Edges& edges) {
   if constexpr (Ieee<typename FieldOf<Source>::value_type>) {
     return FieldOf<Source>(as_operand(source));
   } else {
-    return map(AsKey{edges.values().back()}, source);
+    return map(AsKey{table_of(edges).grid.upper}, source);
   }
 }
 
@@ -76,7 +76,10 @@ struct Binning : GroupingBase<Crossing::as_any_call, false> {
       (check_same_domain("bins", field, as_field(item<I>(fields))), ...);
     }(All{});
     Agreement agreement;
-    for (const Edges& each : edges) agreement.signature.sign(signature_of(each));
+    for (const Edges& each : edges) {
+      check_made("bins", each);
+      agreement.signature.sign(signature_of(each));
+    }
     return agreement;
   }
 

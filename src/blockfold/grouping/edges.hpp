@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include <blockfold/core/error.hpp>
 #include <blockfold/detail/grouping/edge_list.hpp>
 #include <blockfold/detail/partition/keyed.hpp>
 #include <blockfold/detail/ranks/signature.hpp>
@@ -15,9 +16,13 @@
 namespace blockfold {
 
 /// The bins of one key. Bin `n` has the keys from edge `n` up to, but not including, edge `n + 1`; the last
-/// bin has its upper edge too. Three more outputs follow the bins. Copies share the edges.
+/// bin has its upper edge too, unless the edges are `half_open`. Three more outputs follow the bins. Copies
+/// share the edges.
 class Edges {
  public:
+  /// One to assign to. It has no bins, and `bins` and `find` refuse it.
+  Edges() = default;
+
   static Edges linear(std::int64_t bins, double lower, double upper) {
     return {"Edges::linear", detail::spaced_edges(bins, lower, upper, false)};
   }
@@ -28,6 +33,14 @@ class Edges {
 
   static Edges listed(std::vector<double> edges) { return {"Edges::listed", std::move(edges)}; }
 
+  /// The same edges, with a last bin that leaves out its upper edge as the others do. A key there is `over`.
+  Edges half_open(bool open = true) const {
+    Edges edges = *this;
+    edges.table_.grid.half_open = open;
+    return edges;
+  }
+
+  bool is_half_open() const { return table_.grid.half_open; }
   int bins() const { return table_.grid.bins; }
 
   /// The outputs for keys below the first edge, above the last, and NaN, and then the number of outputs.
@@ -37,10 +50,15 @@ class Edges {
   int outputs() const { return table_.size(); }
 
   /// The edges, of which there is one more than there are bins.
-  std::span<const double> values() const { return {table_.edges.host, static_cast<std::size_t>(bins()) + 1}; }
+  std::span<const double> values() const {
+    return {table_.edges.host, storage_ ? static_cast<std::size_t>(bins()) + 1 : 0};
+  }
 
   /// The output that a key goes to.
-  int find(double key) const { return table_.find(key); }
+  int find(double key) const {
+    check_made("Edges::find", *this);
+    return table_.find(key);
+  }
 
  private:
   Edges(const char* call, std::vector<double> edges) : storage_(std::make_shared<detail::Storage>()) {
@@ -50,7 +68,17 @@ class Edges {
   }
 
   friend const detail::EdgeTable& table_of(const Edges& edges) { return edges.table_; }
-  friend std::uint64_t signature_of(const Edges& edges) { return edges.signature_.hash; }
+
+  friend std::uint64_t signature_of(const Edges& edges) {
+    detail::Signature signature = edges.signature_;
+    signature.sign(edges.is_half_open() ? 1 : 0);
+    return signature.hash;
+  }
+
+  friend void check_made(const char* call, const Edges& edges) {
+    if (!edges.storage_)
+      detail::fail(call, "the Edges are default-constructed; make them with linear, logarithmic or listed");
+  }
 
   std::shared_ptr<detail::Storage> storage_;
   detail::EdgeTable table_;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <blockfold/detail/domain/pieces.hpp>
 #include <blockfold/detail/domain/shape.hpp>
 #include <blockfold/detail/grouping/agreement.hpp>
 #include <blockfold/detail/partition/sink.hpp>
@@ -13,6 +14,9 @@
 //   rank<F>                         how many axes the output has
 //   propose(field, crossing)        this rank's `Agreement`; it throws if the grouping does not fit
 //   plan(field, agreed, crossing)   the `Plan`, from the agreement of all the ranks; it does not throw
+//
+// If it says that it `replaces_field`, the call reduces `replace(field)` in place of the field that it was
+// given.
 
 namespace blockfold {
 namespace detail {
@@ -37,10 +41,20 @@ struct GroupingBase : GroupingTag {
   static constexpr bool ordered = Ordered;
 };
 
-template <class Partition>
+template <class Partition, class Shape = host::Shape>
 struct Plan {
   Partition partition;
-  host::Shape shape;
+  Shape shape;
+};
+
+/// The outputs of each block of a mesh. Smaller blocks are padded, so this also says how many each has.
+template <int Rank>
+struct ShapeByBlock : host::Shape {
+  /// This process's, and the first index of the first one's outputs.
+  Pieces<Rank> blocks;
+  std::int64_t first = 0;
+  /// Of a window, or 0 on an axis that is reduced.
+  Coordinates<Rank, std::int64_t> widths;
 };
 
 template <class Inner>

@@ -27,6 +27,9 @@ namespace blockfold {
 /// share.
 class Segments : public detail::GroupingBase<detail::Crossing::never> {
  public:
+  /// No segments.
+  Segments() = default;
+
   /// If `whole`, the last offset must be the size of the field.
   template <class Execution>
   Segments(const Execution& execution, std::vector<std::int64_t> offsets, bool whole)
@@ -52,7 +55,8 @@ class Segments : public detail::GroupingBase<detail::Crossing::never> {
 
   /// Where each begins, and then where the last ends, on the host.
   std::span<const std::int64_t> offsets() const {
-    return {partition_.offsets.host, static_cast<std::size_t>(size()) + 1};
+    static constexpr std::int64_t none = 0;
+    return {storage_ ? partition_.offsets.host : &none, static_cast<std::size_t>(size()) + 1};
   }
 
   // As a grouping.
@@ -92,7 +96,7 @@ class Segments : public detail::GroupingBase<detail::Crossing::never> {
  private:
   std::shared_ptr<detail::Storage> storage_;
   detail::Offsets partition_;
-  bool whole_;
+  bool whole_ = false;
 };
 
 /// The segments in which a field's keys are equal.
@@ -101,6 +105,9 @@ class Runs : public Segments {
  public:
   /// A `std::vector<bool>` has no array.
   using Stored = detail::Slot<0, Key>;
+
+  /// No runs.
+  Runs() = default;
 
   template <class Execution>
   Runs(const Execution& execution, std::vector<std::int64_t> offsets, std::vector<Stored> keys)

@@ -171,10 +171,14 @@ struct Cutting : GroupingBase<ByBlock ? Crossing::if_named : Crossing::as_any_ca
   auto plan(const F& field, const Agreement& agreed, [[maybe_unused]] bool crossing) const {
     if constexpr (on_grid<F>) {
       return plan_grid(field.mesh(), cuts_of(field), agreed);
+    } else if constexpr (PiecewiseField<F>) {
+      auto [lattice, shape] = plan_lattice(cuts_of(field), agreed);
+      const std::int64_t first = crossing ? field.mesh().first_block() : 0;
+      lattice.origin[0] = -first;
+      return Plan<Lattice<F::rank>, ShapeByBlock<F::rank>>{
+          lattice, {shape, whole_blocks_of(field.mesh()), first, cuts_of(field)}};
     } else {
-      auto plan = plan_lattice(cuts_of(field), agreed);
-      if constexpr (PiecewiseField<F>) plan.partition.origin[0] = crossing ? -field.mesh().first_block() : 0;
-      return plan;
+      return plan_lattice(cuts_of(field), agreed);
     }
   }
 

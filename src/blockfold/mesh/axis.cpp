@@ -84,6 +84,21 @@ Axis Axis::refined_by(int factor) const {
   return axis;
 }
 
+Axis Axis::coarsened(std::int64_t width) const {
+  if (width < 1 || cells_ % width != 0) {
+    fail("Axis::coarsened",
+         "its " + std::to_string(cells_) + " cells are not whole windows of " + std::to_string(width));
+  }
+  Axis axis = *this;
+  axis.cells_ = cells_ / width;
+  if (spacing_) {
+    axis.spacing_ = std::make_shared<Spacing>([fine = spacing_, width](std::int64_t index, std::int64_t all) {
+      return (*fine)(index * width, all * width);
+    });
+  }
+  return axis;
+}
+
 std::int64_t Axis::cells(int level) const {
   if (level < 0) fail("Axis", "there is no level " + std::to_string(level));
   std::int64_t count = cells_;

@@ -32,6 +32,9 @@ class Axis {
   /// one cell.
   Axis refined_by(int factor) const;
 
+  /// The same axis, with one cell for every `width` on each level.
+  Axis coarsened(std::int64_t width) const;
+
   bool is_even() const { return !spacing_; }
   bool is_periodic() const { return periodic_; }
   int refinement() const { return refinement_; }

@@ -83,6 +83,15 @@ class Mesh {
 
   Mesh on_nodes() const { return staggered(detail::from_point<Rank>({1, 1, 1})); }
 
+  /// The same blocks with one cell for each window of these widths, for the results of
+  /// `per_block(windows(widths))`. It builds a mesh, collectively, so keep the result.
+  Mesh coarsened(const Coordinates<Rank>& widths) const {
+    Mesh mesh;
+    if (data_)
+      mesh.build(data_->layout->coarsened(detail::to_point(widths, 1)), data_->staggered, data_->rank);
+    return mesh;
+  }
+
   /// How many blocks this process has, and the number of its first among those of all.
   KOKKOS_FUNCTION int block_count() const { return tables().count; }
   KOKKOS_FUNCTION int first_block() const { return tables().first; }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -40,6 +42,19 @@ decltype(auto) instance_or(const Instance& instance) {
   }
 }
 
+template <class T>
+concept ReplacesField = requires { requires T::replaces_field; };
+
+/// Argument `I`, or what a grouping that follows it puts in its place.
+template <std::size_t I, class... Arguments>
+decltype(auto) argument_at(const std::tuple<const Arguments&...>& all) {
+  if constexpr (ReplacesField<std::tuple_element_t<I + 1, std::tuple<Arguments..., int>>>) {
+    return std::get<I + 1>(all).replace(std::get<I>(all));
+  } else {
+    return std::get<I>(all);
+  }
+}
+
 /// Moves a label, an instance, a workspace and ranks from the front of the arguments into the options, and
 /// passes the rest to `Call::run`.
 template <class Call, class Instance, bool Across, class First, class... Rest>
@@ -60,6 +75,10 @@ auto parse_call(const CallOptions<Instance, Across>& given, First& first, Rest&.
     const std::string label(std::string_view{first});
     return parse_call<Call>(
         CallOptions<Instance, Across>{label, given.instance, given.workspace, given.ranks}, rest...);
+  } else if constexpr ((ReplacesField<Rest> || ...)) {
+    return [&]<std::size_t... I>(const auto& all, std::index_sequence<I...>) {
+      return Call::run(given, argument_at<I>(all)...);
+    }(std::tie(std::as_const(first), std::as_const(rest)...), std::index_sequence_for<First, Rest...>{});
   } else {
     return Call::run(given, std::as_const(first), std::as_const(rest)...);
   }

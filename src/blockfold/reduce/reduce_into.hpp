@@ -73,7 +73,7 @@ struct ReduceIntoCall {
     if constexpr (!requires { as_target(outputs); }) {
       static_assert(sizeof(Outputs) == 0,
                     "blockfold::reduce_into: with a grouping the output must be a writable View or a block, "
-                    "or a std::tuple of them");
+                    "a MeshArray, or a std::tuple of them");
     } else if constexpr (check_grouped<Instance, Across, std::conditional_t<Across, Made<Source>, Source>, G,
                                        Reducers...>()) {
       using Call = GroupedCall<Instance, Across, Source, G, Reducers...>;
@@ -102,7 +102,7 @@ struct ReduceIntoCall {
           sizeof(Domain) == 0,
           "blockfold::reduce_into: a predicate needs with_identity or with_initial, because this call "
           "cannot throw if there are no cells");
-    } else if constexpr (((output_rank<Arrays>() != Rank) || ...)) {
+    } else if constexpr (!(takes_rank<Arrays>(Rank) && ...)) {
       static_assert(sizeof(Domain) == 0,
                     "blockfold::reduce_into: the output must have one axis for each that the grouping gives");
     } else if constexpr (!converts<Domain, Arrays...>(std::type_identity<Fusion>{})) {

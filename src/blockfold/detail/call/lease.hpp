@@ -46,7 +46,10 @@ class Lease {
   /// Says that the instance has been fenced, so that any other may use the scratch next.
   void settle() {
     if (entry_ != nullptr) entry_->queued_on.reset();
+    settled_ = true;
   }
+
+  bool is_settled() const { return settled_; }
 
  private:
   struct Entry {
@@ -87,6 +90,7 @@ class Lease {
   std::size_t device_;
   Entry* entry_;
   Workspace* own_;
+  bool settled_ = false;
 };
 
 }  // namespace blockfold::detail

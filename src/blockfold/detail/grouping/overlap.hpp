@@ -53,6 +53,8 @@ void check_apart([[maybe_unused]] const StridedMemory& output, [[maybe_unused]] 
     [&]<std::size_t... I, class... Fields>(const Slots<std::index_sequence<I...>, Fields...>& operands) {
       (check_apart(output, item<I>(operands), domain), ...);
     }(field.operands);
+  } else if constexpr (requires { field.undivided; }) {
+    check_apart(output, field.undivided, domain_of(field.undivided));
   } else if constexpr (is_array_field<F>) {
     check(memory_of_box(field.view.data(), domain, field.origin,
                         [&](int axis) { return field.view.stride(axis); }));
@@ -70,6 +72,16 @@ void check_apart([[maybe_unused]] const StridedMemory& output, [[maybe_unused]] 
   }
 }
 
+/// The same for outputs among themselves.
+template <std::size_t Count>
+void check_distinct(const StridedMemory (&outputs)[Count]) {
+  for (const StridedMemory& output : outputs) {
+    for (const StridedMemory* other = outputs; other < &output; ++other) {
+      if (overlap(output, *other)) fail("reduce_into", "two of the outputs overlap");
+    }
+  }
+}
+
 /// The same for a field and the keys of a partition, and for all the outputs.
 template <std::size_t... I, class... Results, class F, class Partition>
 void check_apart(const Slots<std::index_sequence<I...>, Destination<Results>...>& destinations,
@@ -82,10 +94,8 @@ void check_apart(const Slots<std::index_sequence<I...>, Destination<Results>...>
         (check_apart(output, item<K>(keys).field, domain_of(field)), ...);
       }(partition.keys);
     }
-    for (const StridedMemory* other = outputs; other < &output; ++other) {
-      if (overlap(output, *other)) fail("reduce_into", "two of the outputs overlap");
-    }
   }
+  check_distinct(outputs);
 }
 
 }  // namespace blockfold::detail

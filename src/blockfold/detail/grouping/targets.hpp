@@ -12,6 +12,7 @@
 #include <blockfold/detail/call/finish.hpp>
 #include <blockfold/detail/call/lease.hpp>
 #include <blockfold/detail/field/array_field.hpp>
+#include <blockfold/detail/grouping/mesh_output.hpp>
 #include <blockfold/detail/partition/sink.hpp>
 #include <blockfold/field/component.hpp>
 #include <blockfold/reduce/table.hpp>
@@ -108,9 +109,10 @@ inline constexpr bool is_writable<ArrayField<View, Index>> = !std::is_const_v<ty
 template <class Components>
 inline constexpr bool is_writable<ComponentField<Components>> = true;
 
-/// A View of any rank, an offset View, a block, or a box or component of one.
+/// A View of any rank, an offset View, a block, a box or component of one, or a `MeshArray`.
 template <class T>
-concept OutputArray = (ScalarView<T> && !std::is_const_v<typename T::value_type>) || is_writable<FieldOf<T>>;
+concept OutputArray =
+    (ScalarView<T> && !std::is_const_v<typename T::value_type>) || is_writable<FieldOf<T>> || MeshOutput<T>;
 
 template <class Execution, OutputArray Array>
 constexpr bool reaches() {
@@ -122,11 +124,11 @@ constexpr bool reaches() {
 }
 
 template <OutputArray Array>
-constexpr int output_rank() {
+constexpr bool takes_rank(int rank) {
   if constexpr (ScalarView<Array>) {
-    return 0;
+    return rank == 0;
   } else {
-    return FieldOf<Array>::rank;
+    return rank == FieldOf<Array>::rank || (MeshOutput<Array> && rank == FieldOf<Array>::rank - 1);
   }
 }
 
@@ -136,24 +138,50 @@ struct ArrayTarget {
   static constexpr bool keeps = true;
 
   std::tuple<const Arrays&...> arrays;
+  /// One for each array, which is empty unless that is a `MeshArray` whose results go through scratch.
+  Pack<StagedOutput<Arrays>...> staged = {};
 
-  template <class Execution>
-  Pack<Destination<typename Arrays::value_type>...> open(const Execution& /*execution*/, Arenas& /*arenas*/,
-                                                         const host::Shape& shape) const {
-    return std::apply(
-        [&](const Arrays&... each) {
-          return Pack<Destination<typename Arrays::value_type>...>{{destination(each, shape)}...};
-        },
-        arrays);
+  template <class Execution, class Shape>
+  Pack<Destination<typename Arrays::value_type>...> open(const Execution& execution, Arenas& arenas,
+                                                         const Shape& shape) {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      Pack<Destination<typename Arrays::value_type>...> results{{destination(std::get<I>(arrays), shape)}...};
+      if constexpr ((MeshOutput<Arrays> || ...)) {
+        check_distinct({memory_of_first_block(std::get<I>(arrays))...});
+        if (((MeshOutput<Arrays> && item<I>(results).first == nullptr) || ...)) {
+          using Row = Pack<typename Arrays::value_type...>;
+          Row& first = *reserve_results<Row>(execution, arenas, shape);
+          (item<I>(staged).open(
+               execution, std::get<I>(arrays), shape,
+               Destination<typename Arrays::value_type>::packed(&item<I>(first), shape, sizeof(Row)),
+               item<I>(results)),
+           ...);
+        }
+      }
+      return results;
+    }(std::index_sequence_for<Arrays...>{});
   }
 
   static int* overflow_flag() { return nullptr; }
 
   template <class Execution>
-  static void close(const std::string& /*label*/, const Execution& /*execution*/,
-                    Lease<Execution>& /*lease*/) {}
+  void close(const std::string& label, const Execution& execution, Lease<Execution>& lease) const {
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+      const bool queued = (0 + ... + item<I>(staged).close(label, execution, std::get<I>(arrays))) > 0;
+      // A call that has waited for its results must also wait for their copies.
+      if (queued && lease.is_settled()) fence(execution, label);
+    }(std::index_sequence_for<Arrays...>{});
+  }
 
  private:
+  /// It has no memory if the results must go through scratch.
+  template <class Array, class Shape>
+    requires MeshOutput<Array>
+  static auto destination(const Array& array, const Shape& shape) {
+    check_mesh_output(as_field(array), shape);
+    return strides_of(array, shape);
+  }
+
   template <ScalarView View>
   static auto destination(const View& view, const host::Shape& shape) {
     if (view.data() == nullptr) fail("reduce_into", "an output View has no memory");
@@ -161,6 +189,7 @@ struct ArrayTarget {
   }
 
   template <FieldLike Array>
+    requires(!MeshOutput<Array>)
   static auto destination(const Array& array, const host::Shape& shape) {
     return locate<typename Array::value_type>(as_field(array), shape);
   }

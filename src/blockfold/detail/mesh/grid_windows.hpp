@@ -87,8 +87,8 @@ double finest_cells_in_one(const Mesh<Rank>& mesh, int axis) {
   return data_of(mesh) ? static_cast<double>(data_of(mesh)->layout->scale(0)[layout::axes - Rank + axis]) : 1;
 }
 
-template <int Rank>
-void sign_grid(const Mesh<Rank>& mesh, const Cuts<Rank>& cuts, Agreement& agreement) {
+template <class Domain, int Rank>
+void sign_grid(const Domain& mesh, const Cuts<Rank>& cuts, Agreement& agreement) {
   const Lattice<Rank> lattice = coarse_lattice(mesh, cuts).partition;
   double outputs = 1;
   for (int axis = 0; axis < Rank; ++axis) {
@@ -105,8 +105,8 @@ void sign_grid(const Mesh<Rank>& mesh, const Cuts<Rank>& cuts, Agreement& agreem
                        " are more than 2^31; use per_block");
 }
 
-template <int Rank>
-auto plan_grid(const Mesh<Rank>& mesh, const Cuts<Rank>& cuts, const Agreement& /*agreed*/) {
+template <class Domain, int Rank>
+auto plan_grid(const Domain& mesh, const Cuts<Rank>& cuts, const Agreement& /*agreed*/) {
   const auto [lattice, shape] = coarse_lattice(mesh, cuts);
   WindowNumber<Rank> number{tables_of(mesh).blocks, tables_of(mesh).levels, {}, lattice.windows.end};
   Cuts<Rank> widths;

@@ -32,6 +32,7 @@ bool find_bins(const host::RawTile& raw, const BinGrid& grid, int* HWY_RESTRICT 
   const Vector under = all(grid.bins);
   const Vector over = all(grid.bins + 1);
   const Vector doubtful = all(-1);
+  const bool half_open = grid.half_open;
   Vector least = first;
   for (int packet = 0; packet < tile.size / packet_cells; ++packet, bins += packet_cells) {
     const T* const cells = tile.packet(packet);
@@ -43,8 +44,8 @@ bool find_bins(const host::RawTile& raw, const BinGrid& grid, int* HWY_RESTRICT 
       const Vector fraction = hn::Sub(place, whole);
       const auto sure =
           hn::And(hn::And(hn::Gt(fraction, above), hn::Lt(fraction, below)), hn::Eq(keys, keys));
-      Vector bin =
-          hn::IfThenElse(hn::Lt(keys, lower), under, hn::IfThenElse(hn::Gt(keys, upper), over, whole));
+      const auto beyond = half_open ? hn::Ge(keys, upper) : hn::Gt(keys, upper);
+      Vector bin = hn::IfThenElse(hn::Lt(keys, lower), under, hn::IfThenElse(beyond, over, whole));
       bin = hn::IfThenElse(sure, bin, doubtful);
       least = hn::Min(least, bin);
       hn::StoreU(hn::DemoteTo(integers, bin), integers, bins + part);

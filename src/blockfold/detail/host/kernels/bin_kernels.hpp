@@ -15,6 +15,8 @@ struct BinGrid {
   double scale = 0;
   double above = 0;
   double below = 0;
+  /// Whether a key that equals `upper` is over the bins, and not in the last.
+  bool half_open = false;
 };
 
 template <class T>

@@ -145,6 +145,33 @@ Layout::Layout(const Domain& domain, std::vector<Block> blocks, std::vector<int>
   check_blocks();
 }
 
+std::shared_ptr<Layout> Layout::coarsened(const Point& widths) const {
+  Domain domain = domain_;
+  std::vector<Block> blocks = blocks_;
+  std::vector<Faces> faces(faces_.size());
+  for (int axis = axes - domain.rank; axis < axes; ++axis) {
+    const std::int64_t width = widths[axis];
+    domain.along[axis] = domain_.along[axis].coarsened(width);
+    for (int block = 0; block < std::ssize(blocks); ++block) {
+      Region& box = blocks[block].box;
+      if (box.begin[axis] % width != 0 || box.end[axis] % width != 0) {
+        fail("Mesh::coarsened", describe(block) + ", is not whole windows of " +
+                                    describe_point(widths.data() + axes - domain.rank, domain.rank));
+      }
+      box.begin[axis] /= width;
+      box.end[axis] /= width;
+    }
+    for (std::size_t block = 0; block < faces.size(); ++block) {
+      for (std::int64_t face = 0; face < std::ssize(faces_[block][axis]); face += width)
+        faces[block][axis].push_back(faces_[block][axis][face]);
+    }
+  }
+  auto layout = std::make_shared<Layout>(domain, std::move(blocks), firsts_, mine_, std::move(faces), ranks_);
+  layout->own_faces_ = own_faces_;
+  layout->tiling_ = tiling_;
+  return layout;
+}
+
 void Layout::check_blocks() {
   double all_cells = 0;
   for (int block = 0; block < std::ssize(blocks_); ++block) {

@@ -49,6 +49,9 @@ class Layout {
   Layout(const Domain& domain, std::vector<Block> blocks, std::vector<int> firsts, int mine,
          std::vector<Faces> faces, const Ranks& ranks);
 
+  /// The same blocks on the same ranks, with one cell for each window of these widths.
+  std::shared_ptr<Layout> coarsened(const Point& widths) const;
+
   const Domain& domain() const { return domain_; }
   const Ranks& ranks() const { return ranks_; }
   const std::vector<Block>& blocks() const { return blocks_; }
@@ -57,6 +60,7 @@ class Layout {
   bool is_own(int block) const { return block >= first() && block < first() + count(); }
   int owner(int block) const;
   bool is_refined() const { return refined_; }
+  int finest_level() const { return static_cast<int>(levels_.size()) - 1; }
 
   /// Whether a block of any rank has faces of its own.
   bool has_own_faces() const { return own_faces_; }

@@ -153,6 +153,35 @@ double volume_factor(const Domain& domain, int axis, double lower, double upper)
   return factor(domain, axis, {lower, upper, upper - lower});
 }
 
+double volume_share(const Layout& layout, int block, int axis, int level, std::int64_t begin,
+                    std::int64_t end) {
+  const Domain& domain = layout.domain();
+  const Axis& along = domain.along[axis];
+  const Block& coarse = layout.blocks()[block];
+  const std::vector<double>& own = layout.faces(block, axis);
+  const std::int64_t parts = along.cells(level) / along.cells(coarse.level);
+  const auto fraction = [parts](std::int64_t count) {
+    return static_cast<double>(count) / static_cast<double>(parts);
+  };
+  // Halves and quarters must be exact, which a ratio of differences of faces is not.
+  const bool is_length = !is_radius(domain, axis) && !is_polar(domain, axis);
+  if (is_length && (along.is_even() || !own.empty())) return fraction(end - begin);
+
+  const std::int64_t cell = begin / parts;
+  const auto face = [&](std::int64_t index) {
+    if (own.empty()) return along.face(index, level);
+    const std::int64_t lower = cell - coarse.box.begin[axis];
+    return std::lerp(own[lower], own[lower + 1], fraction(index - cell * parts));
+  };
+  if (const char* rule = broken_rule(domain, axis, face(begin), face(end))) {
+    fail("at_level", "axis " + std::to_string(axis - (axes - domain.rank)) + " has a cell from " +
+                         describe_number(face(begin)) + " to " + describe_number(face(end)) + " on level " +
+                         std::to_string(level) + ", but " + rule);
+  }
+  return volume_factor(domain, axis, face(begin), face(end)) /
+         volume_factor(domain, axis, face(cell * parts), face((cell + 1) * parts));
+}
+
 Measures measure(const Layout& layout, const Point& staggered) {
   Measures measures;
 

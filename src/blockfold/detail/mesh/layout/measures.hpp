@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include <blockfold/detail/mesh/layout/layout.hpp>
@@ -27,5 +28,10 @@ const char* broken_rule(const Domain& domain, int axis, double lower, double upp
 
 /// A cell's volume is the product of these, from the first axis on.
 double volume_factor(const Domain& domain, int axis, double lower, double upper);
+
+/// How much of a block's cell, by volume, lies in the cells from `begin` up to `end` of a finer level. They
+/// must all be in that one. A block's own faces are divided equally.
+double volume_share(const Layout& layout, int block, int axis, int level, std::int64_t begin,
+                    std::int64_t end);
 
 }  // namespace blockfold::detail::layout
