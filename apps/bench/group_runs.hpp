@@ -13,4 +13,11 @@ void add_axis_sum(Runs& runs, const Cells& cells, int axis);
 /// thread for each.
 void add_segments(Runs& runs, int segments, int mean_length);
 
+/// The column density of a mesh of three levels, each so many blocks of 16³ across, against a range over
+/// blocks.
+void add_projection(Runs& runs, int blocks_across, int level);
+
+/// The means of 2³ cells of that mesh into a `MeshArray`, against a `for_each` over the array.
+void add_mesh_coarsening(Runs& runs, int blocks_across);
+
 }  // namespace bench

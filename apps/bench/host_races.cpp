@@ -190,6 +190,11 @@ void race_groups(const Wanted& wanted, const RaceOptions& options) {
     against_rivals("segments " + std::to_string(segments) + " of " + std::to_string(length),
                    [=](Runs& runs) { add_segments(runs, segments, length); });
   }
+  for (const int level : {0, 1, 2}) {
+    against_rivals("refined projection at level " + std::to_string(level),
+                   [=](Runs& runs) { add_projection(runs, 8, level); });
+  }
+  against_rivals("refined coarsening", [](Runs& runs) { add_mesh_coarsening(runs, 8); });
 }
 
 }  // namespace
