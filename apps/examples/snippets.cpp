@@ -78,6 +78,19 @@ double histogram(const Array& rho, const Array& temperature) {
   return mass(edges.over());
 }
 
+double images(const bf::Mesh<3>& mesh, const Array& rho) {
+  const auto along_z = bf::at_level(mesh, 2, bf::over_axes(0));
+  const auto [mass, peak] = bf::reduce(bf::by_volume(rho), along_z, bf::Sum{}, bf::Max{});  // mass(j, i)
+  const auto midplane = bf::reduce(bf::by_volume(rho), bf::slice(mesh, 2, 0, 0.5), bf::Mean{});
+  return mass(0, 0) + peak(0, 0) + midplane(0, 0);
+}
+
+Array coarsening(const bf::Mesh<3>& mesh, const Array& rho) {
+  const bf::MeshArray<double, 3> coarse("coarse", mesh.coarsened({2, 2, 2}));
+  bf::reduce_into(coarse, bf::by_volume(rho), bf::per_block(bf::windows(2, 2, 2)), bf::Mean{});
+  return coarse;
+}
+
 double across_ranks(MPI_Comm communicator, const Line& view) {
   const bf::Ranks ranks = bf::mpi_ranks(communicator);
   const auto [mass, peak] = bf::reduce(ranks, view, bf::exact(bf::Sum{}), bf::ArgMax{});

@@ -14,7 +14,7 @@
 #include <blockfold/mesh/mesh.hpp>
 
 // Axes and windows of a mesh's whole grid. They count the cells of level 0, and a finer cell goes with the
-// one that holds it.
+// one that holds it. The `Domain` is a `Mesh`, or a `Subdivision` of one.
 
 namespace blockfold::detail {
 
