@@ -94,7 +94,7 @@ class AtLevel : public detail::GroupingBase<detail::Crossing::as_any_call> {
 
   template <class F>
   detail::Agreement propose(const F& field, bool /*crossing*/) const {
-    if (!domain_.storage)
+    if (!domain_.data)
       detail::fail("reduce", "the AtLevel is default-constructed; make one with at_level or slice");
     if (field.mesh().mesh != domain_.mesh) {
       detail::fail("reduce", field.name() + " is on " + to_string(field.mesh()) +

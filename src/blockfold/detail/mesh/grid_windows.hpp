@@ -55,8 +55,8 @@ struct GridWindows : Keys {
   Box<Rank, std::int64_t> windows;
 
   /// They are made the first time, and the mesh keeps them.
-  template <Traversal Order, class Execution>
-  BoxLists<Rank> box_lists(const Execution& execution, const Mesh<Rank>& mesh) const {
+  template <Traversal Order, class Execution, class Domain>
+  BoxLists<Rank> box_lists(const Execution& execution, const Domain& mesh) const {
     BoxLists<Rank> lists;
     if (mesh.size() > 0) {
       constexpr int kind = -1;  // Apart from those of the plans for ghosts.

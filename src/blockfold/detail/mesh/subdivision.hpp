@@ -77,13 +77,14 @@ struct Subdivision {
   /// As in `layout::Parts`.
   Coordinates<Rank, std::int64_t> extents;
   Coordinates<Rank, std::int64_t> scale;
-  HostHandle<Storage> storage;
+  /// It owns the tables, and the plans that are made from them. It has no layout.
+  HostHandle<MeshData> data;
 
   KOKKOS_FUNCTION std::int64_t size() const { return tables.counted.cells; }
   Ranks ranks() const { return mesh.ranks(); }
 
   friend bool operator==(const Subdivision& a, const Subdivision& b) {
-    return a.mesh == b.mesh && a.storage.operator->() == b.storage.operator->();
+    return a.mesh == b.mesh && a.tables.counted.list.host == b.tables.counted.list.host;
   }
   friend std::string to_string(const Subdivision& domain) { return to_string(domain.mesh); }
 
@@ -93,6 +94,7 @@ struct Subdivision {
   KOKKOS_FUNCTION friend const Pieces<Rank + 1>& pieces_of(const Subdivision& domain) {
     return domain.tables.counted;
   }
+  friend const HostHandle<MeshData>& data_of(const Subdivision& domain) { return domain.data; }
   friend PartSites<Rank> sites_of(const Subdivision& domain) { return {sites_of(domain.mesh), domain.parts}; }
 };
 
@@ -119,8 +121,8 @@ Subdivision<Rank> subdivide(const Mesh<Rank>& mesh, const layout::Projection& pr
       entry.cells[axis] = wide(cut.extents)[axis] * wide(cut.scale)[axis] / entry.scale[axis];
   }
 
-  Subdivision<Rank> result{mesh, {}, {}, wide(cut.extents), wide(cut.scale), HostHandle<Storage>::make()};
-  Storage& storage = *result.storage;
+  Subdivision<Rank> result{mesh, {}, {}, wide(cut.extents), wide(cut.scale), HostHandle<MeshData>::make()};
+  Storage& storage = result.data->storage;
   result.tables.count = static_cast<int>(blocks.size());
   result.tables.counted = std::move(counted).store(storage);
   result.tables.whole = std::move(whole).store(storage);
@@ -131,7 +133,8 @@ Subdivision<Rank> subdivide(const Mesh<Rank>& mesh, const layout::Projection& pr
   return result;
 }
 
-// To `sign_grid` and `plan_grid`, the projection's outputs are the cells of level 0.
+// To `sign_grid` and `plan_grid`, the projection's outputs are the cells of level 0. Its parts of level 0 are
+// indeed those outputs, on every axis that it keeps.
 
 template <int Rank>
 Plan<Lattice<Rank>> coarse_lattice(const Subdivision<Rank>& domain, const Cuts<Rank>& cuts) {

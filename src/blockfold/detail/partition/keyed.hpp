@@ -23,7 +23,7 @@ struct EdgeTable {
   KOKKOS_FUNCTION int find(double key) const {
     if (is_nan(key)) return grid.bins + 2;
     if (key < grid.lower) return grid.bins;
-    if (key >= grid.upper) return key > grid.upper ? grid.bins + 1 : grid.bins - 1;
+    if (key >= grid.upper) return key > grid.upper || grid.half_open ? grid.bins + 1 : grid.bins - 1;
     const double* const edge = edges.data();
     if (grid.even) {
       const int guess = Kokkos::min(static_cast<int>((key - grid.lower) * grid.scale), grid.bins - 1);
