@@ -70,9 +70,8 @@ struct Image {
 inline void for_each_overlap(const bf::Mesh<3>& mesh, const Image& image,
                              const std::function<void(std::int64_t, const Spot&, const Ruled&)>& visit) {
   const auto evenly = [](const Ruled& box, int level) { return ruled(box, {level, level, level}); };
-  std::vector<Ruled> regions;
-  for (std::int64_t output = 0; output < image.outputs(); ++output)
-    regions.push_back(image.region_of(output));
+  std::vector<Ruled> regions(image.outputs());
+  for (std::int64_t output = 0; output < image.outputs(); ++output) regions[output] = image.region_of(output);
   for (const Spot& spot : spots_of(mesh)) {
     const auto [k, j, i] = spot.global;
     const Ruled cell = evenly({{k, j, i}, {k + 1, j + 1, i + 1}}, spot.level);
