@@ -144,22 +144,7 @@ struct ArrayTarget {
   template <class Execution, class Shape>
   Pack<Destination<typename Arrays::value_type>...> open(const Execution& execution, Arenas& arenas,
                                                          const Shape& shape) {
-    return [&]<std::size_t... I>(std::index_sequence<I...>) {
-      Pack<Destination<typename Arrays::value_type>...> results{{destination(std::get<I>(arrays), shape)}...};
-      if constexpr ((MeshOutput<Arrays> || ...)) {
-        check_distinct({memory_of_first_block(std::get<I>(arrays))...});
-        if (((MeshOutput<Arrays> && item<I>(results).first == nullptr) || ...)) {
-          using Row = Pack<typename Arrays::value_type...>;
-          Row& first = *reserve_results<Row>(execution, arenas, shape);
-          (item<I>(staged).open(
-               execution, std::get<I>(arrays), shape,
-               Destination<typename Arrays::value_type>::packed(&item<I>(first), shape, sizeof(Row)),
-               item<I>(results)),
-           ...);
-        }
-      }
-      return results;
-    }(std::index_sequence_for<Arrays...>{});
+    return open(execution, arenas, shape, std::index_sequence_for<Arrays...>{});
   }
 
   static int* overflow_flag() { return nullptr; }
@@ -174,6 +159,26 @@ struct ArrayTarget {
   }
 
  private:
+  template <class Execution, class Shape, std::size_t... I>
+  Pack<Destination<typename Arrays::value_type>...> open([[maybe_unused]] const Execution& execution,
+                                                         [[maybe_unused]] Arenas& arenas, const Shape& shape,
+                                                         std::index_sequence<I...> /*all*/) {
+    Pack<Destination<typename Arrays::value_type>...> results{{destination(std::get<I>(arrays), shape)}...};
+    if constexpr ((MeshOutput<Arrays> || ...)) {
+      check_distinct({memory_of_first_block(std::get<I>(arrays))...});
+      if (((MeshOutput<Arrays> && item<I>(results).first == nullptr) || ...)) {
+        using Row = Pack<typename Arrays::value_type...>;
+        Row& first = *reserve_results<Row>(execution, arenas, shape);
+        (item<I>(staged).open(
+             execution, std::get<I>(arrays), shape,
+             Destination<typename Arrays::value_type>::packed(&item<I>(first), shape, sizeof(Row)),
+             item<I>(results)),
+         ...);
+      }
+    }
+    return results;
+  }
+
   /// It has no memory if the results must go through scratch.
   template <class Array, class Shape>
     requires MeshOutput<Array>
