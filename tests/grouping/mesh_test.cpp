@@ -93,6 +93,25 @@ TEST(MeshProfiles, ARadiusIsFromItsCentreAndIgnoresAngles) {
   EXPECT_EQ(radius(bf::Geometry::cylindrical), 3);
 }
 
+struct FaceCode {
+  KOKKOS_FUNCTION double operator()(int block, int j, int i) const { return 100 * block + 10 * j + i; }
+};
+
+TEST(MeshProfiles, TheLastFaceOfAPeriodicAxisGoesWithTheFirst) {
+  const bf::Grid<2> grid{{bf::Axis(4), bf::Axis(8).periodic()}};
+  const auto refined = bf::Mesh<2>(grid, {{{{0, 0}, {4, 8}}, 0}, {{{0, 8}, {4, 16}}, 1}}).on_faces(1);
+  const auto partial = bf::Mesh<2>(grid, {{{{0, 1}, {4, 8}}, 0}}).on_faces(1);
+  std::vector<Member> members;
+  for (int j = 0; j < 4; ++j) {
+    for (int face = 1; face <= 8; ++face) members.push_back({face % 8 / 3, FaceCode{}(0, j, face - 1), {}});
+  }
+  for_each_engine([&](const auto& engine) {
+    EXPECT_THAT(values_of(bf::reduce(engine, bf::field(refined, FaceCode{}), bf::keep_axes(1), bf::Count{})),
+                ElementsAre(6, 4, 4, 4, 10, 10, 10, 10));
+    check_ordered(group(members, 3), bf::field(partial, FaceCode{}), bf::windows(4, 3), engine);
+  });
+}
+
 TEST(MeshProfiles, SharedNodesAreCountedOnce) {
   const auto nodes = bf::Mesh<2>::split({{bf::Axis(4).periodic(), bf::Axis(4)}}, {2, 2}).on_nodes();
   const auto field = bf::coordinate(nodes, 0);

@@ -27,6 +27,8 @@ struct WindowNumber {
   /// cell's middle, so the rounding cannot matter, and unlike a division of integers it vectorises.
   Kokkos::Array<double, Rank> inverses;
   Coordinates<Rank> counts;
+  /// In windows, where each axis ends. A periodic one may have a face there, which is the first face again.
+  Kokkos::Array<double, Rank> periods;
 
   template <class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION int operator()(int block, Indices... indices) const {
@@ -40,7 +42,8 @@ struct WindowNumber {
  private:
   KOKKOS_FORCEINLINE_FUNCTION int along(const BlockEntry<Rank>& entry, int axis, int index) const {
     const double middle = static_cast<double>(entry.box.begin[axis]) + 0.5 + index;
-    return static_cast<int>(middle * (static_cast<double>(levels[entry.level].scale[axis]) * inverses[axis]));
+    const double window = middle * (static_cast<double>(levels[entry.level].scale[axis]) * inverses[axis]);
+    return static_cast<int>(window < periods[axis] ? window : 0);
   }
 };
 
@@ -53,6 +56,8 @@ struct GridWindows : Keys {
   /// In cells of level 0, or 0 on a reduced axis.
   Cuts<Rank> widths;
   Box<Rank, std::int64_t> windows;
+  /// The cells, or faces, of level 0.
+  Cuts<Rank> extents;
 
   /// They are made the first time, and the mesh keeps them.
   template <Traversal Order, class Execution, class Domain>
@@ -61,7 +66,7 @@ struct GridWindows : Keys {
     if (mesh.size() > 0) {
       constexpr int kind = -1;  // Apart from those of the plans for ghosts.
       lists = data_of(mesh)->cached(execution, to_point(widths), kind, [&](Storage& storage) {
-        return list_boxes(tables_of(mesh), widths, windows, storage);
+        return list_boxes(windowed_boxes(tables_of(mesh), widths, extents), windows, storage);
       });
     }
     lists.windows = windows;
@@ -108,10 +113,13 @@ void sign_grid(const Domain& mesh, const Cuts<Rank>& cuts, Agreement& agreement)
 template <class Domain, int Rank>
 auto plan_grid(const Domain& mesh, const Cuts<Rank>& cuts, const Agreement& /*agreed*/) {
   const auto [lattice, shape] = coarse_lattice(mesh, cuts);
-  WindowNumber<Rank> number{tables_of(mesh).blocks, tables_of(mesh).levels, {}, lattice.windows.end};
+  WindowNumber<Rank> number{tables_of(mesh).blocks, tables_of(mesh).levels, {}, lattice.windows.end, {}};
+  // With every axis reduced, the one window is the whole grid.
+  const Cuts<Rank> extents = coarse_lattice(mesh, Cuts<Rank>()).partition.window;
   Cuts<Rank> widths;
   for (int axis = 0; axis < Rank; ++axis) {
     widths[axis] = cuts[axis] == 0 ? 0 : lattice.window[axis];
+    number.periods[axis] = static_cast<double>(extents[axis]) / static_cast<double>(lattice.window[axis]);
     number.inverses[axis] =
         cuts[axis] == 0 ? 0
                         : 1 / (static_cast<double>(lattice.window[axis]) * finest_cells_in_one(mesh, axis));
@@ -119,7 +127,8 @@ auto plan_grid(const Domain& mesh, const Cuts<Rank>& cuts, const Agreement& /*ag
   const auto keys = function_field<void, Layout::right>(mesh, number);
   const auto count = static_cast<int>(lattice.outputs());
   using Keys = Keyed<Key<std::remove_const_t<decltype(keys)>, Numbered>>;
-  return Plan<GridWindows<Keys, Rank>>{{{{{{keys, {count}}}}, count}, widths, lattice.windows}, shape};
+  return Plan<GridWindows<Keys, Rank>>{{{{{{keys, {count}}}}, count}, widths, lattice.windows, extents},
+                                       shape};
 }
 
 }  // namespace blockfold::detail
