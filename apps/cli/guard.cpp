@@ -1,4 +1,4 @@
-#include "cli/formats/guard.hpp"
+#include "cli/guard.hpp"
 
 #include <hdf5.h>
 #include <unistd.h>
@@ -127,14 +127,13 @@ void blame(const std::string& path) {
   std::snprintf(blamed, sizeof blamed, "%s", apps::printable(path).c_str());
 }
 
-Deadline::Deadline(const std::string& path) {
+void set_deadline(const std::string& path, bool is_on) {
+  if (!is_on) return set_timer(0);
   blame(path);
   std::error_code error;
   const std::uintmax_t bytes = std::filesystem::file_size(path, error);
   set_timer(5 + (error ? 0 : static_cast<std::time_t>(bytes >> 20U)));
 }
-
-Deadline::~Deadline() { set_timer(0); }
 
 Step::Step(const std::string& key) : outer_(step_entry) {
   std::snprintf(step_entry, sizeof step_entry, "<%zx>", std::hash<std::string>()(key));

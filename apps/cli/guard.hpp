@@ -27,16 +27,8 @@ void start_guard(char** argv);
 /// Names the file that is being read from now on.
 void blame(const std::string& path);
 
-/// Blames a file, and limits this thread's processor time while it lives: to 5 s, and 1 s for each megabyte.
-class Deadline {
- public:
-  explicit Deadline(const std::string& path);
-  Deadline(const Deadline&) = delete;
-  Deadline(Deadline&&) = delete;
-  Deadline& operator=(const Deadline&) = delete;
-  Deadline& operator=(Deadline&&) = delete;
-  ~Deadline();
-};
+/// While it is on, it blames a file, and limits this thread's processor time: to 5 s, and 1 s for each megabyte.
+void set_deadline(const std::string& path, bool is_on);
 
 /// A part of the work that the rest can do without. Nothing can be trusted after a fault, so one within a
 /// step starts the program again, which then leaves that step out.

@@ -7,14 +7,12 @@
 #include <string>
 #include <utility>
 
+#include <blockfold/core/agreement.hpp>
 #include <blockfold/core/config.hpp>
 #include <blockfold/core/instruction_set.hpp>
 
 #include "cli/commands/commands.hpp"
-#include "cli/formats/foreign.hpp"
-#include "cli/formats/guard.hpp"
-#include "cli/stream/filters.hpp"
-#include "cli/tally/across_ranks.hpp"
+#include "cli/guard.hpp"
 #include "common/parallel.hpp"
 #include "common/program.hpp"
 
@@ -37,23 +35,26 @@ std::string version() {
 int run(const apps::World& world, int argc, char** argv) {
   std::string line;
   for (int word = 1; word < argc; ++word) line.append(argv[word]).push_back('\0');
-  if (!cli::is_same_on_all(world.ranks, line))
+  if (!is_same_on_all(world.ranks, line))
     throw std::runtime_error("the ranks were given different arguments; with --no-mpi each works by itself");
   cli::Options options;
   if (const auto status = cli::parse(argc, argv, version(), world.is_first(), options)) return *status;
   const Kokkos::ScopeGuard kokkos(world.kokkos_settings());
-  cli::start_guard(transport_of(world.ranks) == nullptr ? argv : nullptr);
-  cli::register_filters();
-  const std::map<std::string, int (*)(const cli::Run&)> commands{{"list", cli::list},
+  cli::start_guard(world.ranks.size() == 1 ? argv : nullptr);
+  const std::map<std::string, int (*)(const cli::Run&)> commands{{"list", cli::list}, {"eval", cli::eval},
                                                                  {"stats", cli::stats},
                                                                  {"profile", cli::profile},
                                                                  {"histogram", cli::histogram},
                                                                  {"diff", cli::diff}};
   const auto command = commands.at(options.command);
+  const cli::Run given{std::move(options), world.ranks, world.threads()};
   try {
-    return command({std::move(options), world.ranks, cli::Workers(world.threads())});
+    return command(given);
+  } catch (const blockfold::formats::TextError& error) {
+    cli::note_error(given, error);
+    return cli::failure_status;
   } catch (const std::runtime_error& error) {
-    throw std::runtime_error(cli::with_cure(error.what()));
+    throw std::runtime_error(blockfold::formats::with_cure(error.what()));
   }
 }
 

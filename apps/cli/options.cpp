@@ -5,17 +5,20 @@
 #include <cmath>
 #include <cstdlib>
 #include <iostream>
+#include <map>
 #include <sstream>
 #include <stdexcept>
 
-#include <blockfold/detail/io/mesh_group.hpp>
-
-#include "common/nearest.hpp"
+#include <blockfold/core/messages.hpp>
 
 namespace cli {
 namespace {
 
-std::string trimmed(const std::string& text) { return CLI::detail::trim_copy(text); }
+std::string trimmed(const std::string& text) {
+  constexpr const char* spaces = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(spaces);
+  return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(spaces) + 1 - first);
+}
 
 std::optional<double> to_number(const std::string& text) {
   char* end = nullptr;
@@ -53,16 +56,11 @@ Bounds to_bounds(const std::string& text, bool by_index) {
   return {trimmed(text.substr(0, equals)), by_index, *range};
 }
 
-Condition to_condition(const std::string& text) {
-  const std::size_t end = text.find_last_of("<>=") + 1;
-  const std::size_t begin =
-      end >= 2 && text[end - 1] == '=' && text.find_first_of("<>=!", end - 2) == end - 2 ? end - 2 : end - 1;
-  const std::string number = trimmed(text.substr(end));
-  if (end == 0 || begin == 0 || !to_number(number))
-    throw std::runtime_error("--where " + text +
-                             ": expected a field, one of < <= > >= == != and a number, in quotes");
-  return {trimmed(text.substr(0, begin)), text.substr(begin, end - begin), *to_number(number),
-          std::strtold(number.c_str(), nullptr)};
+void check_condition(const std::string& text) {
+  const std::string bare = trimmed(text);
+  const std::size_t sign = bare.find_first_of("<>=(");
+  if (sign == std::string::npos || (sign == 0 && bare[0] != '(') || bare.find_last_of("<>=") + 1 == bare.size())
+    throw std::runtime_error("--where " + text + ": expected a condition such as 'density>2', in quotes");
 }
 
 /// CLI11 would take "010" for eight, and "" for zero.
@@ -82,9 +80,9 @@ double to_tolerance(const std::string& text) {
 
 blockfold::Geometry to_geometry(const std::string& name) {
   using enum blockfold::Geometry;
-  for (const blockfold::Geometry geometry : {cartesian, cylindrical, cylindrical_rz, spherical}) {
-    if (name == blockfold::detail::name_of(geometry)) return geometry;
-  }
+  const std::map<std::string, blockfold::Geometry> known{
+      {"cartesian", cartesian}, {"cylindrical", cylindrical}, {"cylindrical_rz", cylindrical_rz}, {"spherical", spherical}};
+  if (const auto found = known.find(name); found != known.end()) return found->second;
   throw std::runtime_error("--geometry " + name +
                            ": expected cartesian, cylindrical, cylindrical_rz or spherical");
 }
@@ -101,7 +99,7 @@ std::string as_typed(const std::string& word) { return word.substr(word.starts_w
 
 /// The words of the command line that need more than CLI11 does to them.
 struct Words {
-  std::vector<std::string> rest, regions, indices, conditions, centre;
+  std::vector<std::string> rest, regions, indices, centre;
   std::string first, second;
   std::string atol = "0";
   std::string rtol = "0";
@@ -118,12 +116,14 @@ class Parser {
     app_.footer(
         "Examples:\n"
         "  blockfold list out.00010.athdf\n"
+        "  blockfold eval out.*.athdf -e 'mass = integral(dens)' --csv\n"
         "  blockfold stats out.*.athdf dens --csv\n"
         "  blockfold profile blast.h5 density --along radius\n"
         "  blockfold diff new.h5 reference.h5 --rtol 1e-12\n"
         "  mpirun -n 8 blockfold stats large.phdf\n\n"
         "blockfold COMMAND --help has its options. The status is 2 after an error.");
     add_command("list", "Print a file's format, time, mesh and fields", "blockfold list out.00010.athdf");
+    add_eval();
     add_stats();
     add_profile();
     add_bins(add_reduction("histogram", "Count the cells, and add up their volumes, by value",
@@ -132,9 +132,9 @@ class Parser {
   }
 
   std::optional<int> parse(int argc, char** argv, bool speak) {
-    const std::vector<std::string> commands{"list", "stats", "profile", "histogram", "diff"};
+    const std::vector<std::string> commands{"list", "eval", "stats", "profile", "histogram", "diff"};
     if (argc > 1 && argv[1][0] != '-' && std::ranges::count(commands, argv[1]) == 0) {
-      const std::string nearest = apps::suggest_nearest(argv[1], commands);
+      const std::string nearest = blockfold::suggest_nearest(argv[1], commands);
       throw std::runtime_error(std::string("there is no command ") + argv[1] +
                                (nearest.empty() ? "; see --help" : nearest));
     }
@@ -180,6 +180,10 @@ class Parser {
     command->add_option("fields", words_.rest, help);
     add_repeated(command, "-f,--field", options_->fields, "NAME",
                  "A field, even if a file has the same name");
+    add_bounds(command);
+  }
+
+  void add_bounds(CLI::App* command) {
     add_repeated(command, "--region", words_.regions, "AXIS=LOWER:UPPER",
                  "Only cells whose middle is in this range; an end may be left out")
         ->delimiter(',');
@@ -191,13 +195,27 @@ class Parser {
   }
 
   CLI::App* add_reduction(const char* name, const char* summary, const std::string& examples,
-                          const char* help = "Fields; by default all") {
+                          const char* help = "Fields or expressions; by default all the fields") {
     CLI::App* const command = add_command(name, summary, examples);
     add_fields(command, help);
-    add_repeated(command, "--where", words_.conditions, "'FIELD>X'",
-                 "Only cells that meet this; also < <= >= == !=");
+    add_repeated(command, "--where", options_->conditions, "'FIELD>X'",
+                 "Only cells that meet this, or any other condition");
+    command->add_option("--weight", options_->weight, "A field or an expression that weighs each cell")->type_name("FIELD");
     command->add_flag("--skip-nan", options_->skip_nan, "Leave out cells that are NaN");
     return command;
+  }
+
+  void add_eval() {
+    CLI::App* const command = add_command(
+        "eval", "Evaluate diagnostics that are written as text",
+        "blockfold eval snapshot.h5 -e 'mass = integral(density)' -e 'peak = argmax(pressure)'\n"
+        "  blockfold eval out.*.athdf -f diagnostics.txt --csv\n"
+        "  blockfold eval blast.h5 -e 'column = integral(density, by = [cells(y), cells(x)])' -o column.h5");
+    command->add_option("files", words_.rest, "More files");
+    add_repeated(command, "-e,--line", options_->lines, "'NAME = ...'", "A definition");
+    add_repeated(command, "-f,--text", options_->text_files, "FILE", "A file of definitions, one to a line");
+    command->add_option("-o,--output", options_->destination, "Write the results to this HDF5 file")->type_name("FILE");
+    add_bounds(command);
   }
 
   void add_stats() {
@@ -205,8 +223,9 @@ class Parser {
         add_reduction("stats", "Print the extrema, sums, norms and integrals of fields",
                       "blockfold stats snapshot.h5\n"
                       "  blockfold stats out.*.athdf dens Etot --keys integral,max --csv\n"
-                      "  blockfold stats snapshot.h5 pressure --region x=0:0.5 --where 'density>2'",
-                      "More files, and fields; by default all the fields");
+                      "  blockfold stats snapshot.h5 'pressure / density' --weight 'density * volume'\n"
+"  blockfold stats snapshot.h5 pressure --region x=0:0.5 --where 'density>2'",
+                      "More files, and fields or expressions; by default all the fields");
     add_repeated(command, "--keys", options_->keys, "KEY,...", "The results to print, or all")
         ->delimiter(',');
   }
@@ -249,11 +268,14 @@ class Parser {
     options.files = {as_typed(words_.first)};
     if (options.command == "diff") options.files.push_back(as_typed(words_.second));
     for (std::string& name : options.fields) name = as_typed(name);
-    for (const std::string& word : words_.rest)
-      (options.command == "stats" ? options.words : options.fields).push_back(as_typed(word));
+    std::vector<std::string>& rest = options.command == "stats" ? options.words : options.command == "eval" ? options.files : options.fields;
+    for (const std::string& word : words_.rest) rest.push_back(as_typed(word));
+    options.weight = as_typed(options.weight);
+    if (options.command == "eval" && options.lines.empty() && options.text_files.empty())
+      throw std::runtime_error("eval needs definitions, from -e LINE or -f FILE; see --help");
     for (const std::string& text : words_.regions) options.bounds.push_back(to_bounds(text, false));
     for (const std::string& text : words_.indices) options.bounds.push_back(to_bounds(text, true));
-    for (const std::string& text : words_.conditions) options.conditions.push_back(to_condition(text));
+    for (const std::string& text : options.conditions) check_condition(text);
     if (words_.range) {
       options.range = to_range(*words_.range);
       if (!options.range)

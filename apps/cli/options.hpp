@@ -1,35 +1,17 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <blockfold/mesh/geometry.hpp>
+#include <blockfold/formats/stream.hpp>
 
 namespace cli {
 
-struct Range {
-  double lower = -std::numeric_limits<double>::infinity();
-  double upper = std::numeric_limits<double>::infinity();
-};
-
-/// From --region or --index. It takes in its lower end, and not its upper.
-struct Bounds {
-  std::string axis;
-  bool by_index;
-  Range range;
-};
-
-/// From --where.
-struct Condition {
-  std::string field;
-  std::string comparison;
-  /// The number, as doubles and as cells with more digits are compared with it.
-  double real;
-  long double wide;
-};
+namespace formats = blockfold::formats;
+using formats::Bounds;
+using formats::Range;
 
 enum class Output : std::uint8_t { table, csv, json };
 
@@ -45,7 +27,8 @@ struct Options {
   bool trust_volumes = false;
 
   std::vector<Bounds> bounds;
-  std::vector<Condition> conditions;
+  std::vector<std::string> conditions;
+  std::string weight;
   bool skip_nan = false;
 
   std::vector<std::string> keys;
@@ -56,6 +39,11 @@ struct Options {
   int bins = 0;
   std::optional<Range> range;
   bool logarithmic = false;
+
+  /// For `eval`: the text, and the HDF5 file for the results, if any.
+  std::vector<std::string> text_files;
+  std::vector<std::string> lines;
+  std::string destination;
 
   double atol = 0;
   double rtol = 0;

@@ -18,7 +18,7 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "common/nearest.hpp"
+#include <blockfold/core/messages.hpp>
 
 namespace apps {
 
@@ -75,7 +75,7 @@ struct Deck::Contents {
     if (equals == std::string::npos) throw std::runtime_error("--set " + setting + ": expected KEY=VALUE");
     const std::string key = trimmed(setting.substr(0, equals));
     if (std::ranges::find(known, key) == known.end())
-      throw std::runtime_error("--set " + setting + ": unknown key " + key + suggest_nearest(key, known));
+      throw std::runtime_error("--set " + setting + ": unknown key " + key + blockfold::suggest_nearest(key, known));
     Override& given = overrides[key];
     given.text = trimmed(setting.substr(equals + 1));
     try {
@@ -98,7 +98,7 @@ struct Deck::Contents {
       const bool quoted = name.str().find('.') != std::string_view::npos;
       const std::string key = prefix + (quoted ? fmt::format("\"{}\"", name.str()) : std::string(name.str()));
       if (std::ranges::find(known, key) != known.end()) continue;
-      if (!node.is_table()) refuse(&node, "unknown key " + key + suggest_nearest(key, known));
+      if (!node.is_table()) refuse(&node, "unknown key " + key + blockfold::suggest_nearest(key, known));
       check_keys(*node.as_table(), key + ".", known);
     }
   }

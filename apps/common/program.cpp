@@ -1,6 +1,5 @@
 #include "common/program.hpp"
 
-#include <fmt/format.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -10,8 +9,6 @@
 #include <numeric>
 #include <set>
 #include <stdexcept>
-
-#include <blockfold/detail/support/text.hpp>
 
 #ifdef __linux__
 // These are null unless the program links OpenMP, which only Kokkos decides.
@@ -61,16 +58,5 @@ std::vector<int> usable_core_numbers() {
 }
 
 int usable_cores() { return static_cast<int>(usable_core_numbers().size()); }
-
-std::string printable(std::string_view text) {
-  std::string safe;
-  while (!text.empty()) {
-    const std::size_t length = blockfold::detail::printable_length(text);
-    safe += length > 0 ? std::string(text.substr(0, length))
-                       : fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
-    text.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return safe;
-}
 
 }  // namespace apps

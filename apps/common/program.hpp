@@ -2,8 +2,9 @@
 
 #include <functional>
 #include <string>
-#include <string_view>
 #include <vector>
+
+#include <blockfold/core/messages.hpp>
 
 namespace apps {
 
@@ -15,7 +16,6 @@ int run_program(const char* name, const std::function<int()>& body, int failure 
 std::vector<int> usable_core_numbers();
 int usable_cores();
 
-/// Text from a file, with "\xNN" for each byte that could steer a terminal or is not UTF-8.
-std::string printable(std::string_view text);
+using blockfold::printable;
 
 }  // namespace apps

@@ -6,7 +6,7 @@
 
 #include <blockfold/core/error.hpp>
 
-#include "cli/formats/guard.hpp"
+#include "cli/guard.hpp"
 
 namespace cli {
 namespace {
@@ -52,37 +52,38 @@ Range range_of(const Run& run, const std::function<Range()>& found) {
           std::isfinite(given.upper) ? range.upper : std::min(range.upper + room, most)};
 }
 
-int print_plots(const Run& run, bool bars, const std::function<Plot(Source&, const Field&)>& plot_of) {
+int print_plots(const Run& run, bool bars, const std::function<Plot(const Source&, const Quantity&)>& plot_of) {
   if (run.options.logarithmic && run.options.range &&
       (run.options.range->upper <= 0 ||
        (std::isfinite(run.options.range->lower) && run.options.range->lower <= 0)))
     throw blockfold::Error("--log needs a --range above 0");
-  const auto source = open_source(run, run.options.files[0]);
-  const std::vector<const Field*> fields = chosen_fields(run, *source);
+  const Source source = open_source(run, run.options.files[0]);
+  std::set<std::string> doubts;
   std::string tables;
   std::vector<Row> rows;
   Row by_name;
-  const bool all = for_each_field(run, *source, fields, [&](const Field& field) {
-    Plot plot = plot_of(*source, field);
+  const auto add = [&](const std::string& name, const Quantity& quantity) {
+    Plot plot = plot_of(source, quantity);
     std::vector<Value> bins;
     for (const Row& row : plot.rows) {
       bins.push_back(Value::tuple(row));
-      rows.emplace_back(row).emplace_back("field", Value::text(field.name));
+      rows.emplace_back(row).emplace_back("field", Value::text(name));
     }
-    by_name.emplace_back(field.name, Value::array(bins));
+    by_name.emplace_back(name, Value::array(bins));
     draw(plot, bars);
     tables +=
-        (tables.empty() ? "" : "\n") + Value::text(field.name).table + '\n' +
+        (tables.empty() ? "" : "\n") + Value::text(name).table + '\n' +
         as_table(plot.rows, plot.drawn == "count"
                                 ? std::vector<std::string>{"lower", "upper", "count", "plot"}
                                 : std::vector<std::string>{"lower", "upper", "count", plot.drawn, "plot"});
-  });
+  };
+  const bool all = for_each_quantity(run, source, chosen_names(run, source), doubts, add);
   if (!all && by_name.empty()) return failure_status;
-  note_doubts(run, *source, fields);
+  note_doubts(run, source, doubts);
   if (run.options.output == Output::json) {
     print(run, Value::object({{"fields", Value::object(by_name)}}).json + '\n');
   } else if (run.options.output == Output::csv) {
-    print(run, as_csv(rows, {"field", "lower", "upper", "count", "min", "max", "mean", "volume", "integral",
+    print(run, as_csv(rows, {"field", "lower", "upper", "count", "weight", "min", "max", "mean", "volume", "integral",
                              "volume_mean"}));
   } else {
     print(run, tables);

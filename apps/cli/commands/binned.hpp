@@ -5,11 +5,13 @@
 #include <vector>
 
 #include "cli/commands/commands.hpp"
-#include "cli/tally/bins.hpp"
 
 // What `profile` and `histogram` share.
 
 namespace cli {
+
+using formats::Bin;
+using formats::Binning;
 
 struct Plot {
   std::vector<Row> rows;
@@ -23,6 +25,6 @@ struct Plot {
 Range range_of(const Run& run, const std::function<Range()>& found);
 
 /// Prints `plot_of` each chosen field: with bars from zero, or else with a mark for each row.
-int print_plots(const Run& run, bool bars, const std::function<Plot(Source&, const Field&)>& plot_of);
+int print_plots(const Run& run, bool bars, const std::function<Plot(const Source&, const Quantity&)>& plot_of);
 
 }  // namespace cli

@@ -1,38 +1,24 @@
 #include "cli/commands/commands.hpp"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdio>
-#include <fstream>
-#include <set>
-#include <stdexcept>
+#include <memory>
 #include <utility>
 
-#include <blockfold/core/error.hpp>
-
-#include "cli/formats/foreign.hpp"
-#include "cli/formats/guard.hpp"
-#include "cli/tally/across_ranks.hpp"
+#include "cli/guard.hpp"
 #include "common/program.hpp"
+#include "common/progress.hpp"
 
 namespace cli {
 namespace {
 
-/// Its size, and some bytes from all through it.
-std::string sample_of(const File& file) {
-  std::string sample = std::to_string(file.bytes());
-  std::ifstream stream(file.name(), std::ios::binary);
-  for (int part = 1; part <= 16; ++part) {
-    char bytes[4096] = {};
-    stream.clear();
-    stream.seekg(std::max<std::int64_t>(file.bytes() / 16 * part - std::ssize(bytes), 0))
-        .read(bytes, sizeof bytes);
-    sample.append(bytes, sizeof bytes);
-  }
-  return sample;
+formats::Query query_of(const Options& options, const std::string& name) {
+  return {name, options.weight, options.conditions, options.skip_nan};
 }
 
-std::vector<const Field*> all_fields(const Run& run, Source& source) {
-  std::vector<const Field*> fields;
+std::vector<std::string> all_fields(const Run& run, const Source& source) {
+  std::vector<std::string> names;
   std::vector<std::string> remarks;
   std::string first_misfit;
   for (const std::string& name : source.contents().names) {
@@ -40,19 +26,18 @@ std::vector<const Field*> all_fields(const Run& run, Source& source) {
     const bool has_failed = found != nullptr && !found->failure.empty();
     if (found != nullptr && !has_failed && !found->problem.empty()) {
       remarks.push_back(source.path() + ": " + name + " " + found->problem + ", and is passed over");
-    } else if (std::string why = has_failed ? "" : misfit(run.options, source, source.field(name));
-               !why.empty()) {
+    } else if (std::string why = has_failed ? "" : misfit(run, source, source.field(name).name); !why.empty()) {
       if (first_misfit.empty()) first_misfit = why;
       remarks.push_back(why.append("; ").append(name).append(" is passed over"));
     } else {
-      fields.push_back(found);
+      names.push_back(name);
     }
   }
-  if (fields.empty() && !first_misfit.empty()) throw blockfold::Error(first_misfit);
+  if (names.empty() && !first_misfit.empty()) throw blockfold::Error(first_misfit);
   for (const std::string& name : source.contents().external_links)
     remarks.push_back(source.path() + ": " + name + " is a link to another file, and is passed over");
   for (const std::string& remark : remarks) note(run, remark);
-  return fields;
+  return names;
 }
 
 }  // namespace
@@ -66,6 +51,19 @@ void note(const Run& run, const std::string& remark) {
     std::fprintf(stderr, "blockfold: %s\n", apps::printable(remark).c_str());
 }
 
+void note_error(const Run& run, const std::runtime_error& error) {
+  std::string message = formats::with_cure(error.what());
+  std::string below;
+  for (int line = 0; line < 2 && dynamic_cast<const formats::TextError*>(&error) != nullptr; ++line) {
+    const std::size_t end = message.rfind('\n');
+    if (end == std::string::npos) break;
+    below.insert(0, apps::printable(message.substr(end + 1)) + '\n');
+    message.erase(end);
+  }
+  note(run, message);
+  if (run.is_first() && !is_repeating()) std::fputs(below.c_str(), stderr);
+}
+
 bool attempt(const Run& run, const std::string& key, const std::function<void()>& work) {
   // One cause may stop each field in turn.
   static std::string last_error;
@@ -75,87 +73,80 @@ bool attempt(const Run& run, const std::string& key, const std::function<void()>
     work();
     return true;
   } catch (const std::runtime_error& error) {
-    if (std::exchange(last_error, error.what()) != error.what()) note(run, with_cure(error.what()));
+    if (std::exchange(last_error, error.what()) != error.what()) note_error(run, error);
     return false;
   }
 }
 
-std::unique_ptr<Source> open_source(const Run& run, const std::string& path) {
-  std::unique_ptr<Source> source;
-  run.ranks.together(
-      [&] { source = std::make_unique<Source>(path, run.options.plain, run.options.geometry); });
-  if (run.ranks.size() > 1 && !is_same_on_all(run.ranks, sample_of(source->file())))
-    source->file().refuse("is not the same file on every rank; with --no-mpi each works by itself");
-  for (const std::string& remark : source->contents().remarks) note(run, source->path() + ": " + remark);
+Source open_source(const Run& run, const std::string& path) {
+  const auto watch = [path](bool begins) { set_deadline(path, begins); };
+  Source source(path, {run.options.plain, run.options.geometry, run.ranks, watch});
+  for (const std::string& remark : source.contents().remarks) note(run, path + ": " + remark);
   return source;
 }
 
-std::vector<const Field*> chosen_fields(const Run& run, Source& source) {
-  std::vector<const Field*> fields;
-  run.ranks.together([&] {
-    if (run.options.fields.empty()) fields = all_fields(run, source);
-    for (const std::string& name : run.options.fields) {
-      if (const Field& field = source.field(name); std::ranges::count(fields, &field) == 0)
-        fields.push_back(&field);
-    }
-  });
-  return fields;
+formats::StreamOptions stream_options(const Run& run, const std::string& label) {
+  const auto progress = std::make_shared<apps::Progress>(run.is_first(), label);
+  return {run.options.bounds, run.options.trust_volumes, run.threads, [progress](double share) { progress->show(share); }};
 }
 
-std::string misfit(const Options& options, Source& source, const Field& field) {
+std::vector<std::string> chosen_names(const Run& run, const Source& source) {
+  // Every name is looked up before any work. This is outside a collective, which would cut a long message short.
+  std::vector<std::string> names;
+  for (const std::string& word : run.options.fields) {
+    if (source.find(word) == nullptr) const Quantity checked(source, {word});
+    const std::string& name = source.find(word) != nullptr ? source.field(word).name : word;
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
+  }
+  run.ranks.together([&] {
+    if (run.options.fields.empty()) names = all_fields(run, source);
+  });
+  return names;
+}
+
+std::string misfit(const Run& run, const Source& source, const std::string& name) {
   try {
-    const Selection selection(source, field, options);
-    if (!options.along.empty() && options.along != "radius") axis_named(source, field, options.along);
+    const Quantity quantity(source, query_of(run.options, name), stream_options(run));
+    if (!run.options.along.empty() && run.options.along != "radius") source.axis_named(quantity.cells(), run.options.along);
     return "";
   } catch (const blockfold::Error& error) {
-    return error.what();
+    const std::string message = error.what();
+    return dynamic_cast<const formats::TextError*>(&error) != nullptr ? message.substr(0, message.find('\n')) : message;
   }
 }
 
-void check_readable(const Run& run, const Source& source, const Field& field) {
-  run.ranks.together([&] {
-    if (!field.failure.empty()) source.file().refuse(field.failure);
-  });
-  if (!is_same_on_all(run.ranks, hdf5::describe(field.sizes)))
-    source.file().refuse(field.name + " grew while the ranks opened it; read a live file without MPI");
-}
-
-bool for_each_field(const Run& run, const Source& source, const std::vector<const Field*>& fields,
-                    const std::function<void(const Field&)>& work) {
+bool for_each_quantity(const Run& run, const Source& source, const std::vector<std::string>& names, std::set<std::string>& doubts,
+                       const std::function<void(const std::string&, const Quantity&)>& work) {
   bool all = true;
-  for (const Field* const field : fields) {
-    all &= attempt(run, source.path() + '\n' + field->name, [&] {
-      check_readable(run, source, *field);
-      work(*field);
+  for (const std::string& name : names) {
+    all &= attempt(run, source.path() + '\n' + name, [&] {
+      if (const Field* const field = source.find(name)) source.check_readable(*field);
+      const Quantity quantity(source, query_of(run.options, name), stream_options(run, source.path() + ": " + name));
+      const Grid& grid = *quantity.cells().grid;
+      if (grid.is_mesh && !has_volumes(run, grid)) doubts.insert(grid.doubt);
+      if (!grid.is_mesh && !run.options.keys.empty()) doubts.insert("a plain array has no geometry");
+      work(name, quantity);
     });
   }
   return all;
 }
 
-bool has_volumes(const Run& run, const Grid& grid) {
-  return grid.has_factors && (grid.doubt.empty() || run.options.trust_volumes);
-}
+bool has_volumes(const Run& run, const Grid& grid) { return stream_options(run).has_volumes(grid); }
 
-void note_doubts(const Run& run, const Source& source, const std::vector<const Field*>& fields) {
-  std::set<std::string> doubts;
-  for (const Field* const field : fields) {
-    if (!field->failure.empty()) continue;
-    if (field->grid->is_mesh && !has_volumes(run, *field->grid)) doubts.insert(field->grid->doubt);
-    if (!field->grid->is_mesh && !run.options.keys.empty()) doubts.insert("a plain array has no geometry");
-  }
+void note_doubts(const Run& run, const Source& source, const std::set<std::string>& doubts) {
   for (const std::string& doubt : doubts)
     note(run, source.path() + ": volumes and integrals are left out, because " + doubt);
 }
 
-Value value_of(const Number& number) {
+Value value_of(const formats::Number& number) {
   return number.integer ? Value::integer(*number.integer) : Value::real(number.real);
 }
 
-void add_site(Row& row, const std::string& key, const Grid& grid, const std::optional<Site>& site) {
-  Shape index;
+void add_site(Row& row, const std::string& key, const Grid& grid, const std::optional<formats::Site>& site) {
+  formats::Shape index;
   Row position;
   for (int axis = 0; site && axis < grid.rank(); ++axis) {
-    const Line& line = grid.line(site->block, axis);
+    const formats::Line& line = grid.line(site->block, axis);
     index.push_back(line.first + site->cell[axis]);
     position.emplace(position.begin(), grid.axes[axis].name, Value::real(line.position(site->cell[axis])));
   }

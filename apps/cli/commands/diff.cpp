@@ -2,52 +2,29 @@
 #include <set>
 #include <utility>
 
-#include <blockfold/core/error.hpp>
-
-#include "cli/commands/compare.hpp"
-#include "cli/formats/guard.hpp"
-#include "cli/formats/netcdf.hpp"
-#include "cli/formats/objects.hpp"
-#include "cli/stream/counterpart.hpp"
-#include "cli/stream/records.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/guard.hpp"
 
 namespace cli {
 namespace {
 
+using formats::Attribute;
+using formats::Comparison;
+using formats::Side;
 using Names = std::vector<std::string>;
-/// An object's path, and the name of one of its attributes.
-using Attribute = std::pair<std::string, std::string>;
 
-bool is_text(const Source& source, const Field& field) {
-  return field.type.empty() && field.failure.empty() && !field.dataset.empty() &&
-         kind_of(source.file(), field.dataset) == Object::Kind::dataset &&
-         !RecordType(Stored::dataset(source.file(), field.dataset).type()).has_numbers();
-}
-
-/// Those of a file of arrays that hold numbers, and have not gone into the values of a field.
-std::set<Attribute> numeric_attributes(Source& source) {
-  std::set<Attribute> found;
-  if (!source.contents().is_applied) return found;
-  const File& file = source.file();
-  std::set<std::string> unpacked;
-  std::set<std::string> unreadable;
-  for (const std::string& name : source.contents().names) {
-    const Field& field = *source.find(name);
-    if (field.is_reducible()) unpacked.insert(field.dataset);
-    if (!field.failure.empty()) unreadable.insert(field.dataset);
-  }
-  const Deadline deadline(file.name());
-  std::vector<Object> objects = objects_of(file);
-  objects.push_back({"/", Object::Kind::group});
-  for (const auto& [path, kind] : objects) {
-    if (kind == Object::Kind::external_link || unreadable.contains(path)) continue;
-    for (const std::string& name : attributes_of(file, path)) {
-      if (is_dimension_attribute(name) || (unpacked.contains(path) && source.contents().is_applied(name)))
-        continue;
-      if (RecordType(Stored::attribute(file, path, name).type()).has_numbers()) found.emplace(path, name);
-    }
-  }
-  return found;
+Row row_of(const Comparison& comparison) {
+  Row row{{"count", Value::integer(comparison.count)}, {"beyond", Value::integer(comparison.beyond)}};
+  const std::optional<formats::Statistics>& distances = comparison.distances;
+  if (distances) row.insert(row.end(), {{"l1", value_of(distances->l1)}, {"l2", Value::real(distances->l2)}});
+  row.emplace_back("linf", value_of(comparison.largest));
+  if (!distances) return row;
+  if (distances->by_volume)
+    row.insert(row.end(), {{"volume_l1", Value::real(distances->by_volume->l1)},
+                           {"volume_l2", Value::real(distances->by_volume->l2)}});
+  add_site(row, "argmax", *comparison.grid, comparison.largest.real != 0 ? distances->argmax : std::nullopt);
+  std::erase_if(row, [](const Row::value_type& item) { return item.first == "argmax_block"; });
+  return row;
 }
 
 /// One run of the command. The files agree until something shows otherwise, or is not compared.
@@ -55,6 +32,7 @@ class Diff {
  public:
   explicit Diff(const Run& run)
       : run_(&run),
+        tolerance_{run.options.atol, run.options.rtol},
         first_(open_source(run, run.options.files[0])),
         reference_(open_source(run, run.options.files[1])) {}
 
@@ -63,38 +41,38 @@ class Diff {
     Names ours;
     Names theirs;
     run_->ranks.together([&] {
-      ours = names_in(*first_);
-      theirs = names_in(*reference_);
+      ours = names_in(first_);
+      theirs = names_in(reference_);
     });
-    if (ours.empty() && theirs.empty()) first_->file().refuse("has no fields to compare");
+    if (ours.empty() && theirs.empty()) first_.refuse("has no fields to compare");
     const std::set<std::string> in_first(ours.begin(), ours.end());
     const std::set<std::string> in_reference(theirs.begin(), theirs.end());
     for (const std::string& name : theirs) {
-      if (!in_first.contains(name)) disagree(first_->path() + ": has no field " + name);
+      if (!in_first.contains(name)) disagree(first_.path() + ": has no field " + name);
     }
     for (const std::string& name : ours) {
       if (in_reference.contains(name)) {
-        compare({first_.get(), first_->find(name)}, {reference_.get(), reference_->find(name)});
+        compare({&first_, first_.find(name)}, {&reference_, reference_.find(name)});
       } else {
-        disagree(reference_->path() + ": has no field " + name);
+        disagree(reference_.path() + ": has no field " + name);
       }
     }
   }
 
   /// The numbers that are not in fields. They get a row only if they differ.
   void compare_the_rest() {
-    for (const Source* const source : {first_.get(), reference_.get()}) {
+    for (const Source* const source : {&first_, &reference_}) {
       for (const std::string& name : source->contents().external_links)
         disagree(source->path() + ": " + name +
                  " is a link to another file, which is compared only if it is named");
     }
-    const Contents& ours = first_->contents();
-    const Contents& theirs = reference_->contents();
+    const formats::Contents& ours = first_.contents();
+    const formats::Contents& theirs = reference_.contents();
     if (ours.time && theirs.time)
-      add_if_different("@time", compare_numbers(run_->options, *ours.time, *theirs.time));
+      add_if_different("@time", compare_numbers(*ours.time, *theirs.time, tolerance_));
     if (ours.step && theirs.step)
-      add_if_different("@step", compare_numbers(run_->options, *ours.step, *theirs.step));
-    try_to(first_->path(), [&] { run_->ranks.together([&] { compare_attributes(); }); });
+      add_if_different("@step", compare_numbers(*ours.step, *theirs.step, tolerance_));
+    try_to(first_.path(), [&] { run_->ranks.together([&] { compare_all_attributes(); }); });
   }
 
   int report() const {
@@ -119,7 +97,7 @@ class Diff {
 
  private:
   /// Throws if the options fit no field, or name one that is missing or is text.
-  Names names_in(Source& source) const {
+  Names names_in(const Source& source) const {
     const Options& options = run_->options;
     Names names;
     std::string first_misfit;
@@ -132,7 +110,7 @@ class Diff {
       }
       if (field == nullptr || field->dataset.empty() || is_text(source, *field)) field = &source.field(name);
       if (options.fields.empty() || std::ranges::count(names, field->name) == 0) names.push_back(field->name);
-      const std::string why = field->is_reducible() ? misfit(options, source, *field)
+      const std::string why = field->is_reducible() ? misfit(*run_, source, field->name)
                               : options.bounds.empty() || !field->failure.empty()
                                   ? ""
                                   : source.path() + ": " + field->name + " " + field->problem +
@@ -148,68 +126,63 @@ class Diff {
   void compare(const Side& first, const Side& reference) {
     const std::string& name = first.field->name;
     bool chose_nothing = false;
-    try_to(first_->path() + '\n' + name, [&] {
-      for (const Side& side : {first, reference}) check_readable(*run_, *side.source, *side.field);
+    try_to(first_.path() + '\n' + name, [&] {
+      for (const Side& side : {first, reference}) side.source->check_readable(*side.field);
       if (!first.field->problem.empty() || !reference.field->problem.empty())
-        return compare_datasets(*first.field, *reference.field);
+        return compare_whole(first, reference);
       // A field that lacks an axis of the selection is compared whole.
       Run run = *run_;
-      if (!misfit(run.options, *first_, *first.field).empty() ||
-          !misfit(run.options, *reference_, *reference.field).empty())
+      if (!misfit(run, first_, name).empty() ||
+          !misfit(run, reference_, reference.field->name).empty())
         run.options.bounds.clear();
-      const Comparison comparison = compare_fields(run, first, reference);
+      const Comparison comparison = compare_fields(first, reference, tolerance_, stream_options(run, first_.path() + ": " + name));
       chose_nothing = comparison.mismatch.empty() && comparison.count == 0 && !run.options.bounds.empty() &&
                       first.field->cells() > 0;
       add(name, comparison);
     });
-    if (chose_nothing) first_->file().refuse("--region and --index choose no cell of " + name);
+    if (chose_nothing) first_.refuse("--region and --index choose no cell of " + name);
   }
 
   /// Several fields may share a dataset, so the row has its name.
-  void compare_datasets(const Field& first, const Field& reference) {
-    if (!compared_.emplace(first.dataset, reference.dataset).second) return;
+  void compare_whole(const Side& first, const Side& reference) {
+    if (!compared_.emplace(first.field->dataset, reference.field->dataset).second) return;
     Comparison comparison;
-    if (first.problem.empty() || reference.problem.empty()) {
+    if (first.field->problem.empty() || reference.field->problem.empty()) {
       comparison.mismatch = "their types or their places differ";
     } else {
-      run_->ranks.together([&] {
-        comparison = compare_stored(run_->options, Stored::dataset(first_->file(), first.dataset),
-                                    Stored::dataset(reference_->file(), reference.dataset));
-      });
-      if (comparison.mismatch.empty() && first.grid->is_mesh && reference.grid->is_mesh)
-        comparison.mismatch = compare_blocks(*first.grid, *reference.grid, run_->options);
+      comparison = compare_datasets(first, reference, tolerance_);
     }
-    add(first.dataset, comparison);
+    add(first.field->dataset, comparison);
   }
 
-  void compare_attributes() {
-    const std::set<Attribute> ours = numeric_attributes(*first_);
-    const std::set<Attribute> theirs = numeric_attributes(*reference_);
+  void compare_all_attributes() {
+    const std::set<Attribute> ours = numeric_attributes(first_);
+    const std::set<Attribute> theirs = numeric_attributes(reference_);
     std::set<Attribute> all = ours;
     all.insert(theirs.begin(), theirs.end());
     for (const Attribute& attribute : all) {
       const auto& [path, key] = attribute;
       const std::string name = (path == "/" ? "" : path) + '@' + key;
       if (ours.contains(attribute) && theirs.contains(attribute)) {
-        add_if_different(name, compare_stored(run_->options, Stored::attribute(first_->file(), path, key),
-                                              Stored::attribute(reference_->file(), path, key)));
+        add_if_different(name, compare_attributes(first_, reference_, attribute, tolerance_));
       } else {
-        disagree((ours.contains(attribute) ? reference_ : first_)->path() + ": has no numeric attribute " +
+        disagree((ours.contains(attribute) ? reference_ : first_).path() + ": has no numeric attribute " +
                  name);
       }
     }
   }
 
   void try_to(const std::string& key, const std::function<void()>& work) {
+    blame(first_.path() + " or " + reference_.path());
     if (!attempt(*run_, key, work)) has_failed_ = true;
   }
 
   void add(const std::string& name, const Comparison& comparison) {
     if (!comparison.mismatch.empty())
-      return disagree(first_->path() + " and " + reference_->path() + ": " + name +
+      return disagree(first_.path() + " and " + reference_.path() + ": " + name +
                       " cannot be compared, because " + comparison.mismatch);
     agree_ = agree_ && comparison.beyond == 0;
-    rows_.emplace_back(name, comparison.row);
+    rows_.emplace_back(name, row_of(comparison));
   }
 
   void add_if_different(const std::string& name, const Comparison& comparison) {
@@ -222,8 +195,9 @@ class Diff {
   }
 
   const Run* run_;
-  std::unique_ptr<Source> first_;
-  std::unique_ptr<Source> reference_;
+  formats::Tolerance tolerance_;
+  Source first_;
+  Source reference_;
   std::vector<std::pair<std::string, Row>> rows_;
   std::set<std::pair<std::string, std::string>> compared_;
   bool agree_ = true;

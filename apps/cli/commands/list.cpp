@@ -2,14 +2,13 @@
 #include <map>
 
 #include "cli/commands/commands.hpp"
-#include "cli/formats/foreign.hpp"
-#include "cli/formats/guard.hpp"
+#include "cli/guard.hpp"
 
 namespace cli {
 namespace {
 
 Row describe_file(const Source& source) {
-  const Contents& contents = source.contents();
+  const formats::Contents& contents = source.contents();
   Row row{{"format", Value::text(source.format())}};
   if (contents.time) row.emplace_back("time", Value::real(*contents.time));
   if (contents.step) row.emplace_back("step", Value::integer(*contents.step));
@@ -45,10 +44,10 @@ Row describe_field(const Field& field) {
   Row row{{"type", field.type.empty() ? Value() : Value::text(field.type)},
           {"shape", Value::integers(field.sizes)}};
   // A file may declare more than can be counted.
-  if (cells_in(field.sizes) < (std::int64_t{1} << 62) / std::max<std::int64_t>(field.grid->blocks(), 1))
+  if (formats::cells_in(field.sizes) < (std::int64_t{1} << 62) / std::max<std::int64_t>(field.grid->blocks(), 1))
     row.emplace_back("cells", Value::integer(field.cells()));
-  if (field.ghosts != Shape(field.ghosts.size())) row.emplace_back("ghosts", Value::integers(field.ghosts));
-  const Packing& packing = field.packing;
+  if (field.ghosts != formats::Shape(field.ghosts.size())) row.emplace_back("ghosts", Value::integers(field.ghosts));
+  const formats::Packing& packing = field.packing;
   const bool is_packed = packing.is_scaled() || packing.is_unsigned;
   const std::string remark = !field.problem.empty()     ? field.problem
                              : !field.allocated.empty() ? "is sparse"
@@ -64,16 +63,16 @@ Row describe_field(const Field& field) {
 }  // namespace
 
 int list(const Run& run) {
-  const auto source = open_source(run, run.options.files[0]);
-  Row file = describe_file(*source);
+  const Source source = open_source(run, run.options.files[0]);
+  Row file = describe_file(source);
   Row by_name;
   std::vector<Row> rows;
   int status = 0;
-  for (const std::string& name : source->contents().names) {
-    const Field* const found = source->find(name);
-    const Field& field = found != nullptr ? *found : source->field(name);
+  for (const std::string& name : source.contents().names) {
+    const Field* const found = source.find(name);
+    const Field& field = found != nullptr ? *found : source.field(name);
     if (!field.failure.empty()) {
-      note(run, with_cure(source->path() + ": " + field.failure));
+      note(run, formats::with_cure(source.path() + ": " + field.failure));
       status = failure_status;
     }
     rows.push_back(describe_field(field));
@@ -81,8 +80,8 @@ int list(const Run& run) {
     rows.back().emplace_back("field", Value::text(name));
   }
 
-  for (const std::string& name : source->contents().external_links)
-    note(run, source->path() + ": " + name + " is a link to another file, which is followed if it is named");
+  for (const std::string& name : source.contents().external_links)
+    note(run, source.path() + ": " + name + " is a link to another file, which is followed if it is named");
 
   const std::vector<std::string> keys{"field", "type", "shape", "ghosts", "cells", "note"};
   if (run.options.output == Output::json) {

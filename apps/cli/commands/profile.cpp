@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <optional>
@@ -14,18 +16,18 @@ class Abscissa {
  public:
   Abscissa(const Options& options, const Source& source, const Field& field)
       : grid_(field.grid.get()), is_radius_(options.along == "radius"), centre_(grid_->rank()) {
-    if (grid_->is_mesh && !grid_->has_positions) source.file().refuse("has no coordinates for a profile");
+    if (grid_->is_mesh && !grid_->has_positions) source.refuse("has no coordinates for a profile");
     if (!is_radius_) {
-      centre_[axis_named(source, field, options.along)] = 0;
+      centre_[source.axis_named(field, options.along)] = 0;
       return;
     }
     const auto given = static_cast<int>(options.centre.size());
-    if (given > grid_->rank()) source.file().refuse(field.name + " has fewer axes than --centre has numbers");
+    if (given > grid_->rank()) source.refuse(field.name + " has fewer axes than --centre has numbers");
     const bool is_curved = grid_->is_mesh && grid_->axes.back().name != "x";
     if (is_curved && grid_->axes.back().name != "r")
-      source.file().refuse("has the coordinates " + grid_->geometry + ", in which a radius is not known");
+      source.refuse("has the coordinates " + grid_->geometry + ", in which a radius is not known");
     if (is_curved && std::ranges::count(options.centre, 0) != given)
-      source.file().refuse("is not Cartesian, so the centre must be the origin");
+      source.refuse("is not Cartesian, so the centre must be the origin");
     for (int axis = 0; axis < grid_->rank(); ++axis) {
       const int place = grid_->is_mesh ? grid_->rank() - 1 - axis : axis;
       // The one layer of a flat mesh is not away from the centre, unless that is given.
@@ -36,14 +38,15 @@ class Abscissa {
       unit_ = std::ldexp(1.0, std::ilogb(farthest));
   }
 
-  void find_keys(Batch& batch) const {
-    batch.find_keys([&](int axis, double position) {
-      if (!centre_[axis]) return 0.0;
-      const double distance = (position - *centre_[axis]) / unit_;
-      return is_radius_ ? distance * distance : position;
-    });
-    for (std::int64_t index = 0; is_radius_ && index < batch.size; ++index)
-      batch.keys[index] = std::sqrt(batch.keys[index]) * unit_;
+  /// As a text of diagnostics spells it.
+  std::string key() const {
+    std::string squares;
+    for (int axis = 0; axis < grid_->rank(); ++axis) {
+      if (!centre_[axis]) continue;
+      if (!is_radius_) return Quantity::coordinate(axis);
+      squares += fmt::format("{}(({} - {}) / {})^2", squares.empty() ? "" : " + ", Quantity::coordinate(axis), *centre_[axis], unit_);
+    }
+    return squares.empty() ? "0" : fmt::format("sqrt({}) * {}", squares, unit_);
   }
 
   /// What the grid spans.
@@ -65,7 +68,7 @@ class Abscissa {
     Range widths{Range().upper, 0};
     for (std::int64_t block = 0; block < grid_->blocks(); ++block) {
       for (int axis = 0; axis < grid_->rank() && !grid_->is_left_out(block); ++axis) {
-        const Line& line = grid_->line(block, axis);
+        const formats::Line& line = grid_->line(block, axis);
         if (!centre_[axis] || line.cells == 0) continue;
         const double width = (line.upper - line.lower) / static_cast<double>(line.cells);
         widths = {std::min(widths.lower, width), std::max(widths.upper, width)};
@@ -94,9 +97,9 @@ class Abscissa {
   double unit_ = 1;
 };
 
-Plot profile_of(const Run& run, Source& source, const Field& field) {
-  const Abscissa abscissa(run.options, source, field);
-  const Sweep sweep(run, source, field);
+Plot profile_of(const Run& run, const Source& source, const Quantity& quantity) {
+  const Abscissa abscissa(run.options, source, quantity.cells());
+  const bool by_volume = has_volumes(run, *quantity.cells().grid);
   const Range range = range_of(run, [&] {
     Range all = abscissa.range();
     if (run.options.logarithmic && all.lower <= 0)
@@ -106,9 +109,8 @@ Plot profile_of(const Run& run, Source& source, const Field& field) {
   // Narrower bins than cells would leave gaps.
   const double cells = std::round((range.upper - range.lower) / abscissa.widths().upper);
   const int usual = cells < most_usual_bins ? std::max(static_cast<int>(cells), 1) : most_usual_bins;
-  const Binning binning{run.options.bins > 0 ? run.options.bins : usual, range, run.options.logarithmic,
-                        [&](Batch& batch) { abscissa.find_keys(batch); }, has_volumes(run, *field.grid)};
-  std::vector<Bin> bins = fill_bins(run, sweep, binning);
+  const Binning binning{run.options.bins > 0 ? run.options.bins : usual, range, run.options.logarithmic};
+  std::vector<Bin> bins = quantity.profile(abscissa.key(), binning);
   // A logarithm cannot reach the lowest cells, so they get a bin of their own.
   Bin below = bins[binning.bins];
   bins.resize(binning.bins);
@@ -116,7 +118,8 @@ Plot profile_of(const Run& run, Source& source, const Field& field) {
   if (below.count > 0 && std::isinf(run.options.range.value_or(Range()).lower))
     bins.insert(bins.begin(), below);
 
-  Plot plot{{}, {}, binning.by_volume ? "volume_mean" : "mean"};
+  const bool draws_by_volume = by_volume && run.options.weight.empty();
+  Plot plot{{}, {}, draws_by_volume ? "volume_mean" : "mean"};
   for (const Bin& bin : bins) {
     Row& row = plot.rows.emplace_back(Row{{"lower", Value::real(bin.lower)},
                                           {"upper", Value::real(bin.upper)},
@@ -124,12 +127,13 @@ Plot profile_of(const Run& run, Source& source, const Field& field) {
                                           {"min", value_of(bin.min)},
                                           {"max", value_of(bin.max)},
                                           {"mean", Value::real(bin.mean)}});
-    if (binning.by_volume) {
+    if (bin.weight) row.emplace_back("weight", Value::real(*bin.weight));
+    if (by_volume) {
       row.insert(row.end(), {{"volume", Value::real(bin.volume)},
                              {"integral", Value::real(bin.integral)},
                              {"volume_mean", Value::real(bin.volume_mean)}});
     }
-    plot.heights.push_back(binning.by_volume ? bin.volume_mean : bin.mean);
+    plot.heights.push_back(draws_by_volume ? bin.volume_mean : bin.mean);
   }
   return plot;
 }
@@ -138,7 +142,7 @@ Plot profile_of(const Run& run, Source& source, const Field& field) {
 
 int profile(const Run& run) {
   return print_plots(run, false,
-                     [&](Source& source, const Field& field) { return profile_of(run, source, field); });
+                     [&](const Source& source, const Quantity& quantity) { return profile_of(run, source, quantity); });
 }
 
 }  // namespace cli

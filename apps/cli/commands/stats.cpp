@@ -1,14 +1,15 @@
 #include <algorithm>
-#include <cmath>
 #include <filesystem>
+#include <memory>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
 
+#include <blockfold/core/agreement.hpp>
+#include <blockfold/core/messages.hpp>
+
 #include "cli/commands/commands.hpp"
-#include "cli/formats/guard.hpp"
-#include "cli/tally/across_ranks.hpp"
-#include "common/nearest.hpp"
+#include "cli/guard.hpp"
 
 namespace cli {
 namespace {
@@ -18,6 +19,7 @@ using Keys = std::vector<std::string>;
 Keys keys_of(const Options& options) {
   Keys all{"count", "min", "max",    "sum",      "mean",        "std",       "l1",       "l2",
            "nan",   "inf", "volume", "integral", "volume_mean", "volume_l1", "volume_l2"};
+  if (!options.weight.empty()) all.insert(all.begin() + 1, "weight");
   for (const char* const extreme : {"argmin", "argmax"}) {
     for (const char* const part : {"", "_level", "_block", "_position"})
       all.push_back(std::string(extreme) + part);
@@ -31,29 +33,13 @@ Keys keys_of(const Options& options) {
   Keys keys;
   for (const std::string& key : options.keys) {
     if (std::ranges::count(all, key) == 0)
-      throw std::runtime_error("--keys: there is no key " + key + apps::suggest_nearest(key, all));
+      throw std::runtime_error("--keys: there is no key " + key + blockfold::suggest_nearest(key, all));
     if (std::ranges::count(keys, key) == 0) keys.push_back(key);
   }
   return keys;
 }
 
-/// The deviation may be in range when its square is not. Then a second pass scales the cells.
-void mend_deviation(const Run& run, const Sweep& sweep, Statistics& result) {
-  const double size = std::max(std::fabs(result.min.real), std::fabs(result.max.real));
-  if (!std::isfinite(size) || result.min.real == result.max.real ||
-      (result.std > 0x1p-500 && result.std < 0x1p500))
-    return;
-  const int exponent = std::ilogb(size);
-  const auto scale = [exponent](int /*worker*/, Batch& batch) {
-    for (std::int64_t index = 0; index < batch.size; ++index)
-      batch.column.values[index] = std::ldexp(batch.column.values[index], -exponent);
-    for (std::int64_t index = 0; batch.column.is_extended && index < batch.size; ++index)
-      batch.column.extended[index] = std::ldexp(batch.column.extended[index], -exponent);
-  };
-  result.std = std::ldexp(measure(run, sweep, false, Transform{Numbers::real, scale}).std, exponent);
-}
-
-Row row_of(const Statistics& result, const Grid& grid) {
+Row row_of(const formats::Statistics& result, const Grid& grid) {
   Row row{{"count", Value::integer(result.count)},
           {"min", value_of(result.min)},
           {"max", value_of(result.max)},
@@ -64,6 +50,7 @@ Row row_of(const Statistics& result, const Grid& grid) {
           {"l2", Value::real(result.l2)},
           {"nan", Value::integer(result.nans)},
           {"inf", Value::integer(result.infinities)}};
+  if (result.weight) row.emplace_back("weight", Value::real(*result.weight));
   if (const auto& weighted = result.by_volume) {
     row.insert(row.end(), {{"volume", Value::real(weighted->volume)},
                            {"integral", Value::real(weighted->integral)},
@@ -83,21 +70,24 @@ struct Report {
 };
 
 /// Adds a report unless all the file's fields fail. Returns whether none does.
-bool report_on(const Run& run, Source& source, const Keys& keys, std::vector<Report>& reports) {
+bool report_on(const Run& run, const Source& source, const Keys& keys, std::vector<Report>& reports) {
   Report report;
   if (run.options.files.size() > 1) report.about.emplace_back("file", Value::text(source.path()));
   if (source.contents().time) report.about.emplace_back("time", Value::real(*source.contents().time));
   const bool by_volume = std::ranges::any_of(
       keys, [](const std::string& key) { return key == "integral" || key.starts_with("volume"); });
-  const std::vector<const Field*> fields = chosen_fields(run, source);
-  const bool all = for_each_field(run, source, fields, [&](const Field& field) {
-    const Sweep sweep(run, source, field);
-    Statistics result = measure(run, sweep, by_volume && has_volumes(run, *field.grid));
-    if (sweep.numbers() == Numbers::real) mend_deviation(run, sweep, result);
-    report.fields.emplace_back(field.name, chosen(row_of(result, *field.grid), keys));
-  });
+  std::set<std::string> doubts;
+  const auto add = [&](const std::string& name, const Quantity& quantity) {
+    Row row;
+    if (keys != Keys{"fingerprint"}) row = row_of(quantity.statistics(by_volume), *quantity.cells().grid);
+    if (std::ranges::count(keys, "fingerprint") != 0) {
+      if (const auto digest = quantity.fingerprint()) row.emplace_back("fingerprint", Value::text(*digest));
+    }
+    report.fields.emplace_back(name, chosen(row, keys));
+  };
+  const bool all = for_each_quantity(run, source, chosen_names(run, source), doubts, add);
   if (!all && report.fields.empty()) return false;
-  if (by_volume) note_doubts(run, source, fields);
+  if (by_volume) note_doubts(run, source, doubts);
   reports.push_back(std::move(report));
   return all;
 }
@@ -116,7 +106,7 @@ bool is_file(const std::filesystem::path& word, const std::filesystem::path& fir
 
 /// Makes each of the options' words a field or a file. A field of the first file is never taken for a file.
 /// `first` is null if that cannot be opened.
-void sort_words(Run& run, Source* first) {
+void sort_words(Run& run, const Source* first) {
   Options& options = run.options;
   std::string kinds;
   run.ranks.together([&] {
@@ -169,7 +159,7 @@ int stats(const Run& given) {
   const Keys keys = keys_of(options);
   std::unique_ptr<Source> source;
   const auto open = [&](const std::string& path) {
-    return attempt(run, "open " + path, [&] { source = open_source(run, path); });
+    return attempt(run, "open " + path, [&] { source = std::make_unique<Source>(open_source(run, path)); });
   };
   bool all = open(options.files[0]);
   sort_words(run, source.get());

@@ -57,7 +57,6 @@ std::vector<std::vector<Value>> cells_of(const std::vector<Row>& rows, const std
     for (std::size_t index = 0; index < rows.size(); ++index) {
       const Value* const value = find(rows[index], key);
       cells[index + 1].push_back(value != nullptr ? *value : Value());
-      cells[0].back().is_text |= cells[index + 1].back().is_text;
     }
   }
   return cells;
@@ -77,7 +76,7 @@ Value Value::real(double number) {
           fmt::format("{:.9g}", number)};
 }
 
-Value Value::integer(Wide number) {
+Value Value::integer(blockfold::formats::Wide number) {
   const std::string digits = fmt::format("{}", number);
   return {digits, digits, digits};
 }
@@ -90,7 +89,7 @@ Value Value::text(const std::string& letters) {
   return {json_string(letters), csv_string(apps::printable(letters)), apps::printable(letters), true};
 }
 
-Value Value::integers(const Shape& numbers) {
+Value Value::integers(const std::vector<std::int64_t>& numbers) {
   return {fmt::format("[{}]", fmt::join(numbers, ", ")), fmt::format("{}", fmt::join(numbers, " ")),
           fmt::format("({})", fmt::join(numbers, ","))};
 }
@@ -120,22 +119,30 @@ Value Value::array(const std::vector<Value>& items) {
   return {nested('[', lines, ']'), "", ""};
 }
 
+void Columns::fit(const std::vector<Value>& line, bool sets_alignment) {
+  columns_.resize(std::max(columns_.size(), line.size()));
+  for (std::size_t column = 0; column < line.size(); ++column) {
+    columns_[column].width = std::max(columns_[column].width, width_of(line[column].table));
+    columns_[column].is_text |= sets_alignment && line[column].is_text;
+  }
+}
+
+std::string Columns::format(const std::vector<Value>& line) const {
+  std::string text;
+  for (std::size_t column = 0; column < line.size(); ++column) {
+    const std::size_t gap = columns_[column].width - width_of(line[column].table);
+    const bool left = columns_[column].is_text;
+    text.append(left ? 0 : gap, ' ').append(line[column].table).append(2 + (left ? gap : 0), ' ');
+  }
+  return text.erase(text.find_last_not_of(' ') + 1) + '\n';
+}
+
 std::string as_table(const std::vector<Row>& rows, const std::vector<std::string>& keys) {
   const auto cells = cells_of(rows, keys);
-  std::vector<std::size_t> widths(cells[0].size());
-  for (const auto& line : cells) {
-    for (std::size_t column = 0; column < line.size(); ++column)
-      widths[column] = std::max(widths[column], width_of(line[column].table));
-  }
+  Columns columns;
+  for (const auto& line : cells) columns.fit(line);
   std::string text;
-  for (const auto& line : cells) {
-    for (std::size_t column = 0; column < line.size(); ++column) {
-      const std::size_t gap = widths[column] - width_of(line[column].table);
-      const bool left = cells[0][column].is_text;
-      text.append(left ? 0 : gap, ' ').append(line[column].table).append(2 + (left ? gap : 0), ' ');
-    }
-    text.erase(text.find_last_not_of(' ') + 1) += '\n';
-  }
+  for (const auto& line : cells) text += columns.format(line);
   return text;
 }
 

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "cli/stream/batch.hpp"
+#include <blockfold/formats/quantity.hpp>
 
 namespace cli {
 
@@ -23,13 +24,13 @@ struct Value {
 
   /// JSON and CSV have every digit, and a table nine. JSON has NaN and the infinities as strings.
   static Value real(double number);
-  static Value integer(Wide number);
+  static Value integer(blockfold::formats::Wide number);
   static Value boolean(bool truth);
 
   /// From anywhere: it stays text in a spreadsheet and on a terminal.
   static Value text(const std::string& letters);
 
-  static Value integers(const Shape& numbers);
+  static Value integers(const std::vector<std::int64_t>& numbers);
 
   /// On one line.
   static Value tuple(const Row& items);
@@ -37,6 +38,23 @@ struct Value {
   /// For JSON alone, with a line for each item.
   static Value object(const Row& items);
   static Value array(const std::vector<Value>& items);
+};
+
+/// Lines up the values of a table.
+class Columns {
+ public:
+  /// Makes room for a line. If it `sets_alignment`, each column in which it has text is flush left.
+  void fit(const std::vector<Value>& line, bool sets_alignment = true);
+
+  std::string format(const std::vector<Value>& line) const;
+
+ private:
+  struct Column {
+    std::size_t width = 0;
+    bool is_text = false;
+  };
+
+  std::vector<Column> columns_;
 };
 
 /// Of `keys`, those that some row has are the columns.

@@ -1,18 +1,22 @@
-#include "cli/commands/compare.hpp"
+#include <blockfold/formats/compare.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <cstddef>
 #include <limits>
 #include <optional>
-#include <span>
+#include <vector>
 
-#include "cli/formats/guard.hpp"
-#include "cli/stream/counterpart.hpp"
-#include "cli/stream/records.hpp"
-#include "cli/tally/across_ranks.hpp"
+#include <blockfold/detail/formats/input.hpp>
+#include <blockfold/detail/formats/quantity/subject.hpp>
+#include <blockfold/detail/formats/readers/netcdf.hpp>
+#include <blockfold/detail/formats/readers/objects.hpp>
+#include <blockfold/detail/formats/stream/counterpart.hpp>
+#include <blockfold/detail/formats/stream/records.hpp>
 
-namespace cli {
+namespace blockfold::formats {
+
+using namespace detail;
+
 namespace {
 
 /// |a − b|, except that NaN is no distance from NaN, nor an infinity from itself.
@@ -22,70 +26,63 @@ Real distance_between(Real a, Real b) {
 }
 
 template <class Real>
-bool is_tolerated(Real distance, Real reference, const Options& options) {
+bool is_tolerated(Real distance, Real reference, const Tolerance& tolerance) {
   return distance == 0 ||
-         (std::isfinite(distance) && distance <= options.atol + options.rtol * std::fabs(reference));
+         (std::isfinite(distance) && distance <= tolerance.absolute + tolerance.relative * std::fabs(reference));
 }
 
-/// Replaces a batch's values by their distances from `other`'s, and returns how many are beyond the
-/// tolerance.
-std::int64_t subtract(Batch& batch, const Column& other, bool is_reference, const Options& options,
-                      Numbers result) {
-  Column& own = batch.column;
+/// One thread's.
+struct Room {
+  Counterpart::Room other;
+  /// 1 for each cell that is beyond the tolerance, and otherwise 0.
+  Buffer<double> beyond;
+};
+
+/// Replaces a column's values by their distances from the room's.
+void subtract(Column& own, Room& room, std::int64_t count, bool is_reference, const Tolerance& tolerance, Numbers result) {
+  const Column& other = room.other.column;
   const bool are_doubles = own.has_only_doubles() && other.has_only_doubles();
-  std::int64_t beyond = 0;
-  for (std::int64_t index = 0; index < batch.size; ++index) {
+  double* const beyond = room.beyond.room_for(count);
+  for (std::int64_t index = 0; index < count; ++index) {
     double distance = distance_between(own.values[index], other.values[index]);
-    bool agree = is_tolerated(distance, (is_reference ? own : other).values[index], options);
+    bool agree = is_tolerated(distance, (is_reference ? own : other).values[index], tolerance);
     if (!are_doubles || std::isinf(distance)) {
       const long double gap = distance_between(own.exact(index), other.exact(index));
-      agree = is_tolerated(gap, (is_reference ? own : other).exact(index), options);
+      agree = is_tolerated(gap, (is_reference ? own : other).exact(index), tolerance);
       distance = static_cast<double>(gap);
       if (result != Numbers::real)
         own.integers[index] = static_cast<std::int64_t>(static_cast<std::uint64_t>(gap));
     }
-    beyond += !agree && batch.mask.keeps(index) ? 1 : 0;
+    beyond[index] = agree ? 0 : 1;
     own.values[index] = distance;
   }
   own.numbers = result;
   own.is_extended = false;
-  return beyond;
-}
-
-Row row_of(const Statistics& result, std::int64_t beyond, const Grid& grid) {
-  Row row{{"count", Value::integer(result.count)},
-          {"beyond", Value::integer(beyond)},
-          {"l1", value_of(result.l1)},
-          {"l2", Value::real(result.l2)},
-          {"linf", result.count > 0 ? value_of(result.max) : Value::real(0)}};
-  if (result.by_volume)
-    row.insert(row.end(), {{"volume_l1", Value::real(result.by_volume->l1)},
-                           {"volume_l2", Value::real(result.by_volume->l2)}});
-  add_site(row, "argmax", grid, result.max.real != 0 ? result.argmax : std::nullopt);
-  std::erase_if(row, [](const Row::value_type& item) { return item.first == "argmax_block"; });
-  return row;
 }
 
 /// `pair(visit)` gives it the numbers, and returns any mismatch.
 template <class Pair>
-Comparison compare_pairs(const Options& options, const Pair& pair) {
+Comparison compare_pairs(const Tolerance& tolerance, const Pair& pair) {
   Comparison result;
   long double largest = 0;
   result.mismatch = pair([&](long double first, long double reference) {
     const long double distance = distance_between(first, reference);
     ++result.count;
-    result.beyond += is_tolerated(distance, reference, options) ? 0 : 1;
+    result.beyond += is_tolerated(distance, reference, tolerance) ? 0 : 1;
     if (std::isnan(distance) || distance > largest) largest = distance;
   });
-  result.row = {{"count", Value::integer(result.count)},
-                {"beyond", Value::integer(result.beyond)},
-                {"linf", Value::real(static_cast<double>(largest))}};
+  result.largest.real = static_cast<double>(largest);
   return result;
+}
+
+Comparison compare_stored(const Stored& first, const Stored& reference, const Tolerance& tolerance) {
+  return compare_pairs(tolerance, [&](const auto& visit) { return pair_numbers(first, reference, visit); });
 }
 
 }  // namespace
 
-Comparison compare_fields(const Run& run, const Side& first, const Side& reference) {
+Comparison compare_fields(const Side& first, const Side& reference, const Tolerance& tolerance, const StreamOptions& options) {
+  for (const Side& side : {first, reference}) side.source->check_readable(side.source->field(side.field->name));
   // Small blocks are cheap to gather into a large one's pieces, but each would decode a large one's chunk
   // again.
   const bool by_reference = cells_in(reference.field->sizes) > cells_in(first.field->sizes);
@@ -93,9 +90,12 @@ Comparison compare_fields(const Run& run, const Side& first, const Side& referen
   const Side& follower = by_reference ? first : reference;
   const Field own = with_axes_of(*leader.field, *follower.field);
   const Field other = with_axes_of(*follower.field, *leader.field);
-  const Sweep sweep(run, *leader.source, own, true);
   std::optional<Counterpart> counterpart;
-  run.ranks.together([&] { counterpart.emplace(own, follower.source->file(), other, run.options); });
+  leader.source->ranks().together([&] {
+    // It refuses an absurd size, before any cells are counted.
+    const FieldReader reader(input_of(*leader.source), own);
+    counterpart.emplace(own, input_of(*follower.source), other, tolerance);
+  });
   Comparison comparison;
   comparison.mismatch =
       std::max(own.precision.digits, other.precision.digits) > std::numeric_limits<long double>::digits
@@ -103,35 +103,83 @@ Comparison compare_fields(const Run& run, const Side& first, const Side& referen
           : counterpart->mismatch();
   if (!comparison.mismatch.empty()) return comparison;
 
-  blame(first.source->path() + " or " + reference.source->path());
-  const bool is_whole = sweep.numbers() != Numbers::real && sweep.numbers() == counterpart->numbers() &&
+  const bool is_whole = numbers_of(own) != Numbers::real && numbers_of(own) == numbers_of(other) &&
                         !own.packing.may_lack_values() && !other.packing.may_lack_values();
   const Numbers numbers = is_whole ? Numbers::unsigned_integer : Numbers::real;
-  std::vector<Counterpart::Room> rooms(run.workers.count());
-  std::vector<std::int64_t> beyond(run.workers.count());
-  const auto transform = [&](int worker, Batch& batch) {
-    counterpart->read(batch, rooms[worker]);
-    beyond[worker] += subtract(batch, rooms[worker].column, by_reference, run.options, numbers);
+  std::vector<Room> rooms(options.workers());
+  const auto transform = [&](int worker, const Batch& batch, Column& column) {
+    counterpart->read(batch, rooms[worker].other);
+    subtract(column, rooms[worker], batch.size, by_reference, tolerance, numbers);
   };
-  const Statistics result = measure(run, sweep, has_volumes(run, *own.grid), Transform{numbers, transform});
-  for (const std::int64_t more : beyond) comparison.beyond += more;
-  merge_across(run.ranks, std::span(&comparison.beyond, 1),
-               [](std::int64_t& all, std::int64_t later) { all += later; });
-  comparison.count = result.count;
-  comparison.row = row_of(result, comparison.beyond, *own.grid);
+  const Subject subject(*leader.source, {.model = &own, .missing = Missing::kept_if_stored, .transform = transform}, numbers, options);
+  Request request(subject);
+  const auto is_beyond = [&](const Computation& cells) { return rooms[cells.worker].beyond.data(); };
+  request.add("beyond", "count", "", {.where = request.derive("verdict", is_beyond)});
+  const Statistics& distances = comparison.distances.emplace(measure(subject, request, true));
+  comparison.count = distances.count;
+  comparison.beyond = static_cast<std::int64_t>(request["beyond"].value());
+  if (distances.count > 0) comparison.largest = distances.max;
+  comparison.grid = own.grid;
   return comparison;
 }
 
-Comparison compare_stored(const Options& options, const Stored& first, const Stored& reference) {
-  blame(first.file().name() + " or " + reference.file().name());
-  return compare_pairs(options, [&](const auto& visit) { return pair_numbers(first, reference, visit); });
+Comparison compare_datasets(const Side& first, const Side& reference, const Tolerance& tolerance) {
+  Comparison comparison;
+  first.source->ranks().together([&] {
+    const hdf5::Quiet quiet;
+    const auto open = [](const Side& side) { return Stored::dataset(input_of(*side.source).file(), side.field->dataset); };
+    comparison = compare_stored(open(first), open(reference), tolerance);
+  });
+  if (comparison.mismatch.empty() && first.field->grid->is_mesh && reference.field->grid->is_mesh)
+    comparison.mismatch = compare_blocks(*first.field->grid, *reference.field->grid, tolerance);
+  return comparison;
 }
 
-Comparison compare_numbers(const Options& options, long double first, long double reference) {
-  return compare_pairs(options, [&](const auto& visit) {
+bool is_text(const Source& source, const Field& field) {
+  const File& file = input_of(source).file();
+  const Watch watch(input_of(source).options());
+  return field.type.empty() && field.failure.empty() && !field.dataset.empty() &&
+         kind_of(file, field.dataset) == Object::Kind::dataset &&
+         !RecordType(Stored::dataset(file, field.dataset).type()).has_numbers();
+}
+
+std::set<Attribute> numeric_attributes(const Source& source) {
+  const Catalogue& contents = input_of(source).contents();
+  std::set<Attribute> found;
+  if (!contents.is_applied) return found;
+  const File& file = input_of(source).file();
+  std::set<std::string> unpacked;
+  std::set<std::string> unreadable;
+  for (const std::string& name : contents.names) {
+    const Field& field = *source.find(name);
+    if (field.is_reducible()) unpacked.insert(field.dataset);
+    if (!field.failure.empty()) unreadable.insert(field.dataset);
+  }
+  const Watch watch(input_of(source).options());
+  std::vector<Object> objects = objects_of(file);
+  objects.push_back({"/", Object::Kind::group});
+  for (const auto& [path, kind] : objects) {
+    if (kind == Object::Kind::external_link || unreadable.contains(path)) continue;
+    for (const std::string& name : attributes_of(file, path)) {
+      if (is_dimension_attribute(name) || (unpacked.contains(path) && contents.is_applied(name)))
+        continue;
+      if (RecordType(Stored::attribute(file, path, name).type()).has_numbers()) found.emplace(path, name);
+    }
+  }
+  return found;
+}
+
+Comparison compare_attributes(const Source& first, const Source& reference, const Attribute& attribute, const Tolerance& tolerance) {
+  const hdf5::Quiet quiet;
+  const auto open = [&](const Source& source) { return Stored::attribute(input_of(source).file(), attribute.first, attribute.second); };
+  return compare_stored(open(first), open(reference), tolerance);
+}
+
+Comparison compare_numbers(long double first, long double reference, const Tolerance& tolerance) {
+  return compare_pairs(tolerance, [&](const auto& visit) {
     visit(first, reference);
     return "";
   });
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats

@@ -3,12 +3,13 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "cli/model/grid.hpp"
-#include "cli/model/packing.hpp"
+#include <blockfold/formats/grid.hpp>
+#include <blockfold/formats/packing.hpp>
 
-namespace cli {
+namespace blockfold::formats {
 
 /// One variable of a file, whatever its format.
 struct Field {
@@ -28,6 +29,7 @@ struct Field {
   std::vector<bool> allocated;
   Packing packing;
 
+  /// The name of the file's array that holds it. The rest say where, and only a reader needs them.
   std::string dataset;
   /// Whether `dataset` is a group instead, whose attribute "value" is that of every cell.
   bool is_constant = false;
@@ -39,6 +41,13 @@ struct Field {
 
   bool is_reducible() const { return problem.empty() && failure.empty(); }
   bool is_allocated(std::int64_t block) const { return allocated.empty() || allocated[block]; }
+
+  /// Whether some cells may be missing, or in blocks that are not allocated.
+  bool may_lack_values() const { return packing.may_lack_values() || !allocated.empty(); }
+
+  bool has_cells_of(const Field& other) const {
+    return grid == other.grid || (!grid->is_mesh && !other.grid->is_mesh && sizes == other.sizes);
+  }
 
   void lie_like(const Field& model) {
     grid = model.grid;
@@ -67,4 +76,4 @@ struct Field {
   }
 };
 
-}  // namespace cli
+}  // namespace blockfold::formats

@@ -1,12 +1,11 @@
-#include "cli/model/grid.hpp"
+#include <blockfold/formats/grid.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
-#include <tuple>
 
-namespace cli {
+namespace blockfold::formats {
 
 Grid Grid::of_array(const Shape& sizes) {
   Grid grid;
@@ -15,6 +14,9 @@ Grid Grid::of_array(const Shape& sizes) {
     grid.line_numbers.push_back(grid.rank());
     grid.axes.push_back({std::to_string(grid.rank())});
     grid.lines.push_back({0, cells, 1, 0, static_cast<double>(cells), {}, {}});
+    grid.extents.emplace_back();
+    if (cells > 0 && cells <= std::int64_t{1} << 40)
+      grid.extents.back().cells = Axis(cells, 0, static_cast<double>(cells)).refined_by(1);
   }
   return grid;
 }
@@ -66,8 +68,8 @@ void Grid::check_range_of_volumes() {
   }
 }
 
-std::vector<Coordinate> coordinates_of(std::optional<blockfold::Geometry> geometry, int rank) {
-  using enum blockfold::Geometry;
+std::vector<Coordinate> coordinates_of(std::optional<Geometry> geometry, int rank) {
+  using enum Geometry;
   using Three = std::array<Coordinate, 3>;
   const Coordinate phi{"phi", true};
   const Three all = !geometry                     ? Three{{{"x3"}, {"x2"}, {"x1"}}}
@@ -78,13 +80,4 @@ std::vector<Coordinate> coordinates_of(std::optional<blockfold::Geometry> geomet
   return {all.end() - rank, all.end()};
 }
 
-bool precedes(const Grid& grid, const Site& a, const Site& b) {
-  for (int axis = 0; grid.has_positions && axis < grid.rank(); ++axis) {
-    const double first = grid.line(a.block, axis).position(a.cell[axis]);
-    const double second = grid.line(b.block, axis).position(b.cell[axis]);
-    if (first != second) return first < second;
-  }
-  return std::tie(a.block, a.cell) < std::tie(b.block, b.cell);
-}
-
-}  // namespace cli
+}  // namespace blockfold::formats

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
+#include <blockfold/formats/shape.hpp>
+#include <blockfold/mesh/axis.hpp>
 #include <blockfold/mesh/geometry.hpp>
 
-#include "cli/model/shapes.hpp"
-
-namespace cli {
+namespace blockfold::formats {
 
 /// The interior cells along one axis of a block. Blocks that are in line share one.
 struct Line {
@@ -25,6 +25,8 @@ struct Line {
   /// Each is empty if the grid has none. A cell's volume is the product of its factors.
   std::vector<double> positions;
   std::vector<double> factors;
+  /// Empty unless the block has faces of its own in place of the domain's.
+  std::vector<double> own_faces{};
 
   /// With no coordinates, a cell is at its index.
   double position(std::int64_t index) const {
@@ -32,6 +34,7 @@ struct Line {
   }
 };
 
+/// What an axis measures.
 struct Coordinate {
   /// "x" or "theta", or with no coordinates the number of the axis.
   std::string name;
@@ -40,12 +43,26 @@ struct Coordinate {
   bool operator==(const Coordinate&) const = default;
 };
 
+/// The whole domain along one axis.
+struct Extent {
+  /// Its cells on the root level and on finer ones, if they are known.
+  std::optional<Axis> cells{};
+  /// The index of the first of those on the root level.
+  std::int64_t first = 0;
+  /// How many cells of the coarsest level that counts make one of the root level.
+  std::int64_t ratio = 1;
+  /// Whether the values are on the faces along it.
+  bool is_staggered = false;
+};
+
 /// Where the cells of a field are. A plain array is one block with no coordinates.
 struct Grid {
   /// In the order of the indices.
   std::vector<Coordinate> axes;
-  /// As the file names it.
+  std::vector<Extent> extents;
+  /// As the file names it, and as blockfold does if it is known.
   std::string geometry;
+  std::optional<Geometry> metric;
   bool is_mesh = false;
   bool has_positions = false;
   bool has_factors = false;
@@ -59,6 +76,8 @@ struct Grid {
   std::vector<int> line_numbers;
   /// For each block, as the file numbers them.
   std::vector<int> levels;
+  /// The file's number for the level that diagnostics call 0.
+  int root = 0;
   /// Of the blocks that count.
   int coarsest = 0;
   /// For the blocks that are not counted whole, the parts that are.
@@ -70,6 +89,7 @@ struct Grid {
   std::int64_t blocks() const { return std::ssize(levels); }
   int line_number(std::int64_t block, int axis) const { return line_numbers[block * rank() + axis]; }
   const Line& line(std::int64_t block, int axis) const { return lines[line_number(block, axis)]; }
+  const Extent& extent(int axis) const { return extents[axis]; }
   bool is_left_out(std::int64_t block) const;
 
   /// The parts of a block that count, in its own indices.
@@ -85,7 +105,7 @@ struct Grid {
 };
 
 /// With no geometry they are x1, x2 and x3.
-std::vector<Coordinate> coordinates_of(std::optional<blockfold::Geometry> geometry, int rank);
+std::vector<Coordinate> coordinates_of(std::optional<Geometry> geometry, int rank);
 
 /// A cell, by its block and its indices there.
 struct Site {
@@ -93,7 +113,4 @@ struct Site {
   Shape cell;
 };
 
-/// Whether `a` wins a tie: by its position, in the order of the axes, and then by its block.
-bool precedes(const Grid& grid, const Site& a, const Site& b);
-
-}  // namespace cli
+}  // namespace blockfold::formats

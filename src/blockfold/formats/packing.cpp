@@ -1,9 +1,9 @@
-#include "cli/model/packing.hpp"
+#include <blockfold/formats/packing.hpp>
 
 #include <algorithm>
 #include <cmath>
 
-namespace cli {
+namespace blockfold::formats {
 
 long double Precision::nearest(long double number) const {
   if (digits == 0 || number == 0 || !std::isfinite(number)) return number;
@@ -42,4 +42,4 @@ double Packing::as_held(double typed, Precision precision) const {
   return scaled + offset.value_or(0);
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-namespace cli {
+namespace blockfold::formats {
 
 /// The numbers that a type can hold, but for its largest.
 struct Precision {
@@ -45,4 +45,4 @@ struct Packing {
   double as_held(double typed, Precision precision) const;
 };
 
-}  // namespace cli
+}  // namespace blockfold::formats

@@ -1,4 +1,4 @@
-#include "cli/formats/source.hpp"
+#include <blockfold/detail/formats/input.hpp>
 
 #include <algorithm>
 #include <exception>
@@ -6,21 +6,22 @@
 #include <utility>
 
 #include <blockfold/core/error.hpp>
+#include <blockfold/core/messages.hpp>
 
-#include "cli/formats/foreign.hpp"
-#include "cli/formats/guard.hpp"
-#include "cli/formats/objects.hpp"
-#include "cli/formats/plain.hpp"
-#include "common/nearest.hpp"
+#include <blockfold/detail/formats/readers/foreign.hpp>
+#include <blockfold/detail/formats/readers/objects.hpp>
+#include <blockfold/detail/formats/readers/plain.hpp>
+#include <blockfold/detail/formats/stream/filters.hpp>
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
-File open_file(const std::string& path) {
-  const Deadline deadline(path);
+File open_file(const std::string& path, const OpenOptions& options) {
+  const Watch watch(options);
+  register_filters();
   try {
     return File::open(path, path);
-  } catch (const blockfold::Error& error) {
+  } catch (const Error& error) {
     // A writer in SWMR mode lets in readers of that mode. Those are not told if a file is cut short, so it is
     // not tried first.
     if (std::string(error.what()).find("already open for write") != std::string::npos) {
@@ -42,7 +43,7 @@ const Format* format_of(const File& file) {
 }
 
 /// What a code's file holds beside its fields and its bookkeeping, such as particles, must not go unnoticed.
-void add_other_datasets(const File& file, Contents& contents) {
+void add_other_datasets(const File& file, Catalogue& contents) {
   std::set<std::string> known(contents.bookkeeping.begin(), contents.bookkeeping.end());
   for (const auto& [name, field] : contents.fields) known.insert(field.dataset);
   for (const auto& [path, kind] : objects_of(file)) {
@@ -58,11 +59,11 @@ void add_other_datasets(const File& file, Contents& contents) {
 
 }  // namespace
 
-Source::Source(const std::string& path, bool plain, const GivenGeometry& geometry) : file_(open_file(path)) {
-  const Deadline deadline(path);
+Input::Input(const std::string& path, OpenOptions options) : options_(std::move(options)), file_(open_file(path, options_)) {
+  const Watch watch(options_);
   try {
-    if (!plain) format_ = format_of(file_);
-    contents_ = format_->read(file_, geometry);
+    if (!options_.plain) format_ = format_of(file_);
+    contents_ = format_->read(file_, options_.geometry);
     if (!contents_.look_up) add_other_datasets(file_, contents_);
   } catch (const std::exception& error) {
     std::string problem = cause_of(error, file_);
@@ -70,22 +71,22 @@ Source::Source(const std::string& path, bool plain, const GivenGeometry& geometr
       problem += std::string(" (read as ") + format_->name + "; --plain takes its datasets as they are)";
     file_.refuse(problem);
   }
-  if (geometry && !(contents_.mesh && contents_.mesh->has_positions))
+  if (options_.geometry && !(contents_.mesh && contents_.mesh->has_positions))
     file_.refuse("has no coordinates for --geometry");
 }
 
-const Field* Source::find(const std::string& name) {
+const Field* Input::find(const std::string& name) {
   for (const std::string& key : {name, name.substr(std::min(name.find_first_not_of('/'), name.size()))}) {
     if (const auto known = contents_.fields.find(key); known != contents_.fields.end()) return &known->second;
     if (!contents_.look_up || key.starts_with('/')) continue;
-    const Deadline deadline(path());
+    const Watch watch(options_);
     if (std::optional<Field> found = contents_.look_up(key))
       return &(contents_.fields[key] = std::move(*found));
   }
   return nullptr;
 }
 
-std::string Source::advice_on(const std::string& name) const {
+std::string Input::advice_on(const std::string& name) const {
   for (const std::string& known : contents_.names) {
     const auto field = contents_.fields.find(known);
     if (known.ends_with('/' + name)) return "; did you mean " + known + "?";
@@ -94,14 +95,14 @@ std::string Source::advice_on(const std::string& name) const {
   }
   if (format_ != &plain_format && file_.has(name))
     return "; --plain reads the dataset of that name, as it is";
-  return apps::suggest_nearest(name, contents_.names);
+  return suggest_nearest(name, contents_.names);
 }
 
-const Field& Source::field(const std::string& name) {
+const Field& Input::field(const std::string& name) {
   const Field* const found = find(name);
   if (found == nullptr) file_.refuse("has no field " + name + advice_on(name));
   if (!found->problem.empty() && found->failure.empty()) file_.refuse(found->name + " " + found->problem);
   return *found;
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

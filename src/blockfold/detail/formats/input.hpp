@@ -2,38 +2,55 @@
 
 #include <string>
 
-#include "cli/formats/format.hpp"
+#include <blockfold/detail/formats/readers/format.hpp>
+#include <blockfold/formats/source.hpp>
 
-namespace cli {
+namespace blockfold::formats::detail {
+
+/// While it lives, this thread reads a file's metadata.
+class Watch {
+ public:
+  explicit Watch(const OpenOptions& options) : options_(&options) { tell(true); }
+  Watch(const Watch&) = delete;
+  Watch(Watch&&) = delete;
+  Watch& operator=(const Watch&) = delete;
+  Watch& operator=(Watch&&) = delete;
+  ~Watch() { tell(false); }
+
+ private:
+  void tell(bool begins) const {
+    if (options_->watch) options_->watch(begins);
+  }
+
+  const OpenOptions* options_;
+  hdf5::Quiet quiet_;
+};
 
 /// A file, read by the first format that recognises it.
-class Source {
+class Input {
  public:
-  /// With `plain`, it is taken as datasets whatever wrote it.
-  Source(const std::string& path, bool plain, const GivenGeometry& geometry);
-  Source(const Source&) = delete;
-  Source(Source&&) = delete;
-  Source& operator=(const Source&) = delete;
-  Source& operator=(Source&&) = delete;
-  ~Source() = default;
+  Input(const std::string& path, OpenOptions options);
+  Input(const Input&) = delete;
+  Input(Input&&) = delete;
+  Input& operator=(const Input&) = delete;
+  Input& operator=(Input&&) = delete;
+  ~Input() = default;
 
+  const OpenOptions& options() const { return options_; }
   const File& file() const { return file_; }
-  const std::string& path() const { return file_.name(); }
   const char* format() const { return format_->name; }
-  const Contents& contents() const { return contents_; }
+  const Catalogue& contents() const { return contents_; }
 
-  /// Null if there is none. A leading slash is ignored.
   const Field* find(const std::string& name);
-
-  /// Throws unless it is there and is a thing to reduce. It may still have a failure.
   const Field& field(const std::string& name);
 
  private:
   std::string advice_on(const std::string& name) const;
 
+  OpenOptions options_;
   File file_;
   const Format* format_ = &plain_format;
-  Contents contents_;
+  Catalogue contents_;
 };
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

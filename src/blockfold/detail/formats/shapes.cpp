@@ -1,10 +1,12 @@
-#include "cli/model/shapes.hpp"
+#include <blockfold/detail/formats/shapes.hpp>
 
 #include <algorithm>
 #include <cstring>
 #include <utility>
 
-namespace cli {
+std::int64_t blockfold::formats::cells_in(const Shape& shape) { return detail::hdf5::cells_in(shape); }
+
+namespace blockfold::formats::detail {
 namespace {
 
 /// Calls `visit(offset in a, offset in b, length)` for each run of a box that is contiguous in both arrays.
@@ -104,4 +106,4 @@ Slab Tiling::operator[](std::int64_t index) const {
   return common(tile, whole_);
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

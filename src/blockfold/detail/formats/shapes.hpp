@@ -4,15 +4,15 @@
 #include <cstdint>
 
 #include <blockfold/detail/io/hdf5/handle.hpp>
+#include <blockfold/formats/shape.hpp>
 
 // Boxes of any rank, in arrays whose last index is fastest.
 
-namespace cli {
+namespace blockfold::formats::detail {
 
 namespace hdf5 = blockfold::detail::hdf5;
-using hdf5::cells_in;
-using hdf5::Shape;
-using hdf5::Slab;
+
+inline hdf5::Slab to_hdf5(const Slab& slab) { return {slab.begin, slab.count}; }
 
 Shape strides_of(const Shape& shape);
 
@@ -45,4 +45,4 @@ class Tiling {
   Shape tiles_;
 };
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "cli/formats/athena_ghosts.hpp"
-#include "cli/formats/mesh_builder.hpp"
+#include <blockfold/detail/formats/readers/athena_ghosts.hpp>
+#include <blockfold/detail/formats/readers/mesh_builder.hpp>
 
 // Athena++. Its lists are in the order x1, x2, x3, which is the reverse of the indices.
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 using blockfold::Geometry;
@@ -80,7 +80,7 @@ Field read_mesh(const File& file, const GivenGeometry& geometry, std::int64_t bl
 }
 
 /// With mesh_data=false a file has only the blocks' levels and locations, and the shapes of its datasets.
-Field read_bare_mesh(const Stored& dataset, Contents& contents) {
+Field read_bare_mesh(const Stored& dataset, Catalogue& contents) {
   const File& file = dataset.file();
   const Shape& shape = dataset.shape();
   if (shape.size() != 5 || std::ranges::min(shape) < 1 || std::ranges::max(shape) > 1 << 24)
@@ -109,12 +109,12 @@ void check_variables(const Stored& dataset, const std::string& name, std::int64_
   check_shape(dataset, shape);
 }
 
-Contents read_athena(const File& file, const GivenGeometry& geometry) {
+Catalogue read_athena(const File& file, const GivenGeometry& geometry) {
   const auto attribute = [&](const char* name) { return Stored::attribute(file, "/", name); };
   const auto datasets = attribute("DatasetNames").all<std::string>();
   const auto counts = attribute("NumVariables").exactly<std::int64_t>(std::ssize(datasets));
   const auto names = attribute("VariableNames").all<std::string>();
-  Contents contents;
+  Catalogue contents;
   const bool is_bare = !datasets.empty() && !file.has("x1f") && !file.has_attribute("/", "RootGridSize");
   const Field model = is_bare ? read_bare_mesh(Stored::dataset(file, datasets[0]), contents)
                               : read_mesh(file, geometry, attribute("NumMeshBlocks").one<std::int64_t>(),
@@ -149,4 +149,4 @@ Contents read_athena(const File& file, const GivenGeometry& geometry) {
 
 const Format athena_format{"Athena++", is_athena, read_athena};
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

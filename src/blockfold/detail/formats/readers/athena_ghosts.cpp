@@ -1,11 +1,11 @@
-#include "cli/formats/athena_ghosts.hpp"
+#include <blockfold/detail/formats/readers/athena_ghosts.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cstring>
 #include <map>
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 /// Athena++'s own limits.
@@ -19,7 +19,7 @@ std::vector<double> row_of(const Stored& dataset, std::int64_t block, int axis) 
   row.begin[2 + axis] = 0;
   row.count[2 + axis] = shape[2 + axis];
   std::vector<double> cells(shape[2 + axis]);
-  dataset.read(row, H5T_NATIVE_DOUBLE, hdf5::make_space(row.count), cells.data());
+  dataset.read(to_hdf5(row), H5T_NATIVE_DOUBLE, hdf5::make_space(row.count), cells.data());
   return cells;
 }
 
@@ -64,4 +64,4 @@ std::optional<std::int64_t> ghosts_from_values(const Stored& dataset, const Mesh
   return shown != widths.end() ? std::optional(shown->first) : std::nullopt;
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

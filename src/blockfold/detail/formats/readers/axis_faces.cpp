@@ -1,10 +1,10 @@
-#include "cli/formats/axis_faces.hpp"
+#include <blockfold/detail/formats/readers/axis_faces.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 constexpr double most_cells = 0x1p60;
@@ -92,4 +92,4 @@ std::optional<Spacing> fit_spacing(const AxisFaces& all, const DeclaredAxis& dom
   return spacing;
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "cli/formats/spacing.hpp"
+#include <blockfold/detail/formats/readers/spacing.hpp>
 
-namespace cli {
+namespace blockfold::formats::detail {
 
 /// The faces that a file stores for one axis of some blocks.
 struct Faces {
@@ -38,4 +38,4 @@ DeclaredAxis hull_of(const AxisFaces& all);
 std::optional<Spacing> fit_spacing(const AxisFaces& all, const DeclaredAxis& domain, double epsilon,
                                    bool are_located);
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

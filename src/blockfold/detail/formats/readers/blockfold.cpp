@@ -8,16 +8,16 @@
 #include <blockfold/detail/mesh/layout/counted.hpp>
 #include <blockfold/detail/mesh/layout/measures.hpp>
 
-#include "cli/formats/format.hpp"
+#include <blockfold/detail/formats/readers/format.hpp>
 
 // The library's own snapshots. Its own code says what counts and how large it is, so that the results have
 // the bits that the writer's would.
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 namespace detail = blockfold::detail;
-namespace layout = detail::layout;
+namespace layout = blockfold::detail::layout;
 
 /// One that `split` made is known to have no overlaps, which saves searching for them.
 std::shared_ptr<const layout::Layout> layout_of(const detail::StoredMesh& mesh) {
@@ -70,6 +70,7 @@ void add_lines(Grid& grid, const detail::StoredMesh& mesh, const layout::Layout&
       grid.lines.push_back({box.begin[axis], cells,
                             blocks.scale(std::min(grid.coarsest, level))[axis] / blocks.scale(level)[axis],
                             faces.front(), faces.back(), part(measures.positions), part(measures.factors)});
+      if (!mesh.faces.empty()) grid.lines.back().own_faces = mesh.faces[block][axis];
     }
   }
 }
@@ -81,6 +82,7 @@ std::shared_ptr<const Grid> grid_of(const detail::StoredMesh& mesh, const layout
   Grid grid;
   grid.axes = coordinates_of(mesh.domain.geometry, mesh.domain.rank);
   grid.geometry = detail::name_of(mesh.domain.geometry);
+  grid.metric = mesh.domain.geometry;
   grid.is_mesh = grid.has_positions = true;
   grid.has_factors = staggered == layout::Point{} || (!blocks.is_refined() && !blocks.has_own_faces());
   if (!grid.has_factors)
@@ -91,15 +93,21 @@ std::shared_ptr<const Grid> grid_of(const detail::StoredMesh& mesh, const layout
     add_parts(grid, blocks, block, staggered);
   }
   grid.find_coarsest();
+  for (int axis = mesh.first_axis(); axis < layout::axes; ++axis) {
+    const Axis& along = mesh.domain.along[axis];
+    grid.extents.push_back({.cells = staggered == layout::Point{} ? std::optional(along) : std::nullopt,
+                            .ratio = along.cells(grid.coarsest) / along.cells(),
+                            .is_staggered = staggered[axis] != 0});
+  }
   add_lines(grid, mesh, blocks, staggered);
   grid.check_range_of_volumes();
   return std::make_shared<Grid>(std::move(grid));
 }
 
-Contents read_blockfold(const File& file, const GivenGeometry& geometry) {
+Catalogue read_blockfold(const File& file, const GivenGeometry& geometry) {
   detail::SnapshotHeader header = detail::read_header(file);
   if (header.mesh && geometry) header.mesh->domain.geometry = *geometry;
-  Contents contents;
+  Catalogue contents;
   contents.bookkeeping = {"mesh"};
   contents.time = header.time;
   contents.step = header.step;
@@ -129,4 +137,4 @@ Contents read_blockfold(const File& file, const GivenGeometry& geometry) {
 
 const Format blockfold_format{"blockfold", detail::is_snapshot, read_blockfold};
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/formats/flash_tree.hpp"
-#include "cli/formats/mesh_builder.hpp"
+#include <blockfold/detail/formats/readers/flash_tree.hpp>
+#include <blockfold/detail/formats/readers/mesh_builder.hpp>
 
 // FLASH's plot and checkpoint files.
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 using blockfold::Geometry;
@@ -62,7 +62,7 @@ std::shared_ptr<const Grid> read_mesh(const File& file, const GivenGeometry& geo
   const std::int64_t blocks = boxes.shape()[0];
   MeshBuilder mesh(file, Metric{name.value_or(""), flash_geometry(name.value_or(""))}.unless(geometry), rank,
                    blocks);
-  mesh.read_levels("refine level");
+  mesh.read_levels("refine level", 1);
   mesh.set_locations(locations_from_tree(file, boxes, mesh.levels(), rank));
   mesh.set_precision(boxes);
 
@@ -93,8 +93,8 @@ std::shared_ptr<const Grid> read_mesh(const File& file, const GivenGeometry& geo
   return mesh.finish(sizes, Shape(rank));
 }
 
-Contents read_flash(const File& file, const GivenGeometry& geometry) {
-  Contents contents;
+Catalogue read_flash(const File& file, const GivenGeometry& geometry) {
+  Catalogue contents;
   contents.bookkeeping = {
       "bflags",   "block size",    "bounding box", "coordinates",      "file format version",
       "gid",      "gsurr_blks",    "node type",    "processor number", "refine level",
@@ -133,4 +133,4 @@ Contents read_flash(const File& file, const GivenGeometry& geometry) {
 
 const Format flash_format{"FLASH", is_flash, read_flash};
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

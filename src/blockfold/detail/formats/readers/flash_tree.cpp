@@ -1,10 +1,10 @@
-#include "cli/formats/flash_tree.hpp"
+#include <blockfold/detail/formats/readers/flash_tree.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 /// The two ends of each block along each axis.
@@ -87,4 +87,4 @@ std::vector<std::int64_t> locations_from_tree(const File& file, const Stored& bo
   return std::ssize(placed) == blocks ? locations : std::vector<std::int64_t>();
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

@@ -1,4 +1,4 @@
-#include "cli/formats/foreign.hpp"
+#include <blockfold/detail/formats/readers/foreign.hpp>
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 
 #include <blockfold/core/error.hpp>
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 struct Signature {
@@ -84,7 +84,7 @@ bool is_enzo_grid(const std::string& name) {
 void refuse_foreign_file(const std::string& path) {
   for (const auto& [member, start, name, cure] : signatures) {
     if (has(*member == 0 ? std::filesystem::path(path) : std::filesystem::path(path) / member, start))
-      throw blockfold::Error(path + ": is " + name + ", not an HDF5 file; " + cure);
+      throw Error(path + ": is " + name + ", not an HDF5 file; " + cure);
   }
 }
 
@@ -95,7 +95,7 @@ void refuse_foreign_layout(const File& file) {
   if (std::ranges::any_of(file.links("/"), is_enzo_grid)) refuse(file, "Enzo", "covered cells");
 }
 
-std::string with_cure(const std::string& message) {
+std::string add_cure(const std::string& message) {
   const auto says = [&](const char* words) { return message.find(words) != std::string::npos; };
   if (says("this HDF5 lacks filter"))
     return message + "; set HDF5_PLUGIN_PATH to a folder with its plugin, such as that of hdf5plugin";
@@ -106,4 +106,4 @@ std::string with_cure(const std::string& message) {
   return message;
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

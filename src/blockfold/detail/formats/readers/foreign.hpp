@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "cli/formats/format.hpp"
+#include <blockfold/detail/formats/readers/format.hpp>
 
 // What is known and cannot be read: its name, and the cure.
 
-namespace cli {
+namespace blockfold::formats::detail {
 
 /// Throws if a file or a folder is in a known format that is not HDF5.
 void refuse_foreign_file(const std::string& path);
@@ -15,6 +15,6 @@ void refuse_foreign_file(const std::string& path);
 void refuse_foreign_layout(const File& file);
 
 /// An error's message, with the cure if it comes of something that this HDF5 lacks.
-std::string with_cure(const std::string& message);
+std::string add_cure(const std::string& message);
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

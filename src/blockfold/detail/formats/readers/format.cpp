@@ -1,13 +1,13 @@
-#include "cli/formats/format.hpp"
+#include <blockfold/detail/formats/readers/format.hpp>
 
 #include <algorithm>
 #include <utility>
 
 #include <blockfold/core/error.hpp>
 
-namespace cli {
+namespace blockfold::formats::detail {
 
-void Contents::add(Field field) {
+void Catalogue::add(Field field) {
   if (fields.contains(field.name)) field.name += '#' + std::to_string(names.size() + 1);
   while (fields.contains(field.name)) field.name += '#';
   names.push_back(field.name);
@@ -50,7 +50,7 @@ std::pair<Field, std::optional<Stored>> open_field(const File& file, const std::
     Stored dataset = Stored::dataset(file, path);
     Field field = field_in(dataset, path, name);
     return {std::move(field), std::move(dataset)};
-  } catch (const blockfold::Error& error) {
+  } catch (const Error& error) {
     return {failed_field(file, path, name, error), std::nullopt};
   }
 }
@@ -77,4 +77,4 @@ void check_shape(const Stored& dataset, const Shape& shape) {
                    hdf5::describe(shape));
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

@@ -11,30 +11,21 @@
 #include <utility>
 #include <vector>
 
+#include <blockfold/detail/formats/shapes.hpp>
 #include <blockfold/detail/io/hdf5/stored.hpp>
+#include <blockfold/formats/source.hpp>
 
-#include "cli/model/field.hpp"
-
-namespace cli {
+namespace blockfold::formats::detail {
 
 using hdf5::File;
 using hdf5::Stored;
 
-/// From --geometry.
+/// The one that the user asked for, if any.
 using GivenGeometry = std::optional<blockfold::Geometry>;
 
 /// What a reader finds in a file.
-struct Contents {
-  std::optional<double> time;
-  std::optional<std::int64_t> step;
-  std::shared_ptr<const Grid> mesh;
-  /// Of all the fields, in the file's order.
-  std::vector<std::string> names;
+struct Catalogue : Contents {
   std::map<std::string, Field> fields;
-  /// Links to other files, which are followed only if they are named.
-  std::vector<std::string> external_links;
-  /// What the user should know of how the file was read.
-  std::vector<std::string> remarks;
 
   /// For a code's own layout: the root's datasets and groups that only describe the mesh or the run.
   std::vector<std::string> bookkeeping;
@@ -51,7 +42,7 @@ struct Contents {
 struct Format {
   const char* name;
   bool (*recognises)(const File& file);
-  Contents (*read)(const File& file, const GivenGeometry& geometry);
+  Catalogue (*read)(const File& file, const GivenGeometry& geometry);
 };
 
 extern const Format blockfold_format;
@@ -90,4 +81,4 @@ std::string cause_of(const std::exception& error, const File& file);
 /// Throws unless a dataset of fields has this shape.
 void check_shape(const Stored& dataset, const Shape& shape);
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

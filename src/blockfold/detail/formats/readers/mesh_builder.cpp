@@ -1,4 +1,4 @@
-#include "cli/formats/mesh_builder.hpp"
+#include <blockfold/detail/formats/readers/mesh_builder.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -9,10 +9,11 @@
 #include <utility>
 
 #include <blockfold/core/error.hpp>
+#include <blockfold/detail/formats/readers/extent.hpp>
 #include <blockfold/detail/io/mesh_group.hpp>
 #include <blockfold/detail/mesh/layout/measures.hpp>
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 namespace layout = blockfold::detail::layout;
@@ -37,6 +38,7 @@ MeshBuilder::MeshBuilder(const File& file, const Metric& metric, int rank, std::
                 " blocks, and the limit is from 1 to 2^28, and to its size in bytes");
   grid_.axes = coordinates_of(metric.geometry, rank);
   grid_.geometry = metric.name;
+  grid_.metric = metric.geometry;
   grid_.is_mesh = true;
   grid_.levels.resize(blocks);
   grid_.line_numbers.resize(blocks * rank);
@@ -47,7 +49,7 @@ MeshBuilder::MeshBuilder(const File& file, const Metric& metric, int rank, std::
   }
 }
 
-void MeshBuilder::read_levels(const std::string& dataset) {
+void MeshBuilder::read_levels(const std::string& dataset, int root) {
   has_levels_ = file_->has(dataset);
   if (!has_levels_) return;
   const Stored stored = Stored::dataset(*file_, dataset);
@@ -58,6 +60,7 @@ void MeshBuilder::read_levels(const std::string& dataset) {
                     std::to_string(most_levels));
     grid_.levels[block] = static_cast<int>(levels[block]);
   }
+  grid_.root = std::min(root, std::ranges::min(grid_.levels));
 }
 
 void MeshBuilder::read_locations(const std::string& dataset) {
@@ -95,7 +98,7 @@ void MeshBuilder::read_faces(int axis, const std::string& dataset, std::int64_t 
   for (std::int64_t tile = 0; tile < tiling.size(); ++tile) {
     const Slab rows = tiling[tile];
     faces.assign(cells_in(rows.count), 0);
-    stored.read(rows, H5T_NATIVE_DOUBLE, hdf5::make_space(rows.count), faces.data());
+    stored.read(to_hdf5(rows), H5T_NATIVE_DOUBLE, hdf5::make_space(rows.count), faces.data());
     for (std::int64_t row = 0; row < rows.count[0]; ++row)
       set_faces(axis, rows.begin[0] + row, std::span(faces).subspan(row * (cells + 1), cells + 1));
   }
@@ -230,6 +233,19 @@ void MeshBuilder::derive_ratios() {
   }
 }
 
+void MeshBuilder::find_extents() {
+  for (int axis = 0; axis < grid_.rank(); ++axis) {
+    const std::optional<Spacing>& spacing = spacings_[axis];
+    const bool is_logarithmic = metric_.is_logarithmic && axis == grid_.rank() - 1;
+    const auto face = [&](int line, std::int64_t index) {
+      const double stored = spacing ? spacing->at(spacing->share(grid_.lines[line].first + index, faces_[line].level))
+                                    : faces_[line].coordinates[index];
+      return is_logarithmic ? std::exp(stored) : stored;
+    };
+    grid_.extents.push_back(extent_of(grid_, axis, face, spacing && spacing->growth == 0 && !is_logarithmic));
+  }
+}
+
 void MeshBuilder::check_locations() const {
   // In the map's order, so by axis, level and location.
   const Faces* before = nullptr;
@@ -306,8 +322,9 @@ std::shared_ptr<const Grid> MeshBuilder::finish(const Shape& sizes, const Shape&
   derive_ratios();
   if (grid_.has_positions && !locations_.empty()) check_locations();
   check_overlaps();
+  find_extents();
   grid_.check_range_of_volumes();
   return std::make_shared<Grid>(std::move(grid_));
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

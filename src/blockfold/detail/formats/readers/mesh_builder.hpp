@@ -9,10 +9,10 @@
 #include <string>
 #include <vector>
 
-#include "cli/formats/axis_faces.hpp"
-#include "cli/formats/format.hpp"
+#include <blockfold/detail/formats/readers/axis_faces.hpp>
+#include <blockfold/detail/formats/readers/format.hpp>
 
-namespace cli {
+namespace blockfold::formats::detail {
 
 /// A file's coordinates.
 struct Metric {
@@ -36,7 +36,8 @@ class MeshBuilder {
   MeshBuilder(const File& file, const Metric& metric, int rank, std::int64_t blocks);
 
   /// If the file has no such dataset, they follow from the widths of the blocks.
-  void read_levels(const std::string& dataset);
+  /// `root` is the file's number for the level that is not refined.
+  void read_levels(const std::string& dataset, int root = 0);
 
   /// Each block's number along x1, x2 and x3 on its level. Otherwise the cells are taken to be even, and the
   /// numbers follow from the faces. They must come before the faces.
@@ -77,6 +78,7 @@ class MeshBuilder {
   void make_line(const Faces& faces, std::int64_t cells);
   void measure_cell(int axis, double lower, double upper, double width, Line& line);
   void derive_ratios();
+  void find_extents();
   void check_locations() const;
   void check_overlaps() const;
 
@@ -95,4 +97,4 @@ class MeshBuilder {
   std::array<double, 3> lowest_{};
 };
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

@@ -1,4 +1,4 @@
-#include "cli/formats/netcdf.hpp"
+#include <blockfold/detail/formats/readers/netcdf.hpp>
 
 #include <algorithm>
 #include <array>
@@ -8,9 +8,9 @@
 #include <string_view>
 #include <utility>
 
-#include "cli/formats/objects.hpp"
+#include <blockfold/detail/formats/readers/objects.hpp>
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 using blockfold::detail::NumberType;
@@ -178,4 +178,4 @@ bool is_dimension_attribute(const std::string& name) {
   return name.starts_with("_Netcdf4") || name == "_nc3_strict" || name == "REFERENCE_LIST";
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

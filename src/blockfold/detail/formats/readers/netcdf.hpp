@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "cli/formats/format.hpp"
+#include <blockfold/detail/formats/readers/format.hpp>
 
 // netCDF's conventions, which other HDF5 files borrow.
 
-namespace cli {
+namespace blockfold::formats::detail {
 
 /// Sets the packing of a numeric field from its dataset's attributes.
 void read_packing(const Stored& dataset, Field& field);
@@ -24,4 +24,4 @@ bool is_packing_attribute(const std::string& name);
 /// Whether an attribute only ties variables to their dimensions.
 bool is_dimension_attribute(const std::string& name);
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

@@ -1,10 +1,10 @@
-#include "cli/formats/objects.hpp"
+#include <blockfold/detail/formats/readers/objects.hpp>
 
 #include <set>
 
 // H5Lvisit would give up on the whole file at the first object that it cannot open.
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 using blockfold::detail::hdf5::File;
@@ -81,4 +81,4 @@ std::vector<std::string> attributes_of(const File& file, const std::string& obje
   return names;
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

@@ -6,7 +6,7 @@
 
 #include <blockfold/detail/io/hdf5/file.hpp>
 
-namespace cli {
+namespace blockfold::formats::detail {
 
 struct Object {
   /// One that cannot be opened counts as a dataset, so that whoever wants it learns why.
@@ -24,4 +24,4 @@ std::vector<Object> objects_of(const blockfold::detail::hdf5::File& file);
 
 std::vector<std::string> attributes_of(const blockfold::detail::hdf5::File& file, const std::string& object);
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

@@ -3,13 +3,13 @@
 
 #include <blockfold/core/error.hpp>
 
-#include "cli/formats/netcdf.hpp"
-#include "cli/formats/objects.hpp"
-#include "cli/formats/plain.hpp"
+#include <blockfold/detail/formats/readers/netcdf.hpp>
+#include <blockfold/detail/formats/readers/objects.hpp>
+#include <blockfold/detail/formats/readers/plain.hpp>
 
 // openPMD: each component of a record is a plain array, in SI units, which goes by its path.
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 bool is_openpmd(const File& file) { return file.has_attribute("/", "openPMD"); }
@@ -43,7 +43,7 @@ std::optional<Field> component_at(const File& file, const std::string& path) {
     if (packing.offset) *packing.offset *= unit;
     packing.epsilon = std::max(packing.epsilon, Precision().epsilon());
     return field;
-  } catch (const blockfold::Error& error) {
+  } catch (const Error& error) {
     return failed_field(file, path, path, error);
   }
 }
@@ -57,7 +57,7 @@ bool has_modes(const File& file, const Field& field) {
 }
 
 /// Mode 0 is real, and each of the others has a real and then an imaginary part.
-void add_modes(const File& file, const Field& whole, Contents& contents) {
+void add_modes(const File& file, const Field& whole, Catalogue& contents) {
   if (whole.sizes[0] > 1 << 12)
     file.refuse(whole.name + " has " + std::to_string(whole.sizes[0]) +
                 " parts of modes, and the limit is 4096");
@@ -74,7 +74,7 @@ void add_modes(const File& file, const Field& whole, Contents& contents) {
 }
 
 /// Only a file with one iteration has a time and a step.
-void read_clock(const File& file, Contents& contents) {
+void read_clock(const File& file, Catalogue& contents) {
   const std::vector<std::string> iterations =
       file.has("data") ? file.links("data") : std::vector<std::string>();
   if (iterations.size() != 1) return;
@@ -86,8 +86,8 @@ void read_clock(const File& file, Contents& contents) {
     contents.step = step;
 }
 
-Contents read_openpmd(const File& file, const GivenGeometry& /*geometry*/) {
-  Contents contents;
+Catalogue read_openpmd(const File& file, const GivenGeometry& /*geometry*/) {
+  Catalogue contents;
   read_clock(file, contents);
   for (const auto& [path, kind] : objects_of(file)) {
     if (kind == Object::Kind::external_link) {
@@ -112,4 +112,4 @@ Contents read_openpmd(const File& file, const GivenGeometry& /*geometry*/) {
 
 const Format openpmd_format{"openPMD", is_openpmd, read_openpmd};
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

@@ -3,12 +3,12 @@
 #include <cstddef>
 #include <numbers>
 
-#include "cli/formats/mesh_builder.hpp"
-#include "cli/formats/parthenon_metric.hpp"
+#include <blockfold/detail/formats/readers/mesh_builder.hpp>
+#include <blockfold/detail/formats/readers/parthenon_metric.hpp>
 
 // Parthenon's outputs and restart files.
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 bool is_parthenon(const File& file) {
@@ -122,7 +122,7 @@ bool has_cells_of(const Stored& dataset, const Field& model, int factor, bool co
   return true;
 }
 
-Contents read_parthenon(const File& file, const GivenGeometry& geometry) {
+Catalogue read_parthenon(const File& file, const GivenGeometry& geometry) {
   const auto datasets = info(file, "OutputDatasetNames").all<std::string>();
   const auto counts = info(file, "NumComponents").exactly<std::int64_t>(std::ssize(datasets));
   const auto names = info(file, "ComponentNames").all<std::string>();
@@ -135,7 +135,7 @@ Contents read_parthenon(const File& file, const GivenGeometry& geometry) {
       file.refuse("has SparseInfo for " + name + ", which is not a variable");
   }
 
-  Contents contents;
+  Catalogue contents;
   contents.time = optional_attribute<double>(file, "Info", "Time");
   contents.step = optional_attribute<std::int64_t>(file, "Info", "NCycle");
   contents.mesh = model.grid;
@@ -180,4 +180,4 @@ Contents read_parthenon(const File& file, const GivenGeometry& geometry) {
 
 const Format parthenon_format{"Parthenon", is_parthenon, read_parthenon};
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

@@ -1,8 +1,8 @@
-#include "cli/formats/parthenon_metric.hpp"
+#include <blockfold/detail/formats/readers/parthenon_metric.hpp>
 
 #include <sstream>
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 using blockfold::Geometry;
@@ -64,4 +64,4 @@ bool ignores_unused_angles(const File& file) {
   return text_of(file, "Params", "artemis/coord_sys") == "spherical";
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cli/formats/mesh_builder.hpp"
+#include <blockfold/detail/formats/readers/mesh_builder.hpp>
 
-namespace cli {
+namespace blockfold::formats::detail {
 
 /// Codes with a geometry of their own keep Parthenon's Cartesian coordinates, and name theirs elsewhere.
 Metric parthenon_metric(const File& file);
@@ -11,4 +11,4 @@ Metric parthenon_metric(const File& file);
 /// nothing.
 bool ignores_unused_angles(const File& file);
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

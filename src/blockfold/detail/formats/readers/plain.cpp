@@ -1,15 +1,15 @@
-#include "cli/formats/plain.hpp"
+#include <blockfold/detail/formats/readers/plain.hpp>
 
 #include <set>
 
 #include <blockfold/core/error.hpp>
 
-#include "cli/formats/netcdf.hpp"
-#include "cli/formats/objects.hpp"
+#include <blockfold/detail/formats/readers/netcdf.hpp>
+#include <blockfold/detail/formats/readers/objects.hpp>
 
 // Any HDF5 file: each dataset is a field, with netCDF's packing.
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 std::optional<Field> look_up(const File& file, const std::string& name) {
@@ -20,8 +20,8 @@ std::optional<Field> look_up(const File& file, const std::string& name) {
   return field;
 }
 
-Contents read_plain(const File& file, const GivenGeometry& /*geometry*/) {
-  Contents contents;
+Catalogue read_plain(const File& file, const GivenGeometry& /*geometry*/) {
+  Catalogue contents;
   std::set<std::string> dimensions;
   const std::vector<Object> objects = objects_of(file);
   for (const auto& [path, kind] : objects) {
@@ -53,7 +53,7 @@ std::optional<Field> plain_field(const File& file, const std::string& path) {
   make_array(field, dataset->shape());
   try {
     if (field.is_reducible()) read_packing(*dataset, field);
-  } catch (const blockfold::Error& error) {
+  } catch (const Error& error) {
     field.failure = path + " cannot be unpacked: " + cause_of(error, file);
   }
   return field;
@@ -61,4 +61,4 @@ std::optional<Field> plain_field(const File& file, const std::string& path) {
 
 const Format plain_format{"plain HDF5", [](const File& /*file*/) { return true; }, read_plain};
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

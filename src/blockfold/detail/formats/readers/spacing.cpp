@@ -1,9 +1,9 @@
-#include "cli/formats/spacing.hpp"
+#include <blockfold/detail/formats/readers/spacing.hpp>
 
 #include <cmath>
 #include <numeric>
 
-namespace cli {
+namespace blockfold::formats::detail {
 
 double Spacing::share(std::int64_t index, int on_level) const {
   return static_cast<double>(index) / std::ldexp(static_cast<double>(cells), on_level - level);
@@ -29,4 +29,4 @@ void Spacing::pass_through(double share, double coordinate, double slack) {
   }
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace cli {
+namespace blockfold::formats::detail {
 
 /// The cells along one axis of a domain, which grow by a constant ratio. A level has twice as many as the one
 /// before. Faces and widths that follow from it keep their precision on any level, as stored faces do not.
@@ -27,4 +27,4 @@ struct Spacing {
   void pass_through(double share, double coordinate, double slack);
 };
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

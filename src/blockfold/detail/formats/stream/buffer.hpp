@@ -5,7 +5,7 @@
 #include <memory>
 #include <new>
 
-namespace cli {
+namespace blockfold::formats::detail {
 
 /// Room that is kept from piece to piece. It begins on a cache line, so that no vector straddles two.
 template <class T>
@@ -34,4 +34,4 @@ class Buffer {
   std::int64_t capacity_ = 0;
 };
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

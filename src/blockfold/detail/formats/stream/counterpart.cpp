@@ -1,4 +1,4 @@
-#include "cli/stream/counterpart.hpp"
+#include <blockfold/detail/formats/stream/counterpart.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 #include <memory>
 #include <utility>
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 namespace layout = blockfold::detail::layout;
@@ -50,7 +50,7 @@ Slab in_block(std::int64_t block, Slab box) {
 /// Compares the coordinates of two grids, to the precision that they were stored in or the user's tolerance.
 class Aligner {
  public:
-  Aligner(const Grid& a, const Grid& b, const Options& options) : a_(&a), b_(&b), options_(&options) {
+  Aligner(const Grid& a, const Grid& b, const Tolerance& tolerance) : a_(&a), b_(&b), tolerance_(&tolerance) {
     for (int axis = 0; a.has_positions && b.has_positions && axis < a.rank(); ++axis) {
       const auto [lower, upper] = a.span(axis);
       sizes_.push_back(std::max(std::fabs(lower), std::fabs(upper)));
@@ -66,7 +66,7 @@ class Aligner {
       // With room for the roundings of the codes that computed them. No tolerance moves a cell by more than a
       // hundredth of its width.
       const double slack = std::max({16 * a_->epsilon, 16 * b_->epsilon, 0x1p-42}) * sizes_[axis] +
-                           std::min(options_->atol + options_->rtol * sizes_[axis],
+                           std::min(tolerance_->absolute + tolerance_->relative * sizes_[axis],
                                     (a.upper - a.lower) / static_cast<double>(a.cells) / 100);
       bool agree = a.cells > 1 || b.cells > 1 || std::fabs(a.lower - b.lower) <= slack;
       for (std::int64_t index = 0; agree && index < in_a.count[axis]; ++index)
@@ -80,7 +80,7 @@ class Aligner {
  private:
   const Grid* a_;
   const Grid* b_;
-  const Options* options_;
+  const Tolerance* tolerance_;
   /// The largest magnitude of a coordinate along each axis, if both grids have them.
   std::vector<double> sizes_;
 };
@@ -91,10 +91,10 @@ bool differ_in_geometry(const Grid& a, const Grid& b) {
 
 }  // namespace
 
-std::string compare_blocks(const Grid& a, const Grid& b, const Options& options) {
+std::string compare_blocks(const Grid& a, const Grid& b, const Tolerance& tolerance) {
   if (!have_same_blocks(a, b)) return "their blocks differ";
   if (differ_in_geometry(a, b)) return "their geometries differ";
-  const Aligner aligner(a, b, options);
+  const Aligner aligner(a, b, tolerance);
   for (std::int64_t block = 0; block < a.blocks(); ++block) {
     for (const Slab& part : a.counted(block)) {
       if (std::string why = aligner.mismatch(block, part, block, part); !why.empty()) return why;
@@ -108,6 +108,7 @@ Field with_axes_of(Field field, const Field& other) {
   if (more <= 0 || !other.grid->is_mesh) return field;
   Grid grid = *field.grid;
   grid.axes.insert(grid.axes.begin(), other.grid->axes.begin(), other.grid->axes.begin() + more);
+  grid.extents.insert(grid.extents.begin(), more, Extent{});
   grid.line_numbers.clear();
   for (std::int64_t block = 0; block < grid.blocks(); ++block) {
     grid.line_numbers.insert(grid.line_numbers.end(), more, static_cast<int>(grid.lines.size()));
@@ -128,9 +129,9 @@ Field with_axes_of(Field field, const Field& other) {
   return field;
 }
 
-Counterpart::Counterpart(const Field& own, const hdf5::File& file, const Field& other, const Options& options)
+Counterpart::Counterpart(const Field& own, const Input& input, const Field& other, const Tolerance& tolerance)
     : own_(&own),
-      reader_(file, other),
+      reader_(input, other),
       same_blocks_(own.sizes == other.sizes && have_same_blocks(*own.grid, *other.grid)) {
   const Grid& grid = *other.grid;
   if (!same_blocks_ && (grid.rank() != own.grid->rank() || (!grid.is_mesh && !own.grid->is_mesh))) {
@@ -145,7 +146,7 @@ Counterpart::Counterpart(const Field& own, const hdf5::File& file, const Field& 
     levels_[grid.levels[block] - grid.coarsest].second.push_back(block);
   }
   for (const auto& [level, regions] : boxes) levels_[level].first = layout::RegionTree(regions);
-  mismatch_ = find_mismatch(options);
+  mismatch_ = find_mismatch(tolerance);
 }
 
 std::vector<Counterpart::Overlap> Counterpart::overlaps(std::int64_t block, const Slab& box) const {
@@ -170,11 +171,11 @@ std::vector<Counterpart::Overlap> Counterpart::overlaps(std::int64_t block, cons
   return all;
 }
 
-std::string Counterpart::find_mismatch(const Options& options) const {
+std::string Counterpart::find_mismatch(const Tolerance& tolerance) const {
   const Grid& grid = *own_->grid;
   const Grid& other = *reader_.field().grid;
   if (differ_in_geometry(grid, other)) return "their geometries differ";
-  const Aligner aligner(grid, other, options);
+  const Aligner aligner(grid, other, tolerance);
   if (own_->cells() != reader_.field().cells()) return "their numbers of cells differ";
   for (std::int64_t block = 0; block < grid.blocks(); ++block) {
     for (const Slab& counted : grid.counted(block)) {
@@ -192,26 +193,26 @@ std::string Counterpart::find_mismatch(const Options& options) const {
 
 void Counterpart::read(const Batch& batch, Room& room) const {
   const Slab& piece = batch.piece;
-  if (same_blocks_) return reader_.read(piece, room.column, nullptr, room.scratch);
-  room.column.numbers = numbers();
+  if (same_blocks_) return reader_.read(piece, room.column, room.scratch);
+  room.column.numbers = reader_.numbers();
   room.column.is_extended = reader_.is_extended();
   std::fill_n(room.column.extended.room_for(batch.size), reader_.is_extended() ? batch.size : 0, 0);
   std::fill_n(room.column.values.room_for(batch.size), batch.size, 0);
-  std::fill_n(room.column.integers.room_for(batch.size), numbers() != Numbers::real ? batch.size : 0, 0);
+  std::fill_n(room.column.integers.room_for(batch.size), reader_.numbers() != Numbers::real ? batch.size : 0, 0);
   const Slab box{{piece.begin.begin() + 1, piece.begin.end()}, {piece.count.begin() + 1, piece.count.end()}};
   for (std::int64_t block = piece.begin[0]; block < piece.begin[0] + piece.count[0]; ++block) {
     for (const auto& [theirs, here, there] : overlaps(block, box)) {
-      reader_.read(in_block(theirs, there), room.part, nullptr, room.scratch);
+      reader_.read(in_block(theirs, there), room.part, room.scratch);
       const Slab place = in_block(block, here);
       copy_box(place, sizeof(double), room.part.values.data(), place, room.column.values.data(), piece);
       if (reader_.is_extended())
         copy_box(place, sizeof(long double), room.part.extended.data(), place, room.column.extended.data(),
                  piece);
-      if (numbers() != Numbers::real)
+      if (reader_.numbers() != Numbers::real)
         copy_box(place, sizeof(std::int64_t), room.part.integers.data(), place, room.column.integers.data(),
                  piece);
     }
   }
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

@@ -6,16 +6,16 @@
 
 #include <blockfold/detail/mesh/layout/region_tree.hpp>
 
-#include "cli/options.hpp"
-#include "cli/stream/field_reader.hpp"
+#include <blockfold/formats/compare.hpp>
+#include <blockfold/detail/formats/stream/field_reader.hpp>
 
-namespace cli {
+namespace blockfold::formats::detail {
 
 /// If a mesh has more axes, the field with as many: one cell along each that it lacks, and no coordinate.
 Field with_axes_of(Field field, const Field& other);
 
 /// How two grids differ, or "" if they have the same blocks in the same order.
-std::string compare_blocks(const Grid& a, const Grid& b, const Options& options);
+std::string compare_blocks(const Grid& a, const Grid& b, const Tolerance& tolerance);
 
 /// For the pieces of one field, reads the same cells of another, whose blocks may have other sizes.
 class Counterpart {
@@ -27,11 +27,10 @@ class Counterpart {
     FieldReader::Scratch scratch;
   };
 
-  Counterpart(const Field& own, const hdf5::File& file, const Field& other, const Options& options);
+  Counterpart(const Field& own, const Input& input, const Field& other, const Tolerance& tolerance);
 
   /// How their cells differ, or "" if they are the same.
   const std::string& mismatch() const { return mismatch_; }
-  Numbers numbers() const { return reader_.numbers(); }
 
   /// Sets `room.column` for all the cells of a batch that count.
   void read(const Batch& batch, Room& room) const;
@@ -45,7 +44,7 @@ class Counterpart {
   };
 
   std::vector<Overlap> overlaps(std::int64_t block, const Slab& box) const;
-  std::string find_mismatch(const Options& options) const;
+  std::string find_mismatch(const Tolerance& tolerance) const;
 
   const Field* own_;
   FieldReader reader_;
@@ -55,4 +54,4 @@ class Counterpart {
   std::string mismatch_;
 };
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

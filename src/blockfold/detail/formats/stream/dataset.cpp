@@ -1,4 +1,4 @@
-#include "cli/stream/dataset.hpp"
+#include <blockfold/detail/formats/stream/dataset.hpp>
 
 #include <unistd.h>
 
@@ -10,18 +10,20 @@
 #include <system_error>
 #include <utility>
 
-#include "cli/formats/format.hpp"
-#include "cli/formats/guard.hpp"
-#include "cli/stream/filters.hpp"
-#include "cli/stream/limits.hpp"
+#include <blockfold/detail/formats/readers/format.hpp>
+#include <blockfold/detail/formats/stream/filters.hpp>
+#include <blockfold/detail/formats/stream/limits.hpp>
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 using hdf5::Handle;
 
 /// A thread holds two buffers of a chunk's size, so larger chunks are left to HDF5.
 constexpr std::int64_t most_decoded_bytes = 1 << 24;
+
+/// Reading through the gaps among so many cells is cheaper than more calls, unless they are wide.
+constexpr std::int64_t widest_span(std::int64_t cells) { return 8 * cells + 2048; }
 
 /// Lets this thread use HDF5.
 class Turn {
@@ -30,22 +32,22 @@ class Turn {
   hdf5::Quiet quiet_;
 };
 
-hdf5::Stored open(const hdf5::File& file, const std::string& path, hid_t access = H5P_DEFAULT) {
-  const Deadline deadline(file.name());
-  return hdf5::Stored::dataset(file, path, access);
+hdf5::Stored open(const Input& input, const std::string& path, hid_t access = H5P_DEFAULT) {
+  const Watch watch(input.options());
+  return hdf5::Stored::dataset(input.file(), path, access);
 }
 
 /// If its chunks are filtered, HDF5 keeps one, so that the pieces of a chunk do not each decode it.
-hdf5::Stored open_with_cache(const hdf5::File& file, const std::string& path) {
+hdf5::Stored open_with_cache(const Input& input, const std::string& path) {
   const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
   {
-    const hdf5::Stored stored = open(file, path);
-    const Handle properties(file.check(H5Dget_create_plist(stored.id()), "describe " + path));
+    const hdf5::Stored stored = open(input, path);
+    const Handle properties(input.file().check(H5Dget_create_plist(stored.id()), "describe " + path));
     const auto cells = static_cast<std::size_t>(cells_in(chunk_of(stored)));
     if (H5Pget_nfilters(properties) > 0)
       H5Pset_chunk_cache(access, 521, std::max<std::size_t>(cells * H5Tget_size(stored.type()), 1 << 20), 1);
   }
-  return open(file, path, access);
+  return open(input, path, access);
 }
 
 template <int Bytes>
@@ -84,8 +86,8 @@ Handle memory_type(NumberType element) {
   return element.bytes > 8 ? Handle(H5Tcopy(H5T_NATIVE_LDOUBLE)) : hdf5::native_type(element);
 }
 
-Dataset::Dataset(const hdf5::File& file, const std::string& path)
-    : stored_(open_with_cache(file, path)), holdings_(stored_) {
+Dataset::Dataset(const Input& input, const std::string& path)
+    : stored_(open_with_cache(input, path)), holdings_(stored_) {
   const Handle properties(H5Dget_create_plist(stored_.id()));
   chunk_ = chunk_of(stored_);
   choose_type();
@@ -143,6 +145,11 @@ void Dataset::use_chunks(hid_t properties) {
   needs_one_reader_ = !decodes_chunks_ && !filters_.empty() && cells_in(chunk_) > piece_cells;
 }
 
+std::int64_t Dataset::scratch_bytes() const {
+  const std::int64_t cells = decodes_chunks_ ? (filters_.empty() ? 1 : 2) * cells_in(chunk_) : widest_span(piece_cells);
+  return cells * element_.bytes;
+}
+
 void Dataset::read(const Slab& slab, std::byte* cells, Scratch& scratch) const {
   const std::int64_t count = cells_in(slab.count);
   if (descriptor_ >= 0) {
@@ -150,7 +157,7 @@ void Dataset::read(const Slab& slab, std::byte* cells, Scratch& scratch) const {
   } else if (!decodes_chunks_ || !read_chunks(slab, cells, scratch)) {
     std::fill_n(cells, count * element_.bytes, std::byte{});
     const Turn turn;
-    return stored_.read(slab, memory_type(element_), hdf5::make_space(slab.count), cells);
+    return stored_.read(to_hdf5(slab), memory_type(element_), hdf5::make_space(slab.count), cells);
   }
   if (is_swapped_ && element_.bytes > 1)
     (element_.bytes == 8 ? swap_bytes<8> : element_.bytes == 4 ? swap_bytes<4> : swap_bytes<2>)(cells, count);
@@ -176,8 +183,7 @@ void Dataset::read_contiguous(const Slab& slab, std::byte* cells, Scratch& scrat
   const std::int64_t count = cells_in(slab.count);
   const int bytes = element_.bytes;
   if (span == count) return read_bytes(first * bytes, count * bytes, cells);
-  // Reading through a gap is cheaper than another call, unless it is wide.
-  if (span <= 8 * count + 2048) {
+  if (span <= widest_span(count)) {
     read_bytes(first * bytes, span * bytes, scratch.cells.room_for(span * bytes));
     return copy_box(slab, bytes, scratch.cells.data(), {slab.begin, whole.count}, cells, slab);
   }
@@ -238,4 +244,4 @@ bool Dataset::load_chunk(const Shape& begin, Scratch& scratch) const {
   return true;
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

@@ -7,11 +7,12 @@
 
 #include <blockfold/detail/io/hdf5/stored.hpp>
 
-#include "cli/model/shapes.hpp"
-#include "cli/stream/buffer.hpp"
-#include "cli/stream/holdings.hpp"
+#include <blockfold/detail/formats/input.hpp>
+#include <blockfold/detail/formats/shapes.hpp>
+#include <blockfold/detail/formats/stream/buffer.hpp>
+#include <blockfold/detail/formats/stream/holdings.hpp>
 
-namespace cli {
+namespace blockfold::formats::detail {
 
 using blockfold::detail::NumberType;
 
@@ -38,7 +39,7 @@ class Dataset {
   };
 
   /// Throws if its size is absurd, or contradicts its storage.
-  Dataset(const hdf5::File& file, const std::string& path);
+  Dataset(const Input& input, const std::string& path);
 
   /// What `read` gives: the stored type if C++ has it, and otherwise the widened one.
   NumberType element() const { return element_; }
@@ -49,6 +50,9 @@ class Dataset {
 
   /// Whether its chunks pass through the one that HDF5 keeps, for which threads would fight.
   bool needs_one_reader() const { return needs_one_reader_; }
+
+  /// The most that a thread's `Scratch` takes.
+  std::int64_t scratch_bytes() const;
 
   void read(const Slab& slab, std::byte* cells, Scratch& scratch) const;
 
@@ -79,4 +83,4 @@ class Dataset {
   std::vector<H5Z_filter_t> filters_;
 };
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

@@ -1,4 +1,4 @@
-#include "cli/stream/field_reader.hpp"
+#include <blockfold/detail/formats/stream/field_reader.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -6,9 +6,9 @@
 #include <limits>
 #include <type_traits>
 
-#include "cli/stream/limits.hpp"
+#include <blockfold/detail/formats/stream/limits.hpp>
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 using Kind = NumberType::Kind;
@@ -28,7 +28,14 @@ std::optional<T> as_stored(long double fill) {
 
 }  // namespace
 
-FieldReader::FieldReader(const hdf5::File& file, const Field& field) : field_(&field) {
+Numbers numbers_of(const Field& field) {
+  if (field.precision.digits > 0 || field.packing.is_scaled()) return Numbers::real;
+  return field.type.starts_with("int") && !field.packing.is_unsigned ? Numbers::signed_integer : Numbers::unsigned_integer;
+}
+
+FieldReader::FieldReader(const Input& input, const Field& field) : field_(&field), numbers_(numbers_of(field)) {
+  const hdf5::Quiet quiet;
+  const hdf5::File& file = input.file();
   if (field.is_constant) {
     const auto value = hdf5::Stored::attribute(file, field.dataset, "value");
     if (cells_in(value.shape()) != 1) value.refuse("must be one number");
@@ -38,7 +45,7 @@ FieldReader::FieldReader(const hdf5::File& file, const Field& field) : field_(&f
     file.check(H5Aread(value.id(), memory_type(element_), constant_.data()), "read " + field.dataset);
     return;
   }
-  element_ = dataset_.emplace(file, field.dataset).element();
+  element_ = dataset_.emplace(input, field.dataset).element();
   if (field.packing.is_unsigned) {
     if (element_.bytes != dataset_->stored_bytes())
       file.refuse(field.name + " is marked _Unsigned, but has an unusual width");
@@ -46,9 +53,9 @@ FieldReader::FieldReader(const hdf5::File& file, const Field& field) : field_(&f
   }
 }
 
-Numbers FieldReader::numbers() const {
-  if (element_.kind == Kind::floating || field_->packing.is_scaled()) return Numbers::real;
-  return element_.kind == Kind::signed_integer ? Numbers::signed_integer : Numbers::unsigned_integer;
+std::int64_t FieldReader::buffer_bytes() const {
+  const std::int64_t copies = element_ == NumberType::of<double>() ? 1 : is_extended() ? 5 : 3;
+  return (dataset_ ? dataset_->scratch_bytes() : 0) + copies * piece_cells * std::int64_t{sizeof(double)};
 }
 
 Tiling FieldReader::jobs() const {
@@ -70,13 +77,14 @@ Slab FieldReader::job(const Tiling& jobs, std::int64_t index) const {
 }
 
 template <class T>
-void FieldReader::drop_missing(const T* stored, std::int64_t count, double* values, Mask* mask) const {
+void FieldReader::drop_missing(const T* stored, std::int64_t count, Column& column) const {
+  double* const values = column.values.data();
   const auto drop_if = [&](const auto& is_missing) {
     // Most pieces have none, and then need no mask.
     int found = 0;
     for (std::int64_t index = 0; index < count; ++index) found |= is_missing(stored[index]) ? 1 : 0;
     if (found == 0) return;
-    if (mask != nullptr) mask->keep_if([&](std::int64_t index) { return !is_missing(stored[index]); });
+    column.present.keep_if([&](std::int64_t index) { return !is_missing(stored[index]); });
     for (std::int64_t index = 0; index < count; ++index)
       values[index] = is_missing(stored[index]) ? std::numeric_limits<double>::quiet_NaN() : values[index];
   };
@@ -96,7 +104,7 @@ void FieldReader::drop_missing(const T* stored, std::int64_t count, double* valu
 }
 
 template <class T>
-void FieldReader::unpack(const T* stored, std::int64_t count, Column& column, Mask* mask) const {
+void FieldReader::unpack(const T* stored, std::int64_t count, Column& column) const {
   double* const values = column.values.data();
   if constexpr (!std::is_same_v<T, double>) std::copy_n(stored, count, values);
   if constexpr (std::is_integral_v<T>) {
@@ -107,7 +115,7 @@ void FieldReader::unpack(const T* stored, std::int64_t count, Column& column, Ma
       return cell * field_->packing.scale.value_or(1) + field_->packing.offset.value_or(0);
     });
   }
-  drop_missing(stored, count, values, mask);
+  drop_missing(stored, count, column);
   if (const std::optional<double> scale = field_->packing.scale) {
     for (std::int64_t index = 0; index < count; ++index) values[index] *= *scale;
   }
@@ -116,7 +124,7 @@ void FieldReader::unpack(const T* stored, std::int64_t count, Column& column, Ma
   }
 }
 
-void FieldReader::read(const Slab& piece, Column& column, Mask* mask, Scratch& scratch) const {
+void FieldReader::read(const Slab& piece, Column& column, Scratch& scratch) const {
   Slab slab{field_->origin, Shape(field_->origin.size(), 1)};
   for (std::size_t axis = 0; axis < piece.begin.size(); ++axis) {
     if (field_->axes[axis] < 0) continue;
@@ -126,16 +134,17 @@ void FieldReader::read(const Slab& piece, Column& column, Mask* mask, Scratch& s
   const std::int64_t count = cells_in(piece.count);
   column.numbers = numbers();
   column.is_extended = is_extended();
+  column.present.keep_all(count);
   auto* stored = reinterpret_cast<std::byte*>(column.values.room_for(count));
   if (element_ != NumberType::of<double>()) stored = scratch.stored.room_for(count * element_.bytes);
   if (dataset_) dataset_->read(slab, stored, scratch.dataset);
   for (std::int64_t index = 0; !dataset_ && index < count; ++index)
     std::ranges::copy(constant_, stored + index * element_.bytes);
-  if (is_extended()) return unpack(reinterpret_cast<const long double*>(stored), count, column, mask);
+  if (is_extended()) return unpack(reinterpret_cast<const long double*>(stored), count, column);
 
   const NumberType element = element_.kind == Kind::boolean ? NumberType::of<std::uint8_t>() : element_;
   const auto unpack_as = [&]<class... T>(T... /*zeros*/) {
-    ((element == NumberType::of<T>() ? unpack(reinterpret_cast<const T*>(stored), count, column, mask)
+    ((element == NumberType::of<T>() ? unpack(reinterpret_cast<const T*>(stored), count, column)
                                      : void()),
      ...);
   };
@@ -143,4 +152,4 @@ void FieldReader::read(const Slab& piece, Column& column, Mask* mask, Scratch& s
             std::uint16_t{}, std::uint32_t{}, std::uint64_t{});
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

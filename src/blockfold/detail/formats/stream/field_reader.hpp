@@ -4,11 +4,14 @@
 #include <optional>
 #include <vector>
 
-#include "cli/model/field.hpp"
-#include "cli/stream/batch.hpp"
-#include "cli/stream/dataset.hpp"
+#include <blockfold/formats/field.hpp>
+#include <blockfold/detail/formats/stream/batch.hpp>
+#include <blockfold/detail/formats/stream/dataset.hpp>
 
-namespace cli {
+namespace blockfold::formats::detail {
+
+/// What a field's values are once they are unpacked.
+Numbers numbers_of(const Field& field);
 
 /// Reads pieces of a field, and unpacks them. Threads may share one.
 class FieldReader {
@@ -19,28 +22,31 @@ class FieldReader {
     Buffer<std::byte> stored;
   };
 
-  FieldReader(const hdf5::File& file, const Field& field);
+  FieldReader(const Input& input, const Field& field);
 
   const Field& field() const { return *field_; }
-  Numbers numbers() const;
+  Numbers numbers() const { return numbers_; }
   bool is_extended() const { return element_.bytes > 8; }
   bool needs_one_reader() const { return dataset_ && dataset_->needs_one_reader(); }
+
+  /// The most that a thread's `Scratch` and `Column` take.
+  std::int64_t buffer_bytes() const;
 
   /// Runs of pieces that follow the chunks. `job` gives one as a box of blocks and interior cells.
   Tiling jobs() const;
   Slab job(const Tiling& jobs, std::int64_t index) const;
 
-  /// Takes the cells that have no value out of `mask`, unless that is null.
-  void read(const Slab& piece, Column& column, Mask* mask, Scratch& scratch) const;
+  void read(const Slab& piece, Column& column, Scratch& scratch) const;
 
  private:
   template <class T>
-  void unpack(const T* stored, std::int64_t count, Column& column, Mask* mask) const;
+  void unpack(const T* stored, std::int64_t count, Column& column) const;
 
   template <class T>
-  void drop_missing(const T* stored, std::int64_t count, double* values, Mask* mask) const;
+  void drop_missing(const T* stored, std::int64_t count, Column& column) const;
 
   const Field* field_;
+  Numbers numbers_;
   /// A constant field has none, but the bytes of its one value.
   std::optional<Dataset> dataset_;
   std::vector<std::byte> constant_;
@@ -48,4 +54,4 @@ class FieldReader {
   NumberType element_;
 };
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

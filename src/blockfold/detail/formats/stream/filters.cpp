@@ -1,4 +1,4 @@
-#include "cli/stream/filters.hpp"
+#include <blockfold/detail/formats/stream/filters.hpp>
 
 #include <zlib.h>
 
@@ -9,7 +9,7 @@
 #include <lzf.h>
 #endif
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 constexpr H5Z_filter_t lzf_filter = 32000;
@@ -39,7 +39,8 @@ std::size_t run_lzf(unsigned flags, std::size_t count, const unsigned parameters
 
 void register_filters() {
   const H5Z_class2_t lzf{H5Z_CLASS_T_VERS, lzf_filter, 0, 1, "lzf", nullptr, nullptr, run_lzf};
-  if (can_decompress(lzf_filter)) H5Zregister(&lzf);
+  // The program may have one of its own, which can also write.
+  if (can_decompress(lzf_filter) && H5Zfilter_avail(lzf_filter) <= 0) H5Zregister(&lzf);
 }
 
 bool can_decompress(H5Z_filter_t filter) {
@@ -62,4 +63,4 @@ std::size_t decompress([[maybe_unused]] H5Z_filter_t filter, const void* from, s
                                                                                                     : 0;
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

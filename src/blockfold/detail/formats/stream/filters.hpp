@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-namespace cli {
+namespace blockfold::formats::detail {
 
 /// Teaches HDF5 to read h5py's lzf, if this build has liblzf.
 void register_filters();
@@ -16,4 +16,4 @@ bool can_decompress(H5Z_filter_t filter);
 /// damaged or needs more room.
 std::size_t decompress(H5Z_filter_t filter, const void* from, std::size_t bytes, void* to, std::size_t room);
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

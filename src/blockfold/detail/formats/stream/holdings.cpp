@@ -1,6 +1,5 @@
-#include "cli/stream/holdings.hpp"
+#include <blockfold/detail/formats/stream/holdings.hpp>
 
-#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -14,9 +13,9 @@
 
 #include <blockfold/core/error.hpp>
 
-#include "cli/stream/limits.hpp"
+#include <blockfold/detail/formats/stream/limits.hpp>
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 namespace fs = std::filesystem;
@@ -48,7 +47,7 @@ double bytes_of_external_files(const hdf5::Stored& dataset, hid_t properties) {
     H5Pget_external(properties, index, sizeof name - 1, name, &offset, &size);
     const double taken = std::min(static_cast<double>(size), needed - bytes);
     if (size_of(name) < static_cast<double>(offset) + taken)
-      dataset.refuse(fmt::format("has its values in {}, which is missing or too short", name));
+      dataset.refuse("has its values in " + std::string(name) + ", which is missing or too short");
     bytes += taken;
   }
   return bytes;
@@ -147,7 +146,7 @@ struct Holdings::Mapping {
 Holdings::Holdings(const hdf5::Stored& dataset) : top_(dataset.file().name()) { add(dataset); }
 
 void Holdings::refuse(const std::string& file, const std::string& problem) const {
-  throw blockfold::Error(fmt::format("{}: its virtual dataset needs {}: {}", top_, file, problem));
+  throw Error(top_ + ": its virtual dataset needs " + file + ": " + problem);
 }
 
 // NOLINTBEGIN(misc-no-recursion): a source is entered once.
@@ -187,8 +186,7 @@ void Holdings::add_mapping(const Mapping& mapping) {
     if (held < period ||
         (held > period && H5Sget_select_type(mapping.from) == H5S_SEL_ALL && shape.size() > 1))
       refuse(mapping.path(number).filename(),
-             fmt::format("{} is {}, and has {} cells for a part of {}", numbered(mapping.dataset, number),
-                         hdf5::describe(shape), held, period));
+             numbered(mapping.dataset, number) + " is " + hdf5::describe(shape) + ", and has " + std::to_string(held) + " cells for a part of " + std::to_string(period));
   }
 }
 
@@ -204,10 +202,10 @@ Shape Holdings::hold(const Mapping& mapping, std::int64_t number) {
 
   if (!is_regular_file(path)) refuse(path.filename(), "is not an HDF5 file");
   if (!make_spare_descriptors())
-    refuse(fmt::format("more than {} open files", held_.size() - 1), "raise the limit with `ulimit -n`");
+    refuse("more than " + std::to_string(held_.size() - 1) + " open files", "raise the limit with `ulimit -n`");
   Handle id(H5Fopen(path.c_str(), mapping.mode, H5P_DEFAULT));
   if (id < 0) refuse(path.filename(), hdf5::last_cause());
-  const hdf5::File file(fmt::format("{}: its virtual dataset needs {}", top_, path.filename().string()),
+  const hdf5::File file(top_ + ": its virtual dataset needs " + path.filename().string(),
                         std::move(id));
   const hdf5::Stored source = hdf5::Stored::dataset(file, name);
   H5Iinc_ref(source.id());
@@ -230,4 +228,4 @@ std::int64_t Holdings::count_sources(const Mapping& mapping, std::int64_t known)
   return count;
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

@@ -7,9 +7,9 @@
 
 #include <blockfold/detail/io/hdf5/stored.hpp>
 
-#include "cli/model/shapes.hpp"
+#include <blockfold/detail/formats/shapes.hpp>
 
-namespace cli {
+namespace blockfold::formats::detail {
 
 /// The files and datasets that hold a dataset's values.
 ///
@@ -46,4 +46,4 @@ class Holdings {
   std::map<std::pair<std::filesystem::path, std::string>, Held> held_;
 };
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

@@ -1,15 +1,15 @@
-#include "cli/stream/records.hpp"
+#include <blockfold/detail/formats/stream/records.hpp>
 
 #include <algorithm>
 #include <cstring>
 #include <limits>
 #include <map>
 
-#include "cli/formats/format.hpp"
-#include "cli/stream/dataset.hpp"
-#include "cli/stream/limits.hpp"
+#include <blockfold/detail/formats/readers/format.hpp>
+#include <blockfold/detail/formats/stream/dataset.hpp>
+#include <blockfold/detail/formats/stream/limits.hpp>
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 using hdf5::Handle;
@@ -37,7 +37,7 @@ class Cells {
   Cells(const Stored& stored, const RecordType& type, const Slab& slab)
       : type_(&type), bytes_(cells_in(slab.count) * type.bytes()) {
     if (H5Iget_type(stored.id()) != H5I_ATTR) {
-      stored.read(slab, type.memory(), hdf5::make_space(slab.count), bytes_.data());
+      stored.read(to_hdf5(slab), type.memory(), hdf5::make_space(slab.count), bytes_.data());
     } else if (H5Aread(stored.id(), type.memory(), bytes_.data()) < 0) {
       stored.refuse("cannot be read: " + hdf5::last_cause());
     }
@@ -182,4 +182,4 @@ std::string pair_numbers(const Stored& a, const Stored& b, const RecordType::Vis
   return "";
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

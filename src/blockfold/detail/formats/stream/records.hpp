@@ -8,9 +8,9 @@
 
 #include <blockfold/detail/io/hdf5/stored.hpp>
 
-#include "cli/model/shapes.hpp"
+#include <blockfold/detail/formats/shapes.hpp>
 
-namespace cli {
+namespace blockfold::formats::detail {
 
 /// The numbers in a cell of any type: a record, a complex number, an enumeration, an array or a list.
 class RecordType {
@@ -53,4 +53,4 @@ class RecordType {
 /// paired, or "".
 std::string pair_numbers(const hdf5::Stored& a, const hdf5::Stored& b, const RecordType::Visit& visit);
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

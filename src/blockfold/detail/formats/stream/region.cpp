@@ -1,11 +1,9 @@
-#include "cli/stream/selection.hpp"
+#include <blockfold/detail/formats/stream/region.hpp>
 
 #include <algorithm>
-#include <cmath>
-#include <cstddef>
-#include <functional>
+#include <string>
 
-namespace cli {
+namespace blockfold::formats::detail {
 namespace {
 
 /// The first of a line's cells for which `reached` holds, as it does for all later ones.
@@ -23,47 +21,15 @@ std::int64_t first_where(const Line& line, const Reached& reached) {
   return low;
 }
 
-template <class Compare>
-void keep_where(const Column& column, Mask& mask, const Condition& condition, const Compare& compare) {
-  if (column.has_only_doubles()) {
-    const double* const values = column.values.data();
-    mask.keep_if([&](std::int64_t index) { return compare(values[index], condition.real); });
-  } else {
-    mask.keep_if([&](std::int64_t index) { return compare(column.exact(index), condition.wide); });
-  }
-}
-
 }  // namespace
 
-int axis_named(const Source& source, const Field& field, const std::string& name) {
-  const Grid& grid = *field.grid;
-  std::string known;
-  for (int axis = 0; axis < grid.rank(); ++axis) {
-    if (name == grid.axes[axis].name || name == std::to_string(axis) ||
-        (grid.is_mesh && name == 'x' + std::to_string(grid.rank() - axis)))
-      return axis;
-    known += (axis == 0 ? ", only " : ", ") + grid.axes[axis].name;
-  }
-  source.file().refuse(field.name + " has no axis " + name + known);
-}
-
-void Selection::Test::apply(const Column& column, Mask& mask) const {
-  const std::string& sign = condition.comparison;
-  if (sign == "<") return keep_where(column, mask, condition, std::less());
-  if (sign == "<=") return keep_where(column, mask, condition, std::less_equal());
-  if (sign == ">") return keep_where(column, mask, condition, std::greater());
-  if (sign == ">=") return keep_where(column, mask, condition, std::greater_equal());
-  if (sign == "!=") return keep_where(column, mask, condition, std::not_equal_to());
-  keep_where(column, mask, condition, std::equal_to());
-}
-
-Selection::Selection(Source& source, const Field& field, const Options& options) : field_(&field) {
+Region::Region(const Source& source, const Field& field, const std::vector<Bounds>& all_bounds, std::vector<const Field*> needed) : field_(&field), needed_(std::move(needed)) {
   const Grid& grid = *field.grid;
   for (const Line& line : grid.lines) ranges_.emplace_back(0, line.cells);
-  for (const Bounds& bounds : options.bounds) {
-    const int axis = axis_named(source, field, bounds.axis);
+  for (const Bounds& bounds : all_bounds) {
+    const int axis = source.axis_named(field, bounds.axis);
     if (!bounds.by_index && grid.is_mesh && !grid.has_positions)
-      source.file().refuse("has no coordinates for --region; use --index");
+      source.refuse("has no coordinates for --region; use --index");
     std::vector<bool> done(grid.lines.size());
     std::int64_t extent = 0;
     for (std::int64_t block = 0; block < grid.blocks(); ++block) {
@@ -83,26 +49,17 @@ Selection::Selection(Source& source, const Field& field, const Options& options)
       extent = std::max(extent, coarse(line.cells - 1) + 1);
     }
     if (bounds.by_index && bounds.range.lower >= static_cast<double>(extent)) {
-      source.file().refuse(field.name + " has " + std::to_string(extent) + " cells along axis " +
+      source.refuse(field.name + " has " + std::to_string(extent) + " cells along axis " +
                            bounds.axis + ", so --index is beyond them");
     }
   }
-  for (const Condition& condition : options.conditions) {
-    const Field& other = source.field(condition.field);
-    if (!other.failure.empty()) source.file().refuse(other.failure);
-    if (other.grid != field.grid && (other.grid->is_mesh || grid.is_mesh || other.sizes != field.sizes))
-      source.file().refuse(other.name + " has other cells than " + field.name + ", so it cannot select them");
-    tests_.push_back({&other, condition});
-    tests_.back().condition.real = other.packing.as_held(condition.real, other.precision);
-  }
 }
 
-bool Selection::is_allocated(std::int64_t block) const {
-  return field_->is_allocated(block) &&
-         std::ranges::all_of(tests_, [&](const Test& test) { return test.field->is_allocated(block); });
+bool Region::is_allocated(std::int64_t block) const {
+  return std::ranges::all_of(needed_, [&](const Field* field) { return field->is_allocated(block); });
 }
 
-bool Selection::mark(Batch& batch) const {
+bool Region::mark(Batch& batch) const {
   const Grid& grid = *field_->grid;
   const Slab& piece = batch.piece;
   const std::int64_t cells = batch.size / piece.count[0];
@@ -136,4 +93,4 @@ bool Selection::mark(Batch& batch) const {
   return any;
 }
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

@@ -1,44 +1,29 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <utility>
 #include <vector>
 
-#include "cli/formats/source.hpp"
-#include "cli/options.hpp"
-#include "cli/stream/batch.hpp"
+#include <blockfold/detail/formats/stream/batch.hpp>
+#include <blockfold/formats/stream.hpp>
 
-namespace cli {
+namespace blockfold::formats::detail {
 
-/// The axis with this name, this number, or on a mesh the name x1, x2 or x3. Throws if there is none.
-int axis_named(const Source& source, const Field& field, const std::string& name);
-
-/// The cells of a field that the options choose.
-class Selection {
+/// The cells of a field's grid that count and are within bounds, in the blocks that some fields all have.
+class Region {
  public:
-  struct Test {
-    const Field* field;
-    Condition condition;
+  Region(const Source& source, const Field& field, const std::vector<Bounds>& all_bounds, std::vector<const Field*> needed);
 
-    void apply(const Column& column, Mask& mask) const;
-  };
-
-  Selection(Source& source, const Field& field, const Options& options);
-
-  /// Takes out of the mask all that is known, without reading, not to count. Returns whether anything is
-  /// left.
+  /// Takes the other cells out of the batch's mask. Returns whether anything is left.
   bool mark(Batch& batch) const;
-
-  const std::vector<Test>& tests() const { return tests_; }
 
  private:
   bool is_allocated(std::int64_t block) const;
 
   const Field* field_;
+  std::vector<const Field*> needed_;
   /// For each of the grid's lines, the cells that are chosen, from the first to before the second.
   std::vector<std::pair<std::int64_t, std::int64_t>> ranges_;
-  std::vector<Test> tests_;
 };
 
-}  // namespace cli
+}  // namespace blockfold::formats::detail

@@ -1,0 +1,69 @@
+#include <blockfold/formats/source.hpp>
+
+#include <algorithm>
+#include <fstream>
+
+#include <blockfold/core/agreement.hpp>
+#include <blockfold/detail/formats/input.hpp>
+#include <blockfold/detail/formats/readers/foreign.hpp>
+
+namespace blockfold::formats {
+namespace {
+
+/// Its size, and some bytes from all through it.
+std::string sample_of(const detail::File& file) {
+  std::string sample = std::to_string(file.bytes());
+  std::ifstream stream(file.name(), std::ios::binary);
+  for (int part = 1; part <= 16; ++part) {
+    char bytes[4096] = {};
+    stream.clear();
+    stream.seekg(std::max<std::int64_t>(file.bytes() / 16 * part - std::ssize(bytes), 0))
+        .read(bytes, sizeof bytes);
+    sample.append(bytes, sizeof bytes);
+  }
+  return sample;
+}
+
+}  // namespace
+
+Source::Source(const std::string& path, const OpenOptions& options) {
+  options.ranks.together([&] { input_ = std::make_unique<detail::Input>(path, options); });
+  if (ranks().size() > 1 && !is_same_on_all(ranks(), sample_of(input_->file())))
+    refuse("is not the same file on every rank; with --no-mpi each works by itself");
+}
+
+Source::Source(Source&&) noexcept = default;
+Source& Source::operator=(Source&&) noexcept = default;
+Source::~Source() = default;
+
+const std::string& Source::path() const { return input_->file().name(); }
+const char* Source::format() const { return input_->format(); }
+const Contents& Source::contents() const { return input_->contents(); }
+const Ranks& Source::ranks() const { return input_->options().ranks; }
+const Field* Source::find(const std::string& name) const { return input_->find(name); }
+const Field& Source::field(const std::string& name) const { return input_->field(name); }
+void Source::refuse(const std::string& problem) const { input_->file().refuse(problem); }
+
+void Source::check_readable(const Field& field) const {
+  ranks().together([&] {
+    if (!field.failure.empty()) refuse(field.failure);
+  });
+  if (!is_same_on_all(ranks(), detail::hdf5::describe(field.sizes)))
+    refuse(field.name + " grew while the ranks opened it; read a live file without MPI");
+}
+
+int Source::axis_named(const Field& field, const std::string& name) const {
+  const Grid& grid = *field.grid;
+  std::string known;
+  for (int axis = 0; axis < grid.rank(); ++axis) {
+    if (name == grid.axes[axis].name || name == std::to_string(axis) ||
+        (grid.is_mesh && name == 'x' + std::to_string(grid.rank() - axis)))
+      return axis;
+    known += (axis == 0 ? ", only " : ", ") + grid.axes[axis].name;
+  }
+  refuse(field.name + " has no axis " + name + known);
+}
+
+std::string with_cure(const std::string& message) { return detail::add_cure(message); }
+
+}  // namespace blockfold::formats
