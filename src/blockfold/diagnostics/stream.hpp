@@ -28,6 +28,8 @@ struct StreamLayout {
     std::optional<Axis> axis{};
     /// The global index of that axis's first cell, on level 0.
     std::int64_t first = 0;
+    /// Whether the values are on the faces along it, which decides ties between levels.
+    bool is_staggered = false;
   };
 
   std::vector<std::string> variables;
