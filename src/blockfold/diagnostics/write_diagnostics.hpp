@@ -6,7 +6,7 @@
 #include <blockfold/core/ranks.hpp>
 #include <blockfold/diagnostics/results.hpp>
 
-// These are in the library only if it was built with HDF5. docs/diagnostics.md describes the file.
+// These are in the component blockfold::hdf5. docs/diagnostics.md describes the file.
 
 namespace blockfold {
 

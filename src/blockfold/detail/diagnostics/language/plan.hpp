@@ -89,7 +89,7 @@ struct Leaf {
     /// Of `x` and `y`, and then of those and the weight.
     whole_products,
     whole_triples,
-    // These two have no mask either.
+    // In these four such a cell has the worst infinity, and only the places need the mask as well.
     least,
     greatest,
     least_place,

@@ -83,10 +83,10 @@ class Lowering {
   }
 
   int selection(Kind kind, int x) const {
-    if (kind != Kind::least && kind != Kind::greatest)
-      return graph_->leaf({kind, grouping_, graph_->as_field(x), none, weight_, mask_});
-    const double worst = (kind == Kind::least ? 1 : -1) * std::numeric_limits<double>::infinity();
-    return graph_->leaf({kind, grouping_, masked(x, worst)});
+    Leaf leaf{kind, grouping_, none, none, weight_, kind == Kind::least || kind == Kind::greatest ? none : mask_};
+    const double worst = (leaf.seeks_greatest() ? -1 : 1) * std::numeric_limits<double>::infinity();
+    leaf.x = kind == Kind::hash || kind == Kind::quantiles ? graph_->as_field(x) : masked(x, worst);
+    return graph_->leaf(leaf);
   }
 
  private:

@@ -1,0 +1,105 @@
+#include <blockfold/detail/diagnostics/host/geometry.hpp>
+
+#include <algorithm>
+
+#include <blockfold/core/config.hpp>
+#include <blockfold/detail/partition/keyed.hpp>
+
+namespace blockfold::detail::diagnostics {
+
+void find_positions(const Tile& tile, int axis, double* column) {
+  tile.for_each_row([&](const Row& row) {
+    const Line line = row.patch.lines[axis];
+    const std::int64_t first = row.indices[axis];
+    if (!row.runs_along(axis)) {
+      std::fill_n(column + row.at, row.count, line.position(first));
+    } else {
+      for (int index = 0; index < row.count; ++index) column[row.at + index] = line.position(first + index);
+    }
+  });
+}
+
+void find_volumes(const Tile& tile, double* column) {
+  if (std::ranges::all_of(tile.stretches, [](const Stretch& stretch) { return stretch.patch->volume != 0; })) {
+    for (const Stretch& stretch : tile.stretches) column = std::fill_n(column, stretch.count, stretch.patch->volume);
+    return;
+  }
+  tile.for_each_row([&](const Row& row) {
+    const Line* const lines = row.patch.lines;
+    const int fastest = row.patch.axis_by_speed(0);
+    double* const volumes = column + row.at;
+    double product = 1;
+    for (int axis = 0; axis < fastest; ++axis) product *= lines[axis].factors[row.indices[axis]];
+    const double* const factors = lines[fastest].factors + row.indices[fastest];
+    for (int index = 0; index < row.count; ++index) volumes[index] = product * factors[index];
+    for (int axis = fastest + 1; axis < row.patch.rank; ++axis) {
+      const double factor = lines[axis].factors[row.indices[axis]];
+      for (int index = 0; index < row.count; ++index) volumes[index] *= factor;
+    }
+  });
+}
+
+void add_bins(const Known& known, int scale, const double* keys, int count, int* outputs) {
+  const EdgeTable table{{known.edges[scale].data()}, known.grids[scale]};
+  alignas(64) int bins[tile_cells];
+  int found = 0;
+#if BLOCKFOLD_HAS_HIGHWAY
+  if (table.grid.even) {
+    found = count / host::packet_cells * host::packet_cells;
+    if (simd::BinKernel<double>::find(Packets(keys, count).tile(), table.grid, bins)) {
+      for (int index = 0; index < found; ++index) {
+        if (bins[index] < 0) bins[index] = table.find(keys[index]);
+      }
+    }
+  }
+#endif
+  // Neighbouring cells mostly share a bin, which spares the search among uneven edges.
+  const double* const edges = table.edges.host;
+  for (int index = found, bin = 0; index < count; ++index) {
+    const double key = keys[index];
+    if (bin >= table.grid.bins || !(key >= edges[bin] && key < edges[bin + 1])) bin = table.find(key);
+    bins[index] = bin;
+  }
+  const int entries = table.size();
+  for (int index = 0; index < count; ++index) outputs[index] = outputs[index] * entries + bins[index];
+}
+
+void add_cells(const Plan& plan, int scale, std::int64_t part, const Tile& tile, int* outputs) {
+  const Scale& cells = plan.scales[scale];
+  const auto entries = static_cast<int>(cells.bins);
+  const Parts parts(plan, cells, tile.stretches[0].patch->lines[cells.axis]);
+  tile.for_each_row([&](const Row& row) {
+    const std::int64_t first = row.patch.lines[cells.axis].first + row.indices[cells.axis];
+    int* const own = outputs + row.at;
+    const int count = row.count;
+    int output = parts.output_of(first, part);
+    if (!row.runs_along(cells.axis) || parts.joined == 1) {
+      const auto step = static_cast<int>(row.runs_along(cells.axis) ? parts.split : 0);
+      for (int index = 0; index < count; ++index) own[index] = own[index] * entries + output + index * step;
+      return;
+    }
+    std::int64_t within = (first - parts.origin) % parts.joined;
+    for (int index = 0; index < count; ++index) {
+      own[index] = own[index] * entries + output;
+      output += ++within == parts.joined ? 1 : 0;
+      within = within == parts.joined ? 0 : within;
+    }
+  });
+}
+
+void apply_shares(const Plan& plan, int scale, std::int64_t part, const Tile& tile, Shares& shares, double* column) {
+  const int axis = plan.scales[scale].axis;
+  const std::int64_t split = Parts(plan, plan.scales[scale], tile.stretches[0].patch->lines[axis]).split;
+  if (split == 1) return;
+  const Patch* patch = nullptr;
+  const double* table = nullptr;
+  tile.for_each_row([&](const Row& row) {
+    if (patch != &row.patch) table = shares.of(plan, scale, row.patch.lines[axis]).data();
+    patch = &row.patch;
+    const double* const first = table + row.indices[axis] * split + part;
+    const std::int64_t step = row.runs_along(axis) ? split : 0;
+    for (int index = 0; index < row.count; ++index) column[row.at + index] *= first[index * step];
+  });
+}
+
+}  // namespace blockfold::detail::diagnostics

@@ -1,0 +1,54 @@
+#include <blockfold/detail/diagnostics/host/thread_engine.hpp>
+
+#include <algorithm>
+
+#include <blockfold/detail/diagnostics/quiet_arithmetic.hpp>
+
+namespace blockfold::detail::diagnostics {
+
+const double* ThreadEngine::load(int variable, const Tile& tile, double* room) const {
+  variables_[variable]->load(tile.stretches, room);
+  return room;
+}
+
+/// Each has tables of its own, which must fit, and which must not take longer to merge than to fill.
+int ThreadEngine::workers_for(const Task& task) const {
+  std::int64_t least_share = tile_cells;
+  for (const int leaf : task.pass.leaves) least_share = std::max(least_share, task.plan.outputs_of(task.plan.leaves[leaf]));
+  const double fitting = std::min<double>(threads_->count, memory_for_tables() / 4 / (task.plan.table_bytes + 1));
+  return static_cast<int>(std::max<std::int64_t>(std::min(divide_up(domain_->cells, least_share), static_cast<std::int64_t>(fitting)), 1));
+}
+
+void ThreadEngine::run(const Task& task) {
+  const int workers = workers_for(task);
+  const std::int64_t tiles = divide_up(domain_->cells, std::int64_t{tile_cells});
+  const auto work = [&](int worker) {
+    const QuietArithmetic quiet;
+    take_share(crew_->worker(worker), share_begin(tiles, workers, worker) * tile_cells,
+               std::min(share_begin(tiles, workers, worker + 1) * tile_cells, domain_->cells));
+  };
+  crew_->begin(task, workers);
+  threads_->run(workers, {[](const void* own, int worker) { (*static_cast<decltype(&work)>(own))(worker); }, &work});
+  crew_->end();
+}
+
+void ThreadEngine::take_share(Worker& worker, std::int64_t place, std::int64_t end) const {
+  if (place >= end) return;
+  Stretch stretches[tile_cells];
+  for (const Patch* patch = &domain_->patch_at(place); place < end;) {
+    const int level = patch->level;
+    std::size_t used = 0;
+    int count = 0;
+    while (count < tile_cells && place < end && patch->level == level) {
+      const std::int64_t beyond = patch->place + patch->cells;
+      const auto more = static_cast<int>(std::min<std::int64_t>(tile_cells - count, std::min(beyond, end) - place));
+      stretches[used++] = {patch, place - patch->place, more};
+      count += more;
+      place += more;
+      if (place == beyond) ++patch;
+    }
+    worker.add({{stretches, used}, count}, *this);
+  }
+}
+
+}  // namespace blockfold::detail::diagnostics

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <blockfold/core/ranks.hpp>
+#include <blockfold/detail/diagnostics/words.hpp>
+#include <blockfold/detail/ranks/digit_table.hpp>
+
+namespace blockfold::detail::diagnostics {
+
+/// A leaf's state for each output, on the host: first of this rank's cells, and then of all.
+struct Tally {
+  Tally() = default;
+  /// Of no cells.
+  Tally(const Plan& plan, const Leaf& leaf);
+
+  /// A total has the first, and any other leaf the second.
+  DigitTable totals{0, 0};
+  std::vector<Word> words;
+  /// For a count, how many of its cells are this rank's.
+  std::int64_t own_cells = 0;
+};
+
+/// Collective. Merges the tallies of some leaves across the ranks: in one round that settles which digits are
+/// in use, and one that sends them. It throws on all ranks if any has a failure, or their signatures differ.
+void merge_across(const Transport& transport, const Plan& plan, std::span<const int> leaves, std::vector<Tally>& tallies,
+                  const Failure& failure, Signature signature);
+
+/// In place of that, for a rank that has no plan. The other ranks throw the failure, and this one does not.
+void report_failure(const Transport& transport, const Failure& failure);
+
+}  // namespace blockfold::detail::diagnostics
