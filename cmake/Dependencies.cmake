@@ -45,7 +45,7 @@ if(BLOCKFOLD_HAS_MPI AND NOT DEFINED HDF5_PREFER_PARALLEL)
 endif()
 blockfold_find(HDF5 CMAKE_C_COMPILER_LOADED "the hdf5 component" HDF5 1.10 COMPONENTS C)
 
-blockfold_find(LZF BLOCKFOLD_BUILD_COMMAND "h5py's lzf filter in the command" liblzf CONFIG GLOBAL)
+blockfold_find(LZF BLOCKFOLD_HAS_FORMATS "h5py's lzf filter in the formats component" liblzf CONFIG GLOBAL)
 
 set(programs FALSE)
 if(BLOCKFOLD_BUILD_APPS OR BLOCKFOLD_BUILD_TESTS OR BLOCKFOLD_BUILD_BENCH)

@@ -15,6 +15,10 @@ if(TARGET blockfold_hdf5)
   install(TARGETS blockfold_hdf5 EXPORT blockfold_hdf5)
   install(EXPORT blockfold_hdf5 NAMESPACE blockfold:: FILE blockfoldHdf5Targets.cmake DESTINATION ${package_directory})
 endif()
+if(TARGET blockfold_formats)
+  install(TARGETS blockfold_formats EXPORT blockfold_formats)
+  install(EXPORT blockfold_formats NAMESPACE blockfold:: FILE blockfoldFormatsTargets.cmake DESTINATION ${package_directory})
+endif()
 
 configure_package_config_file(cmake/blockfoldConfig.cmake.in blockfoldConfig.cmake
   INSTALL_DESTINATION ${package_directory})

@@ -2,6 +2,7 @@ configure_file(blockfold/core/config.hpp.in blockfold/core/config.hpp)
 
 # What is compiled once, and by the host compiler whatever the backend.
 add_library(blockfold_compiled OBJECT
+  blockfold/core/agreement.cpp
   blockfold/core/error.cpp
   blockfold/core/ranks.cpp
   blockfold/detail/grouping/agreement.cpp

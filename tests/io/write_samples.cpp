@@ -22,6 +22,23 @@ void print(const char* name, const test::HostArray<double>& array, const char* e
   std::printf(R"("argmax_block": %d, "argmax_level": %d}%s)", peak.block, peak.level, end);
 }
 
+/// What a run finds in a field of one of the samples, beside the text that it was given.
+template <class Array>
+void diagnose(const std::string& sample, const Array& array, const std::string& lines, double time = 0) {
+  const std::string text = "u = " + array.label() + R"(
+    mass = integral(u * sqrt(radius))
+    spread = std(u / (1 + level), weight = volume, where = u > mean(u))
+    peak = argmax(u)
+    middle = median(u, weight = volume)
+    hash = fingerprint(u)
+    shells = mean(u, weight = volume, by = logbins(radius, 5, 0.6, 3))
+  )" + lines;
+  bf::Diagnostics diagnostics(text);
+  diagnostics.bind(array.label(), array);
+  bf::write_diagnostics(sample + ".run.h5", diagnostics.evaluate({.time = time}));
+  std::ofstream(sample + ".txt") << text;
+}
+
 void write_samples() {
   test::write_sample("sample.h5", test::sample_mesh());
   test::write_sample("sample_gzip.h5", test::sample_mesh(), 4);
@@ -50,6 +67,10 @@ void write_samples() {
   const bf::HostBlock<std::int64_t, 1> line("line", {3}, bf::Ghosts{1});
   line(2) = 7;
   bf::write_snapshot("lone.h5", {line});
+
+  diagnose("sample", test::filled<double>("density", test::sample_mesh(), 2),
+           "map = integral(u * time, by = [cells(phi, level = 1), cells(r, level = 2)])", 0.1);
+  diagnose("small_blocks", test::filled<double>("b", fine.on_faces(1), 0), "");
 
   std::printf("{");
   print("density", test::filled<double>("density", test::sample_mesh(), 2), ", ");

@@ -64,7 +64,7 @@ std::vector<std::string> axes_of(const Source& source, const blockfold::Diagnost
     if (const Field* const field = source.find(name)) grid = field->grid.get();
   }
   std::vector<std::string> names;
-  for (int axis = 0; grid != nullptr && axis < grid->rank(); ++axis) names.push_back(grid->axes[axis].name);
+  for (int axis = 0; grid != nullptr && axis < grid->rank(); ++axis) names.push_back(grid->name_in_text(axis));
   return names;
 }
 

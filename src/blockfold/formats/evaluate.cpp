@@ -38,7 +38,7 @@ std::string without_call(const Error& error) {
 TextError::TextError(const std::string& path, const Error& error) : Error((path.empty() ? "" : path + ": ") + without_call(error)) {}
 
 DiagnosticResults evaluate(const Source& source, const DiagnosticText& text, const StreamOptions& options) {
-  Supply supply{.missing = detail::Missing::marked};
+  Supply supply{.missing = detail::Missing::marked, .has_letters = true};
   std::vector<const Field*> models;
   source.ranks().together([&] {
     supply.variables = detail::fields_in(source, text);

@@ -16,9 +16,14 @@ Grid Grid::of_array(const Shape& sizes) {
     grid.lines.push_back({0, cells, 1, 0, static_cast<double>(cells), {}, {}});
     grid.extents.emplace_back();
     if (cells > 0 && cells <= std::int64_t{1} << 40)
-      grid.extents.back().cells = Axis(cells, 0, static_cast<double>(cells)).refined_by(1);
+      grid.extents.back().cells = Axis(cells, 0, static_cast<double>(cells));
   }
   return grid;
+}
+
+std::string Grid::name_in_text(int axis) const {
+  if (is_mesh) return axes[axis].name;
+  return rank() - axis <= 3 ? coordinates_of(Geometry::cartesian, 3)[3 - rank() + axis].name : "axis" + std::to_string(axis);
 }
 
 bool Grid::is_left_out(std::int64_t block) const {

@@ -92,6 +92,9 @@ struct Grid {
   const Extent& extent(int axis) const { return extents[axis]; }
   bool is_left_out(std::int64_t block) const;
 
+  /// How `evaluate` spells a coordinate. The last three indices of an array are z, y and x, as a View's are.
+  std::string name_in_text(int axis) const;
+
   /// The parts of a block that count, in its own indices.
   std::vector<Slab> counted(std::int64_t block) const;
 

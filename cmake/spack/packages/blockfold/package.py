@@ -16,7 +16,8 @@ class Blockfold(CMakePackage, CudaPackage, ROCmPackage):
     variant("highway", default=True, description="Build the SIMD folds")
     variant("mpi", default=True, description="Build the MPI component")
     variant("hdf5", default=True, description="Build the HDF5 component")
-    variant("apps", default=True, when="+hdf5", description="Build the PDE apps and the blockfold command")
+    variant("formats", default=True, when="+hdf5", description="Build the readers of other codes' files")
+    variant("apps", default=True, when="+formats", description="Build the PDE apps and the blockfold command")
     variant("kernels", default=False, when="+apps", description="Build the Poisson app, on Kokkos Kernels")
     variant("openmp", default=False, description="Use Kokkos's OpenMP backend")
     variant("sycl", default=False, description="Use Kokkos's SYCL backend, for Intel's GPUs")
@@ -32,9 +33,9 @@ class Blockfold(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("hdf5@1.10: ~mpi", when="+hdf5 ~mpi")
     depends_on("kokkos-kernels@4.5:", when="+kernels")
     depends_on("kokkos-kernels +openmp", when="+kernels +openmp")
+    depends_on("zlib-api", when="+formats")
     with when("+apps"):
         depends_on("fmt")
-        depends_on("zlib-api")
         for headers in ("cli11", "nlohmann-json", "tomlplusplus"):
             depends_on(headers, type="build")
     depends_on("googletest +gmock", type="test")
@@ -75,6 +76,7 @@ class Blockfold(CMakePackage, CudaPackage, ROCmPackage):
             self.define("BLOCKFOLD_WITH_KOKKOS_KERNELS", self.spec.satisfies("+kernels")),
             # Spack's liblzf has no CMake package.
             self.define("BLOCKFOLD_WITH_LZF", False),
+            self.define("BLOCKFOLD_BUILD_FORMATS", self.spec.satisfies("+formats")),
             self.define("BLOCKFOLD_BUILD_APPS", self.spec.satisfies("+apps")),
             self.define("BLOCKFOLD_BUILD_COMMAND", self.spec.satisfies("+apps")),
             self.define("BLOCKFOLD_BUILD_TESTS", self.run_tests),

@@ -16,7 +16,7 @@ StreamLayout layout_of(const Supply& supply, const StreamOptions& options) {
   const bool is_unknown = grid.is_mesh && !(grid.metric && grid.has_positions);
   for (int axis = 0; axis < grid.rank(); ++axis) {
     const Extent& extent = grid.extent(axis);
-    layout.coordinates.push_back({.name = grid.axes[axis].name,
+    layout.coordinates.push_back({.name = supply.has_letters ? grid.name_in_text(axis) : grid.axes[axis].name,
                                   .is_angle = grid.axes[axis].is_angle || is_unknown,
                                   .axis = extent.cells,
                                   .first = extent.first,

@@ -50,6 +50,8 @@ struct Supply {
   const Field* model = nullptr;
   std::vector<Variable> variables{};
   Missing missing = Missing::left_out;
+  /// Whether the axes of an array are z, y and x, and not their numbers.
+  bool has_letters = false;
   /// As in `StreamLayout`.
   std::vector<std::pair<int, int>> presence{};
   /// If it is set, it changes the model's column before any variable is taken from that.

@@ -1,0 +1,74 @@
+if(NOT TARGET blockfold::hdf5)
+  message(FATAL_ERROR "blockfold: the formats component and the command need HDF5 1.10 or later; install it, or turn "
+    "BLOCKFOLD_BUILD_FORMATS and BLOCKFOLD_BUILD_COMMAND off")
+endif()
+find_package(ZLIB REQUIRED GLOBAL)
+
+# These run once for a file, and take far longer to optimise than to run.
+set(run_once
+  evaluate.cpp
+  quantity.cpp
+  source.cpp
+  ../detail/formats/input.cpp
+  ../detail/formats/quantity/statistics.cpp
+  ../detail/formats/quantity/subject.cpp
+  ../detail/formats/readers/athena.cpp
+  ../detail/formats/readers/extent.cpp
+  ../detail/formats/readers/foreign.cpp
+  ../detail/formats/readers/netcdf.cpp
+  ../detail/formats/readers/objects.cpp
+  ../detail/formats/readers/openpmd.cpp
+  ../detail/formats/readers/parthenon.cpp
+  ../detail/formats/readers/parthenon_metric.cpp
+  ../detail/formats/readers/plain.cpp
+  ../detail/formats/stream/evaluation.cpp
+  ../detail/formats/stream/holdings.cpp)
+set_source_files_properties(${run_once} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
+
+# All that does not use Kokkos.
+add_library(blockfold_formats_compiled OBJECT
+  ${run_once}
+  compare.cpp
+  grid.cpp
+  packing.cpp
+  stream.cpp
+  ../detail/formats/quantity/condition.cpp
+  ../detail/formats/quantity/digits.cpp
+  ../detail/formats/readers/athena_ghosts.cpp
+  ../detail/formats/readers/axis_faces.cpp
+  ../detail/formats/readers/blockfold.cpp
+  ../detail/formats/readers/flash.cpp
+  ../detail/formats/readers/flash_tree.cpp
+  ../detail/formats/readers/format.cpp
+  ../detail/formats/readers/mesh_builder.cpp
+  ../detail/formats/readers/spacing.cpp
+  ../detail/formats/shapes.cpp
+  ../detail/formats/stream/counterpart.cpp
+  ../detail/formats/stream/dataset.cpp
+  ../detail/formats/stream/feed.cpp
+  ../detail/formats/stream/field_reader.cpp
+  ../detail/formats/stream/filters.cpp
+  ../detail/formats/stream/limits.cpp
+  ../detail/formats/stream/pieces.cpp
+  ../detail/formats/stream/records.cpp
+  ../detail/formats/stream/region.cpp)
+blockfold_host_target(blockfold_formats_compiled)
+blockfold_repeatable_target(blockfold_formats_compiled HOST_ONLY)
+target_include_directories(blockfold_formats_compiled PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/src)
+set_source_files_properties(../detail/formats/stream/filters.cpp PROPERTIES
+  COMPILE_DEFINITIONS BLOCKFOLD_HAS_LZF=${BLOCKFOLD_HAS_LZF})
+set(decoders ZLIB::ZLIB)
+if(BLOCKFOLD_HAS_LZF)
+  list(APPEND decoders liblzf::liblzf)
+endif()
+target_link_libraries(blockfold_formats_compiled PRIVATE blockfold_hdf5_headers ${decoders})
+
+add_library(blockfold_formats $<TARGET_OBJECTS:blockfold_formats_compiled>
+  ../detail/formats/quantity/integer_fingerprint.cpp
+  ../detail/formats/stream/threads.cpp)
+add_library(blockfold::formats ALIAS blockfold_formats)
+blockfold_own_target(blockfold_formats)
+target_link_libraries(blockfold_formats PUBLIC blockfold_diagnostics
+  PRIVATE blockfold_hdf5 ${decoders} $<BUILD_INTERFACE:blockfold_hdf5_headers>)
+set_target_properties(blockfold_formats PROPERTIES EXPORT_NAME formats)
+set_target_properties(blockfold_formats blockfold_formats_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
