@@ -1,11 +1,14 @@
-"""Times `blockfold stats` against h5py and NumPy on two files of 2 GiB in the page cache.
+"""Times the command against h5py and NumPy, and against yt, on files of 2 GiB in the page cache.
 
-    python3 against_numpy.py BLOCKFOLD [--rounds N] [--gib G]
+    python3 against_numpy.py BLOCKFOLD [--rounds N] [--gib G] [--jobs JOB...]
 
-The command is timed from its start to its exit. The rivals are timed without Python's start or imports.
+The jobs are `stats`, a mass-weighted `profile` of p / rho against radius, and the same on a `refined` mesh,
+which needs yt. The command is timed from its start to its exit. The rivals are timed without Python's start
+or imports.
 """
 
 import argparse
+import importlib
 import json
 import math
 import random
@@ -16,6 +19,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 
 import h5py
 import numpy as np
@@ -27,6 +31,10 @@ Results = dict[str, float]
 SIDE = 16
 ROW = SIDE**3
 SLAB_ROWS = (4, 8, 16, 32, 64, 256, 1024)
+GAS_SIDE = 32
+SLAB_BLOCKS = (1, 2, 4, 16)
+SHELLS = 64
+JOBS = ["stats", "profile", "refined"]
 
 
 def fill(dataset: h5py.Dataset, lead: tuple[int, ...], rows: int) -> None:
@@ -138,16 +146,105 @@ def slab_loop(path: Path, step: int) -> Results:
     return results
 
 
-def command(program: str, path: Path) -> Results:
-    output = subprocess.run([program, "stats", path, "u", "--json"], check=True, capture_output=True).stdout
-    results: Results = json.loads(output)["fields"]["u"]
+def write_gas(path: Path, blocks: int, refined: bool) -> None:
+    """A ball of dense gas, in the layout of Athena++. A refined mesh is finer near the origin."""
+    across = max(2 * round((blocks / (15 / 8 if refined else 1)) ** (1 / 3) / 2), 2)
+    counts = (across, across, across if refined else max(blocks // across**2, 1))
+    locations = np.stack(np.unravel_index(np.arange(math.prod(counts)), counts, order="F"), axis=1)
+    levels = np.zeros(len(locations), "i4")
+    if refined:
+        coarse = locations[locations.max(1) >= across // 2]
+        levels = np.repeat([1, 0], [len(locations), len(coarse)]).astype("i4")
+        locations = np.concatenate([locations, coarse])
+    shape = (2, len(levels), GAS_SIDE, GAS_SIDE, GAS_SIDE)
+    generator = np.random.default_rng(1)
+    with h5py.File(path, "w") as file:
+        file.attrs.update(
+            Coordinates=np.bytes_("cartesian"), NumVariables=[2], MaxLevel=int(refined), Time=0.0
+        )
+        file.attrs.update(
+            DatasetNames=np.array(["prim"], "S21"), VariableNames=np.array(["rho", "press"], "S21")
+        )
+        file.attrs.update(NumMeshBlocks=len(levels), MeshBlockSize=shape[2:], NumCycles=0)
+        file.attrs["RootGridSize"] = np.multiply(counts, GAS_SIDE)
+        file["Levels"], file["LogicalLocations"] = levels, locations
+        for axis, count in enumerate(counts):
+            file.attrs[f"RootGridX{axis + 1}"] = [0, count / across, 1]
+            faces = (
+                (locations[:, [axis]] + np.arange(GAS_SIDE + 1) / GAS_SIDE) / across / 2.0 ** levels[:, None]
+            )
+            file[f"x{axis + 1}f"], file[f"x{axis + 1}v"] = faces, (faces[:, 1:] + faces[:, :-1]) / 2
+        dataset = file.create_dataset("prim", shape, "f8")
+        for first in range(0, len(levels), 32):
+            part = slice(first, first + 32)
+            radii = radii_of(*(file[f"x{axis}v"][part] for axis in (1, 2, 3)))
+            rho = np.exp(-4 * radii + generator.normal(0, 0.1, radii.shape))
+            dataset[0, part], dataset[1, part] = rho, rho ** (5 / 3)
+
+
+def radii_of(x: Array, y: Array, z: Array) -> Array:
+    return np.sqrt(z[:, :, None, None] ** 2 + y[:, None, :, None] ** 2 + x[:, None, None, :] ** 2)
+
+
+def by_shell(means: Array) -> Results:
+    return {f"shell {number}": float(mean) for number, mean in enumerate(means)}
+
+
+def numpy_profile(path: Path, step: int | None) -> Results:
+    """On the whole arrays, or `step` blocks at a time. It finds each cell's bin once, without a search."""
+    sums = np.zeros((2, SHELLS + 1))
+    with h5py.File(path) as file:
+        x, y, z = (file[f"x{axis}v"][...] for axis in (1, 2, 3))
+        volumes, dataset = cell_volumes(file), file["prim"]
+        assert volumes is not None
+        for first in range(0, len(x), step or len(x)):
+            part = slice(first, first + (step or len(x)))
+            rho, pressure = dataset[:, part]
+            radii = radii_of(x[part], y[part], z[part]).ravel()
+            radii *= SHELLS
+            shells = np.minimum(radii, SHELLS, out=radii).astype(np.intp)
+            pressure /= rho
+            rho *= volumes[part, None, None, None]
+            pressure *= rho
+            sums += [np.bincount(shells, weights.ravel(), SHELLS + 1) for weights in (pressure, rho)]
+    return by_shell(sums[0, :SHELLS] / sums[1, :SHELLS])
+
+
+def yt_profile(yt: ModuleType, path: Path) -> Results:
+    data = yt.load(path, unit_system="code")
+    data.add_field(
+        ("gas", "ratio"),
+        lambda field, data: data["athena_pp", "press"].d / data["athena_pp", "rho"].d,
+        sampling_type="local",
+        units="",
+    )
+    cells = data.all_data()
+    cells.set_field_parameter("center", data.arr([0, 0, 0], "code_length"))
+    radius = ("index", "radius")
+    profile = yt.create_profile(
+        cells,
+        [radius],
+        [("gas", "ratio")],
+        n_bins=SHELLS,
+        extrema={radius: (0, 1)},
+        logs={radius: False},
+        weight_field=("gas", "mass"),
+    )
+    return by_shell(profile["gas", "ratio"].d)
+
+
+def command(words: list[str]) -> Results:
+    report = json.loads(subprocess.run(words, check=True, capture_output=True).stdout)
+    results: Results = (
+        report["fields"]["u"] if "fields" in report else by_shell(report["results"]["t"]["values"])
+    )
     return results
 
 
-def peak_megabytes(program: str, path: Path) -> float:
+def peak_megabytes(words: list[str]) -> float:
     """A child's own resource usage would count this process's memory too."""
     peak = 0
-    with subprocess.Popen([program, "stats", path, "u", "--json"], stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             status = Path(f"/proc/{process.pid}/status").read_text().splitlines()
             peak = max([peak, *(int(line.split()[1]) for line in status if line.startswith("VmHWM"))])
@@ -165,18 +262,45 @@ def seconds(run: Callable[[], Results], right: Results) -> float:
     return elapsed
 
 
-def race(name: str, program: str, path: Path, rounds: int) -> None:
-    right = command(program, path)
-    step = min(SLAB_ROWS, key=lambda rows: seconds(partial(slab_loop, path, rows), right))
-    runs = [partial(command, program, path), partial(whole_array, path), partial(slab_loop, path, step)]
+def race(name: str, words: list[str], rivals: dict[str, Callable[[], Results]], rounds: int) -> None:
+    right = command(words)
+    runs = [partial(command, words), *rivals.values()]
     times: list[list[float]] = [[] for _ in runs]
     for _ in range(rounds):
         for index in random.sample(range(len(runs)), len(runs)):
             times[index].append(seconds(runs[index], right))
-    own, whole, loop = map(statistics.median, times)
-    print(f"{name}: {own:.3f} s in {peak_megabytes(program, path):.0f} MB")
-    print(f"  speed-up over the whole array {whole / own:.1f}")
-    print(f"  speed-up over slabs of {step * ROW * 8 // 1024} KiB {loop / own:.2f}", flush=True)
+    own, *others = map(statistics.median, times)
+    print(f"{name}: {own:.3f} s in {peak_megabytes(words):.0f} MB")
+    for rival, other in zip(rivals, others, strict=True):
+        print(f"  speed-up over {rival} {other / own:.2f}", flush=True)
+
+
+def race_stats(program: str, path: Path, rows: int, rounds: int) -> None:
+    words = [program, "stats", str(path), "u", "--json"]
+    for name, write in (("one dataset", write_dataset), (f"{rows} blocks of {SIDE}^3", write_blocks)):
+        write(path, rows)
+        step = min(SLAB_ROWS, key=lambda count: seconds(partial(slab_loop, path, count), {}))
+        rivals: dict[str, Callable[[], Results]] = {
+            "the whole array": partial(whole_array, path),
+            f"slabs of {step * ROW * 8 // 1024} KiB": partial(slab_loop, path, step),
+        }
+        race(f"stats of {name}", words, rivals, rounds)
+
+
+def race_profile(program: str, path: Path, rows: int, rounds: int, refined: bool) -> None:
+    write_gas(path, rows * ROW // (2 * GAS_SIDE**3), refined)
+    step = min(SLAB_BLOCKS, key=lambda count: seconds(partial(numpy_profile, path, count), {}))
+    rivals: dict[str, Callable[[], Results]] = {
+        "the whole arrays": partial(numpy_profile, path, None),
+        f"slabs of {step} blocks": partial(numpy_profile, path, step),
+    }
+    if refined:
+        yt = importlib.import_module("yt")
+        yt.set_log_level("error")
+        rivals["yt"] = partial(yt_profile, yt, path)
+    line = f"t = mean(press / rho, weight = rho * volume, by = bins(radius, {SHELLS}, 0, 1))"
+    name = f"profile of {path.stat().st_size / 2**30:.2f} GiB on {'two levels' if refined else 'one level'}"
+    race(name, [program, "eval", str(path), "-e", line, "--json"], rivals, rounds)
 
 
 def main() -> None:
@@ -186,13 +310,16 @@ def main() -> None:
     parser.add_argument("blockfold")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--gib", type=float, default=2)
+    parser.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS[:2])
     arguments = parser.parse_args()
     rows = max(round(arguments.gib * 32), 1) * 1024
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "data.h5"
-        for name, write in (("one dataset", write_dataset), (f"{rows} blocks of {SIDE}^3", write_blocks)):
-            write(path, rows)
-            race(name, arguments.blockfold, path, arguments.rounds)
+        path = Path(folder) / "data.athdf"
+        for job in arguments.jobs:
+            if job == "stats":
+                race_stats(arguments.blockfold, path, rows, arguments.rounds)
+            else:
+                race_profile(arguments.blockfold, path, rows, arguments.rounds, job == "refined")
 
 
 if __name__ == "__main__":

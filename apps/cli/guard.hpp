@@ -27,7 +27,8 @@ void start_guard(char** argv);
 /// Names the file that is being read from now on.
 void blame(const std::string& path);
 
-/// While it is on, it blames a file, and limits this thread's processor time: to 5 s, and 1 s for each megabyte.
+/// While it is on, it blames a file, and limits this thread's processor time: to 5 s, and 1 s for each
+/// megabyte.
 void set_deadline(const std::string& path, bool is_on);
 
 /// A part of the work that the rest can do without. Nothing can be trusted after a fault, so one within a

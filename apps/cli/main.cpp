@@ -41,11 +41,9 @@ int run(const apps::World& world, int argc, char** argv) {
   if (const auto status = cli::parse(argc, argv, version(), world.is_first(), options)) return *status;
   const Kokkos::ScopeGuard kokkos(world.kokkos_settings());
   cli::start_guard(world.ranks.size() == 1 ? argv : nullptr);
-  const std::map<std::string, int (*)(const cli::Run&)> commands{{"list", cli::list}, {"eval", cli::eval},
-                                                                 {"stats", cli::stats},
-                                                                 {"profile", cli::profile},
-                                                                 {"histogram", cli::histogram},
-                                                                 {"diff", cli::diff}};
+  const std::map<std::string, int (*)(const cli::Run&)> commands{
+      {"list", cli::list},       {"eval", cli::eval},           {"stats", cli::stats},
+      {"profile", cli::profile}, {"histogram", cli::histogram}, {"diff", cli::diff}};
   const auto command = commands.at(options.command);
   const cli::Run given{std::move(options), world.ranks, world.threads()};
   try {

@@ -59,7 +59,8 @@ Bounds to_bounds(const std::string& text, bool by_index) {
 void check_condition(const std::string& text) {
   const std::string bare = trimmed(text);
   const std::size_t sign = bare.find_first_of("<>=(");
-  if (sign == std::string::npos || (sign == 0 && bare[0] != '(') || bare.find_last_of("<>=") + 1 == bare.size())
+  if (sign == std::string::npos || (sign == 0 && bare[0] != '(') ||
+      bare.find_last_of("<>=") + 1 == bare.size())
     throw std::runtime_error("--where " + text + ": expected a condition such as 'density>2', in quotes");
 }
 
@@ -80,8 +81,10 @@ double to_tolerance(const std::string& text) {
 
 blockfold::Geometry to_geometry(const std::string& name) {
   using enum blockfold::Geometry;
-  const std::map<std::string, blockfold::Geometry> known{
-      {"cartesian", cartesian}, {"cylindrical", cylindrical}, {"cylindrical_rz", cylindrical_rz}, {"spherical", spherical}};
+  const std::map<std::string, blockfold::Geometry> known{{"cartesian", cartesian},
+                                                         {"cylindrical", cylindrical},
+                                                         {"cylindrical_rz", cylindrical_rz},
+                                                         {"spherical", spherical}};
   if (const auto found = known.find(name); found != known.end()) return found->second;
   throw std::runtime_error("--geometry " + name +
                            ": expected cartesian, cylindrical, cylindrical_rz or spherical");
@@ -200,7 +203,8 @@ class Parser {
     add_fields(command, help);
     add_repeated(command, "--where", options_->conditions, "'FIELD>X'",
                  "Only cells that meet this, or any other condition");
-    command->add_option("--weight", options_->weight, "A field or an expression that weighs each cell")->type_name("FIELD");
+    command->add_option("--weight", options_->weight, "A field or an expression that weighs each cell")
+        ->type_name("FIELD");
     command->add_flag("--skip-nan", options_->skip_nan, "Leave out cells that are NaN");
     return command;
   }
@@ -214,7 +218,8 @@ class Parser {
     command->add_option("files", words_.rest, "More files");
     add_repeated(command, "-e,--line", options_->lines, "'NAME = ...'", "A definition");
     add_repeated(command, "-f,--text", options_->text_files, "FILE", "A file of definitions, one to a line");
-    command->add_option("-o,--output", options_->destination, "Write the results to this HDF5 file")->type_name("FILE");
+    command->add_option("-o,--output", options_->destination, "Write the results to this HDF5 file")
+        ->type_name("FILE");
     add_bounds(command);
   }
 
@@ -224,7 +229,7 @@ class Parser {
                       "blockfold stats snapshot.h5\n"
                       "  blockfold stats out.*.athdf dens Etot --keys integral,max --csv\n"
                       "  blockfold stats snapshot.h5 'pressure / density' --weight 'density * volume'\n"
-"  blockfold stats snapshot.h5 pressure --region x=0:0.5 --where 'density>2'",
+                      "  blockfold stats snapshot.h5 pressure --region x=0:0.5 --where 'density>2'",
                       "More files, and fields or expressions; by default all the fields");
     add_repeated(command, "--keys", options_->keys, "KEY,...", "The results to print, or all")
         ->delimiter(',');
@@ -268,7 +273,9 @@ class Parser {
     options.files = {as_typed(words_.first)};
     if (options.command == "diff") options.files.push_back(as_typed(words_.second));
     for (std::string& name : options.fields) name = as_typed(name);
-    std::vector<std::string>& rest = options.command == "stats" ? options.words : options.command == "eval" ? options.files : options.fields;
+    std::vector<std::string>& rest = options.command == "stats"  ? options.words
+                                     : options.command == "eval" ? options.files
+                                                                 : options.fields;
     for (const std::string& word : words_.rest) rest.push_back(as_typed(word));
     options.weight = as_typed(options.weight);
     if (options.command == "eval" && options.lines.empty() && options.text_files.empty())

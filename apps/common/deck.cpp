@@ -75,7 +75,8 @@ struct Deck::Contents {
     if (equals == std::string::npos) throw std::runtime_error("--set " + setting + ": expected KEY=VALUE");
     const std::string key = trimmed(setting.substr(0, equals));
     if (std::ranges::find(known, key) == known.end())
-      throw std::runtime_error("--set " + setting + ": unknown key " + key + blockfold::suggest_nearest(key, known));
+      throw std::runtime_error("--set " + setting + ": unknown key " + key +
+                               blockfold::suggest_nearest(key, known));
     Override& given = overrides[key];
     given.text = trimmed(setting.substr(equals + 1));
     try {

@@ -28,7 +28,8 @@ void report(const std::string& path, const std::string& density) {
   };
   stream(file, {density}, add, options);
 
-  std::printf("mass %g, and %g from the cells\n", results["mass"].value(), std::reduce(masses.begin(), masses.end()));
+  std::printf("mass %g, and %g from the cells\n", results["mass"].value(),
+              std::reduce(masses.begin(), masses.end()));
 }
 
 }  // namespace

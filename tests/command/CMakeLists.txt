@@ -4,7 +4,7 @@ set(BLOCKFOLD_REFERENCE_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
 add_executable(write_samples ../io/write_samples.cpp)
 blockfold_own_target(write_samples)
 target_include_directories(write_samples PRIVATE ..)
-target_link_libraries(write_samples PRIVATE blockfold::diagnostics blockfold::hdf5 GTest::gtest)
+target_link_libraries(write_samples PRIVATE blockfold_diagnostics blockfold::hdf5 GTest::gtest)
 target_compile_options(write_samples PRIVATE -O0)
 
 list(APPEND test_environment BLOCKFOLD=$<TARGET_FILE:blockfold-cli> WRITE_SAMPLES=$<TARGET_FILE:write_samples>

@@ -1,6 +1,9 @@
 #include <cstdio>
+#include <fstream>
+#include <string>
 
 #include <blockfold/blockfold.hpp>
+#include <blockfold/diagnostics.hpp>
 
 #include "io/sample.hpp"
 

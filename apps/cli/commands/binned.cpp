@@ -52,7 +52,8 @@ Range range_of(const Run& run, const std::function<Range()>& found) {
           std::isfinite(given.upper) ? range.upper : std::min(range.upper + room, most)};
 }
 
-int print_plots(const Run& run, bool bars, const std::function<Plot(const Source&, const Quantity&)>& plot_of) {
+int print_plots(const Run& run, bool bars,
+                const std::function<Plot(const Source&, const Quantity&)>& plot_of) {
   if (run.options.logarithmic && run.options.range &&
       (run.options.range->upper <= 0 ||
        (std::isfinite(run.options.range->lower) && run.options.range->lower <= 0)))
@@ -83,8 +84,8 @@ int print_plots(const Run& run, bool bars, const std::function<Plot(const Source
   if (run.options.output == Output::json) {
     print(run, Value::object({{"fields", Value::object(by_name)}}).json + '\n');
   } else if (run.options.output == Output::csv) {
-    print(run, as_csv(rows, {"field", "lower", "upper", "count", "weight", "min", "max", "mean", "volume", "integral",
-                             "volume_mean"}));
+    print(run, as_csv(rows, {"field", "lower", "upper", "count", "weight", "min", "max", "mean", "volume",
+                             "integral", "volume_mean"}));
   } else {
     print(run, tables);
   }

@@ -25,6 +25,7 @@ struct Plot {
 Range range_of(const Run& run, const std::function<Range()>& found);
 
 /// Prints `plot_of` each chosen field: with bars from zero, or else with a mark for each row.
-int print_plots(const Run& run, bool bars, const std::function<Plot(const Source&, const Quantity&)>& plot_of);
+int print_plots(const Run& run, bool bars,
+                const std::function<Plot(const Source&, const Quantity&)>& plot_of);
 
 }  // namespace cli

@@ -26,7 +26,8 @@ std::vector<std::string> all_fields(const Run& run, const Source& source) {
     const bool has_failed = found != nullptr && !found->failure.empty();
     if (found != nullptr && !has_failed && !found->problem.empty()) {
       remarks.push_back(source.path() + ": " + name + " " + found->problem + ", and is passed over");
-    } else if (std::string why = has_failed ? "" : misfit(run, source, source.field(name).name); !why.empty()) {
+    } else if (std::string why = has_failed ? "" : misfit(run, source, source.field(name).name);
+               !why.empty()) {
       if (first_misfit.empty()) first_misfit = why;
       remarks.push_back(why.append("; ").append(name).append(" is passed over"));
     } else {
@@ -87,11 +88,13 @@ Source open_source(const Run& run, const std::string& path) {
 
 formats::StreamOptions stream_options(const Run& run, const std::string& label) {
   const auto progress = std::make_shared<apps::Progress>(run.is_first(), label);
-  return {run.options.bounds, run.options.trust_volumes, run.threads, [progress](double share) { progress->show(share); }};
+  return {run.options.bounds, run.options.trust_volumes, run.threads,
+          [progress](double share) { progress->show(share); }};
 }
 
 std::vector<std::string> chosen_names(const Run& run, const Source& source) {
-  // Every name is looked up before any work. This is outside a collective, which would cut a long message short.
+  // Every name is looked up before any work. This is outside a collective, which would cut a long message
+  // short.
   std::vector<std::string> names;
   for (const std::string& word : run.options.fields) {
     if (source.find(word) == nullptr) const Quantity checked(source, {word});
@@ -107,21 +110,25 @@ std::vector<std::string> chosen_names(const Run& run, const Source& source) {
 std::string misfit(const Run& run, const Source& source, const std::string& name) {
   try {
     const Quantity quantity(source, query_of(run.options, name), stream_options(run));
-    if (!run.options.along.empty() && run.options.along != "radius") source.axis_named(quantity.cells(), run.options.along);
+    if (!run.options.along.empty() && run.options.along != "radius")
+      source.axis_named(quantity.cells(), run.options.along);
     return "";
   } catch (const blockfold::Error& error) {
     const std::string message = error.what();
-    return dynamic_cast<const formats::TextError*>(&error) != nullptr ? message.substr(0, message.find('\n')) : message;
+    return dynamic_cast<const formats::TextError*>(&error) != nullptr ? message.substr(0, message.find('\n'))
+                                                                      : message;
   }
 }
 
-bool for_each_quantity(const Run& run, const Source& source, const std::vector<std::string>& names, std::set<std::string>& doubts,
+bool for_each_quantity(const Run& run, const Source& source, const std::vector<std::string>& names,
+                       std::set<std::string>& doubts,
                        const std::function<void(const std::string&, const Quantity&)>& work) {
   bool all = true;
   for (const std::string& name : names) {
     all &= attempt(run, source.path() + '\n' + name, [&] {
       if (const Field* const field = source.find(name)) source.check_readable(*field);
-      const Quantity quantity(source, query_of(run.options, name), stream_options(run, source.path() + ": " + name));
+      const Quantity quantity(source, query_of(run.options, name),
+                              stream_options(run, source.path() + ": " + name));
       const Grid& grid = *quantity.cells().grid;
       if (grid.is_mesh && !has_volumes(run, grid)) doubts.insert(grid.doubt);
       if (!grid.is_mesh && !run.options.keys.empty()) doubts.insert("a plain array has no geometry");

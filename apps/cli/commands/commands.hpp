@@ -54,9 +54,10 @@ std::vector<std::string> chosen_names(const Run& run, const Source& source);
 /// Why the options cannot apply to a field, or "".
 std::string misfit(const Run& run, const Source& source, const std::string& name);
 
-/// Attempts `work(name, quantity)` for each name, and returns whether it was done for all. It adds to `doubts`
-/// why any have no results by volume.
-bool for_each_quantity(const Run& run, const Source& source, const std::vector<std::string>& names, std::set<std::string>& doubts,
+/// Attempts `work(name, quantity)` for each name, and returns whether it was done for all. It adds to
+/// `doubts` why any have no results by volume.
+bool for_each_quantity(const Run& run, const Source& source, const std::vector<std::string>& names,
+                       std::set<std::string>& doubts,
                        const std::function<void(const std::string&, const Quantity&)>& work);
 
 bool has_volumes(const Run& run, const Grid& grid);

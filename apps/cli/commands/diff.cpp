@@ -132,10 +132,10 @@ class Diff {
         return compare_whole(first, reference);
       // A field that lacks an axis of the selection is compared whole.
       Run run = *run_;
-      if (!misfit(run, first_, name).empty() ||
-          !misfit(run, reference_, reference.field->name).empty())
+      if (!misfit(run, first_, name).empty() || !misfit(run, reference_, reference.field->name).empty())
         run.options.bounds.clear();
-      const Comparison comparison = compare_fields(first, reference, tolerance_, stream_options(run, first_.path() + ": " + name));
+      const Comparison comparison =
+          compare_fields(first, reference, tolerance_, stream_options(run, first_.path() + ": " + name));
       chose_nothing = comparison.mismatch.empty() && comparison.count == 0 && !run.options.bounds.empty() &&
                       first.field->cells() > 0;
       add(name, comparison);

@@ -52,7 +52,8 @@ void check_destination(const Options& options) {
   for (const auto* const inputs : {&options.files, &options.text_files}) {
     for (const std::string& path : *inputs) {
       if (std::error_code error; std::filesystem::equivalent(path, options.destination, error))
-        throw std::runtime_error("--output " + options.destination + ": it would replace a file that is read");
+        throw std::runtime_error("--output " + options.destination +
+                                 ": it would replace a file that is read");
     }
   }
 }
@@ -64,7 +65,8 @@ std::vector<std::string> axes_of(const Source& source, const blockfold::Diagnost
     if (const Field* const field = source.find(name)) grid = field->grid.get();
   }
   std::vector<std::string> names;
-  for (int axis = 0; grid != nullptr && axis < grid->rank(); ++axis) names.push_back(grid->name_in_text(axis));
+  for (int axis = 0; grid != nullptr && axis < grid->rank(); ++axis)
+    names.push_back(grid->name_in_text(axis));
   return names;
 }
 

@@ -30,8 +30,9 @@ Plot histogram_of(const Run& run, const Quantity& quantity) {
 }  // namespace
 
 int histogram(const Run& run) {
-  return print_plots(run, true,
-                     [&](const Source& /*source*/, const Quantity& quantity) { return histogram_of(run, quantity); });
+  return print_plots(run, true, [&](const Source& /*source*/, const Quantity& quantity) {
+    return histogram_of(run, quantity);
+  });
 }
 
 }  // namespace cli

@@ -44,9 +44,11 @@ Row describe_field(const Field& field) {
   Row row{{"type", field.type.empty() ? Value() : Value::text(field.type)},
           {"shape", Value::integers(field.sizes)}};
   // A file may declare more than can be counted.
-  if (formats::cells_in(field.sizes) < (std::int64_t{1} << 62) / std::max<std::int64_t>(field.grid->blocks(), 1))
+  if (formats::cells_in(field.sizes) <
+      (std::int64_t{1} << 62) / std::max<std::int64_t>(field.grid->blocks(), 1))
     row.emplace_back("cells", Value::integer(field.cells()));
-  if (field.ghosts != formats::Shape(field.ghosts.size())) row.emplace_back("ghosts", Value::integers(field.ghosts));
+  if (field.ghosts != formats::Shape(field.ghosts.size()))
+    row.emplace_back("ghosts", Value::integers(field.ghosts));
   const formats::Packing& packing = field.packing;
   const bool is_packed = packing.is_scaled() || packing.is_unsigned;
   const std::string remark = !field.problem.empty()     ? field.problem

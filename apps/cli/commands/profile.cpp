@@ -44,7 +44,8 @@ class Abscissa {
     for (int axis = 0; axis < grid_->rank(); ++axis) {
       if (!centre_[axis]) continue;
       if (!is_radius_) return Quantity::coordinate(axis);
-      squares += fmt::format("{}(({} - {}) / {})^2", squares.empty() ? "" : " + ", Quantity::coordinate(axis), *centre_[axis], unit_);
+      squares += fmt::format("{}(({} - {}) / {})^2", squares.empty() ? "" : " + ", Quantity::coordinate(axis),
+                             *centre_[axis], unit_);
     }
     return squares.empty() ? "0" : fmt::format("sqrt({}) * {}", squares, unit_);
   }
@@ -141,8 +142,9 @@ Plot profile_of(const Run& run, const Source& source, const Quantity& quantity) 
 }  // namespace
 
 int profile(const Run& run) {
-  return print_plots(run, false,
-                     [&](const Source& source, const Quantity& quantity) { return profile_of(run, source, quantity); });
+  return print_plots(run, false, [&](const Source& source, const Quantity& quantity) {
+    return profile_of(run, source, quantity);
+  });
 }
 
 }  // namespace cli

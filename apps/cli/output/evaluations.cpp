@@ -50,7 +50,8 @@ std::string json_at(const Evaluation& evaluation, const Diagnostic& result, std:
       .json;
 }
 
-void put_list(std::int64_t count, const std::function<void(std::int64_t)>& put_item, const char* between = ", ") {
+void put_list(std::int64_t count, const std::function<void(std::int64_t)>& put_item,
+              const char* between = ", ") {
   put("[");
   for (std::int64_t item = 0; item < count; ++item) {
     if (item > 0) put(between);
@@ -69,7 +70,8 @@ void put_json_table(const Evaluation& evaluation, const Diagnostic& table, const
   put_list(std::ssize(axes), [&](std::int64_t axis) { put(Value::text(axes[axis].key).json); });
   put_key("kinds");
   constexpr std::array kinds{R"("bins")", R"("logbins")", R"("cells")"};
-  put_list(std::ssize(axes), [&](std::int64_t axis) { put(kinds[static_cast<std::size_t>(axes[axis].kind)]); });
+  put_list(std::ssize(axes),
+           [&](std::int64_t axis) { put(kinds[static_cast<std::size_t>(axes[axis].kind)]); });
   put_key("edges");
   put_list(std::ssize(axes), [&](std::int64_t axis) {
     put_list(axes[axis].bins + 1, [&](std::int64_t edge) { put(Value::real(axes[axis].edges[edge]).json); });
@@ -109,7 +111,8 @@ void put_json(const Evaluation& evaluation, bool names_file) {
   if (evaluation.results.time) put(R"(  "time": )" + Value::real(*evaluation.results.time).json + ",\n");
   put(R"(  "results": {)");
   for (const Diagnostic& result : evaluation.results) {
-    put((&result == evaluation.results.all.data() ? "\n    " : ",\n    ") + Value::text(result.name).json + ": ");
+    put((&result == evaluation.results.all.data() ? "\n    " : ",\n    ") + Value::text(result.name).json +
+        ": ");
     if (result.is_table()) {
       put_json_table(evaluation, result, "    ");
     } else {
@@ -141,9 +144,11 @@ struct Sheet {
   /// An entry outside the bins has a row only if it shows that some cell went there.
   bool has_row(std::int64_t entry) const {
     bool is_inside = true;
-    for (std::size_t axis = 0; axis < axes().size(); ++axis) is_inside = is_inside && bin_of(entry, axis) < axes()[axis].bins;
+    for (std::size_t axis = 0; axis < axes().size(); ++axis)
+      is_inside = is_inside && bin_of(entry, axis) < axes()[axis].bins;
     return is_inside || std::ranges::any_of(results, [&](const Diagnostic* result) {
-             return !result->values.empty() && std::isfinite(result->values[entry]) && result->values[entry] != 0;
+             return !result->values.empty() && std::isfinite(result->values[entry]) &&
+                    result->values[entry] != 0;
            });
   }
 
@@ -163,7 +168,8 @@ struct Sheet {
   void add_result(Line& line, const Diagnostic& result, std::int64_t entry) const {
     const bool is_here = std::ranges::count(results, &result) > 0;
     line.push_back(is_here ? value_at(result, entry) : Value());
-    if (result.kind == Kind::place) line.push_back(is_here ? position_of(*evaluation, result.places[entry]) : Value());
+    if (result.kind == Kind::place)
+      line.push_back(is_here ? position_of(*evaluation, result.places[entry]) : Value());
   }
 };
 
@@ -179,17 +185,22 @@ std::vector<Sheet> sheets_of(const Evaluation& evaluation) {
   };
   std::vector<Sheet> sheets;
   for (const Diagnostic& result : evaluation.results) {
-    auto sheet = std::ranges::find_if(sheets, [&](const Sheet& one) { return std::ranges::equal(one.axes(), result.axes, same); });
-    if (sheet == sheets.end()) sheet = sheets.insert(result.is_table() ? sheets.end() : sheets.begin(), {&evaluation, {}});
+    auto sheet = std::ranges::find_if(
+        sheets, [&](const Sheet& one) { return std::ranges::equal(one.axes(), result.axes, same); });
+    if (sheet == sheets.end())
+      sheet = sheets.insert(result.is_table() ? sheets.end() : sheets.begin(), {&evaluation, {}});
     sheet->results.push_back(&result);
   }
   return sheets;
 }
 
-Value time_of(const Evaluation& evaluation) { return evaluation.results.time ? Value::real(*evaluation.results.time) : Value(); }
+Value time_of(const Evaluation& evaluation) {
+  return evaluation.results.time ? Value::real(*evaluation.results.time) : Value();
+}
 
 void put_csv(const std::vector<Evaluation>& evaluations, bool names_files) {
-  const bool has_times = std::ranges::any_of(evaluations, [](const Evaluation& one) { return one.results.time.has_value(); });
+  const bool has_times =
+      std::ranges::any_of(evaluations, [](const Evaluation& one) { return one.results.time.has_value(); });
   const auto put_line = [](const Line& line) {
     for (const Value& value : line) put((&value == line.data() ? "" : ",") + value.csv);
     put("\n");
@@ -221,7 +232,8 @@ void put_csv(const std::vector<Evaluation>& evaluations, bool names_files) {
   }
 }
 
-/// `make(number)` gives each line twice, first for the widths. An empty line is left out. The first is the heading.
+/// `make(number)` gives each line twice, first for the widths. An empty line is left out. The first is the
+/// heading.
 void put_aligned(std::int64_t count, const std::function<Line(std::int64_t)>& make) {
   Columns columns;
   for (std::int64_t number = 0; number < count; ++number) columns.fit(make(number), number > 0);
@@ -253,7 +265,8 @@ void put_sheet(const Sheet& sheet) {
   put_aligned(sheet.entries() + 1, [&](std::int64_t number) {
     Line line;
     if (number == 0) {
-      for (const DiagnosticAxis& axis : sheet.axes()) line.insert(line.end(), {Value::text(axis.key + " from"), Value::text("to")});
+      for (const DiagnosticAxis& axis : sheet.axes())
+        line.insert(line.end(), {Value::text(axis.key + " from"), Value::text("to")});
       for (const Diagnostic* const result : sheet.results) add_heading(line, *result);
     } else if (sheet.has_row(number - 1)) {
       sheet.add_edges(line, number - 1);

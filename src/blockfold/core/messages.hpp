@@ -45,7 +45,8 @@ inline std::string printable(std::string_view text) {
   while (!text.empty()) {
     const std::size_t length = detail::printable_length(text);
     const auto byte = static_cast<unsigned char>(text[0]);
-    safe += length > 0 ? std::string(text.substr(0, length)) : std::string{'\\', 'x', digits[byte / 16], digits[byte % 16]};
+    safe += length > 0 ? std::string(text.substr(0, length))
+                       : std::string{'\\', 'x', digits[byte / 16], digits[byte % 16]};
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return safe;

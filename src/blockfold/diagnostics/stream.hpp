@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <blockfold/core/ranks.hpp>
@@ -38,6 +39,9 @@ struct StreamLayout {
   Geometry geometry = Geometry::cartesian;
   /// Why the cells have no volumes, as the end of an error message. It is empty if they have.
   std::string no_volumes{};
+  /// The number of each variable that may lack values, and that of another which is 0 where it does. A
+  /// reduction leaves out the cells in which one of its own variables has no value.
+  std::vector<std::pair<int, int>> presence{};
 };
 
 /// A box of cells in one block, with the last index fastest. Nothing is kept of it after `add`.

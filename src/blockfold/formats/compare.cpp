@@ -27,8 +27,8 @@ Real distance_between(Real a, Real b) {
 
 template <class Real>
 bool is_tolerated(Real distance, Real reference, const Tolerance& tolerance) {
-  return distance == 0 ||
-         (std::isfinite(distance) && distance <= tolerance.absolute + tolerance.relative * std::fabs(reference));
+  return distance == 0 || (std::isfinite(distance) &&
+                           distance <= tolerance.absolute + tolerance.relative * std::fabs(reference));
 }
 
 /// One thread's.
@@ -39,7 +39,8 @@ struct Room {
 };
 
 /// Replaces a column's values by their distances from the room's.
-void subtract(Column& own, Room& room, std::int64_t count, bool is_reference, const Tolerance& tolerance, Numbers result) {
+void subtract(Column& own, Room& room, std::int64_t count, bool is_reference, const Tolerance& tolerance,
+              Numbers result) {
   const Column& other = room.other.column;
   const bool are_doubles = own.has_only_doubles() && other.has_only_doubles();
   double* const beyond = room.beyond.room_for(count);
@@ -81,8 +82,10 @@ Comparison compare_stored(const Stored& first, const Stored& reference, const To
 
 }  // namespace
 
-Comparison compare_fields(const Side& first, const Side& reference, const Tolerance& tolerance, const StreamOptions& options) {
-  for (const Side& side : {first, reference}) side.source->check_readable(side.source->field(side.field->name));
+Comparison compare_fields(const Side& first, const Side& reference, const Tolerance& tolerance,
+                          const StreamOptions& options) {
+  for (const Side& side : {first, reference})
+    side.source->check_readable(side.source->field(side.field->name));
   // Small blocks are cheap to gather into a large one's pieces, but each would decode a large one's chunk
   // again.
   const bool by_reference = cells_in(reference.field->sizes) > cells_in(first.field->sizes);
@@ -111,7 +114,9 @@ Comparison compare_fields(const Side& first, const Side& reference, const Tolera
     counterpart->read(batch, rooms[worker].other);
     subtract(column, rooms[worker], batch.size, by_reference, tolerance, numbers);
   };
-  const Subject subject(*leader.source, {.model = &own, .missing = Missing::kept_if_stored, .transform = transform}, numbers, options);
+  const Subject subject(*leader.source,
+                        {.model = &own, .missing = Missing::kept_if_stored, .transform = transform}, numbers,
+                        options);
   Request request(subject);
   const auto is_beyond = [&](const Computation& cells) { return rooms[cells.worker].beyond.data(); };
   request.add("beyond", "count", "", {.where = request.derive("verdict", is_beyond)});
@@ -127,7 +132,9 @@ Comparison compare_datasets(const Side& first, const Side& reference, const Tole
   Comparison comparison;
   first.source->ranks().together([&] {
     const hdf5::Quiet quiet;
-    const auto open = [](const Side& side) { return Stored::dataset(input_of(*side.source).file(), side.field->dataset); };
+    const auto open = [](const Side& side) {
+      return Stored::dataset(input_of(*side.source).file(), side.field->dataset);
+    };
     comparison = compare_stored(open(first), open(reference), tolerance);
   });
   if (comparison.mismatch.empty() && first.field->grid->is_mesh && reference.field->grid->is_mesh)
@@ -161,17 +168,19 @@ std::set<Attribute> numeric_attributes(const Source& source) {
   for (const auto& [path, kind] : objects) {
     if (kind == Object::Kind::external_link || unreadable.contains(path)) continue;
     for (const std::string& name : attributes_of(file, path)) {
-      if (is_dimension_attribute(name) || (unpacked.contains(path) && contents.is_applied(name)))
-        continue;
+      if (is_dimension_attribute(name) || (unpacked.contains(path) && contents.is_applied(name))) continue;
       if (RecordType(Stored::attribute(file, path, name).type()).has_numbers()) found.emplace(path, name);
     }
   }
   return found;
 }
 
-Comparison compare_attributes(const Source& first, const Source& reference, const Attribute& attribute, const Tolerance& tolerance) {
+Comparison compare_attributes(const Source& first, const Source& reference, const Attribute& attribute,
+                              const Tolerance& tolerance) {
   const hdf5::Quiet quiet;
-  const auto open = [&](const Source& source) { return Stored::attribute(input_of(source).file(), attribute.first, attribute.second); };
+  const auto open = [&](const Source& source) {
+    return Stored::attribute(input_of(source).file(), attribute.first, attribute.second);
+  };
   return compare_stored(open(first), open(reference), tolerance);
 }
 

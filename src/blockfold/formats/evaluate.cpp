@@ -35,7 +35,8 @@ std::string without_call(const Error& error) {
 
 }  // namespace
 
-TextError::TextError(const std::string& path, const Error& error) : Error((path.empty() ? "" : path + ": ") + without_call(error)) {}
+TextError::TextError(const std::string& path, const Error& error)
+    : Error((path.empty() ? "" : path + ": ") + without_call(error)) {}
 
 DiagnosticResults evaluate(const Source& source, const DiagnosticText& text, const StreamOptions& options) {
   Supply supply{.missing = detail::Missing::marked, .has_letters = true};
@@ -48,7 +49,8 @@ DiagnosticResults evaluate(const Source& source, const DiagnosticText& text, con
   supply.model = models[0];
   // `integral` uses this without naming it.
   const Field* const volume = source.find("volume");
-  if (volume != nullptr && volume->is_reducible() && volume->has_cells_of(*supply.model) && !supply.has("volume"))
+  if (volume != nullptr && volume->is_reducible() && volume->has_cells_of(*supply.model) &&
+      !supply.has("volume"))
     supply.variables.push_back({"volume", volume});
   add_presence(supply);
   supply.add_unread_names(source);

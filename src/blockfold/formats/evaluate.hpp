@@ -19,6 +19,7 @@ class TextError : public Error {
 /// Collective. Evaluates diagnostics on a file, as a stream. The variables are its fields, and those that the
 /// text uses must have the same cells. Each reduction leaves out the cells in which one of its own fields has
 /// no value. On a snapshot the results have the bits that `Diagnostics` gave in the run.
-DiagnosticResults evaluate(const Source& source, const DiagnosticText& text, const StreamOptions& options = {});
+DiagnosticResults evaluate(const Source& source, const DiagnosticText& text,
+                           const StreamOptions& options = {});
 
 }  // namespace blockfold::formats

@@ -23,7 +23,8 @@ Grid Grid::of_array(const Shape& sizes) {
 
 std::string Grid::name_in_text(int axis) const {
   if (is_mesh) return axes[axis].name;
-  return rank() - axis <= 3 ? coordinates_of(Geometry::cartesian, 3)[3 - rank() + axis].name : "axis" + std::to_string(axis);
+  return rank() - axis <= 3 ? coordinates_of(Geometry::cartesian, 3)[3 - rank() + axis].name
+                            : "axis" + std::to_string(axis);
 }
 
 bool Grid::is_left_out(std::int64_t block) const {

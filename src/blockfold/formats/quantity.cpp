@@ -96,7 +96,8 @@ Range Quantity::finite_range(bool positive) const {
   Request request(*subject_);
   const std::string usable = "abs(" + part::value + ") <= " + literal(std::numeric_limits<double>::max()) +
                              (positive ? " and " + part::value + " > 0" : "");
-  for (const char* const extreme : {"min", "max"}) request.add(extreme, extreme, part::value, {.where = usable});
+  for (const char* const extreme : {"min", "max"})
+    request.add(extreme, extreme, part::value, {.where = usable});
   request.evaluate();
   return {request["min"].value(), request["max"].value()};
 }

@@ -31,7 +31,8 @@ struct Query {
   std::string value;
   /// If it is not empty, it weighs the sums, means, deviations and norms that are not by volume.
   std::string weight{};
-  /// All must hold. In "FIELD > NUMBER", with any comparison, the number is rounded as the field's values were.
+  /// All must hold. In "FIELD > NUMBER", with any comparison, the number is rounded as the field's values
+  /// were.
   std::vector<std::string> where{};
   /// Whether to leave out the cells in which the value or the weight is NaN.
   bool skip_nan = false;

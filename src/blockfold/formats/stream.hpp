@@ -41,7 +41,9 @@ struct StreamOptions {
   /// Every worker's number is below this.
   int workers() const;
 
-  bool has_volumes(const Grid& grid) const { return grid.has_factors && (grid.doubt.empty() || trust_volumes); }
+  bool has_volumes(const Grid& grid) const {
+    return grid.has_factors && (grid.doubt.empty() || trust_volumes);
+  }
 };
 
 /// A box of cells in one block. A cell goes by its place among the piece's values.

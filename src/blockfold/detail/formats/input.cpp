@@ -59,7 +59,8 @@ void add_other_datasets(const File& file, Catalogue& contents) {
 
 }  // namespace
 
-Input::Input(const std::string& path, OpenOptions options) : options_(std::move(options)), file_(open_file(path, options_)) {
+Input::Input(const std::string& path, OpenOptions options)
+    : options_(std::move(options)), file_(open_file(path, options_)) {
   const Watch watch(options_);
   try {
     if (!options_.plain) format_ = format_of(file_);

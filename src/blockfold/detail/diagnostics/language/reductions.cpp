@@ -4,6 +4,8 @@
 #include <limits>
 #include <vector>
 
+#include <blockfold/detail/diagnostics/language/presence.hpp>
+
 namespace blockfold::detail::diagnostics {
 namespace {
 
@@ -137,7 +139,7 @@ std::vector<int> leaves_of(Graph& graph, const Reducer& reducer, const Arguments
 std::span<const Reducer> reducers() { return all_reducers; }
 
 int add_reduction(Graph& graph, const Reducer& reducer, const Arguments& arguments) {
-  return graph.reduction({reducer.formula, leaves_of(graph, reducer, arguments), arguments.share});
+  return graph.reduction({reducer.formula, leaves_of(graph, reducer, where_present(graph, arguments)), arguments.share});
 }
 
 }  // namespace blockfold::detail::diagnostics

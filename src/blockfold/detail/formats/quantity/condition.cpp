@@ -20,7 +20,8 @@ std::function<const double*(const Computation&)> test(double real, long double w
     double* const met = cells.room;
     const std::int64_t count = cells.batch.size;
     if (cells.column->has_only_doubles()) {
-      for (std::int64_t index = 0; index < count; ++index) met[index] = Compare()(values[index], real) ? 1 : 0;
+      for (std::int64_t index = 0; index < count; ++index)
+        met[index] = Compare()(values[index], real) ? 1 : 0;
     } else {
       for (std::int64_t index = 0; index < count; ++index)
         met[index] = Compare()(cells.column->exact(index), wide) ? 1 : 0;
@@ -34,7 +35,8 @@ std::function<const double*(const Computation&)> test(double real, long double w
 std::optional<Condition> Condition::parse(const std::string& text) {
   const std::size_t end = text.find_last_of("<>=") + 1;
   if (end < 2) return std::nullopt;
-  const std::size_t begin = text[end - 1] == '=' && text.find_first_of("<>=!", end - 2) == end - 2 ? end - 2 : end - 1;
+  const std::size_t begin =
+      text[end - 1] == '=' && text.find_first_of("<>=!", end - 2) == end - 2 ? end - 2 : end - 1;
   const std::string number = trimmed(text.substr(end));
   char* stop = nullptr;
   const double real = std::strtod(number.c_str(), &stop);

@@ -14,7 +14,8 @@ constexpr std::uint64_t normal = std::uint64_t{1} << 52U;
 template <class Value>
 std::string derive(Request& request, const std::string& name, const Value& value) {
   return request.derive(name, [value](const Computation& cells) {
-    for (std::int64_t index = 0; index < cells.batch.size; ++index) cells.room[index] = value(*cells.column, index);
+    for (std::int64_t index = 0; index < cells.batch.size; ++index)
+      cells.room[index] = value(*cells.column, index);
     return cells.room;
   });
 }
@@ -33,19 +34,23 @@ std::uint64_t from_key(double key) {
 }  // namespace
 
 std::string remainders(Request& request) {
-  return derive(request, "remainder", [](const Column& column, std::int64_t index) { return column.remainder(index); });
+  return derive(request, "remainder",
+                [](const Column& column, std::int64_t index) { return column.remainder(index); });
 }
 
 IntegerSums::IntegerSums(Request& request, std::int64_t count)
-    : request_(&request), bits_(std::max(53 - static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count))), 1)) {
+    : request_(&request),
+      bits_(std::max(53 - static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count))), 1)) {
   for (int shift = 0; shift < 64; shift += bits_) {
     const auto limb_of = [shift, ones = (Wide{1} << bits_) - 1](const Column& column, std::int64_t index) {
       const Wide cell = column.integer(index);
-      const auto size = static_cast<double>(static_cast<std::int64_t>((cell < 0 ? -cell : cell) >> shift & ones));
+      const auto size =
+          static_cast<double>(static_cast<std::int64_t>((cell < 0 ? -cell : cell) >> shift & ones));
       return cell < 0 ? -size : size;
     };
     const std::string limb = derive(request, "limb " + std::to_string(shift), limb_of);
-    for (const std::string reduction : {"sum", "l1"}) request.add(reduction + std::to_string(shift), reduction, limb);
+    for (const std::string reduction : {"sum", "l1"})
+      request.add(reduction + std::to_string(shift), reduction, limb);
   }
 }
 
@@ -61,10 +66,12 @@ IntegerExtreme::IntegerExtreme(Request& request, std::string reduction, bool is_
   const auto rank_of = [lowest = lowest_](const Column& column, std::int64_t index) {
     return static_cast<std::uint64_t>(column.integer(index) - lowest);
   };
-  const std::string is_upper = derive(
-      request, "half", [=](const Column& column, std::int64_t index) { return rank_of(column, index) >= half ? 1 : 0; });
-  const std::string key = derive(
-      request, "key", [=](const Column& column, std::int64_t index) { return key_of(rank_of(column, index) % half); });
+  const std::string is_upper = derive(request, "half", [=](const Column& column, std::int64_t index) {
+    return rank_of(column, index) >= half ? 1 : 0;
+  });
+  const std::string key = derive(request, "key", [=](const Column& column, std::int64_t index) {
+    return key_of(rank_of(column, index) % half);
+  });
   request.add("lower " + reduction_, reduction_, key, {.where = "not " + is_upper});
   request.add("upper " + reduction_, reduction_, key, {.where = is_upper});
 }

@@ -136,7 +136,8 @@ class SecondPass {
     if (request_.has("argmax")) result.argmax = site_of(subject_->grid(), request_["argmax"]);
   }
 
-  void take_integer(const std::optional<IntegerExtreme>& extreme, Number& value, std::optional<Site>& site) const {
+  void take_integer(const std::optional<IntegerExtreme>& extreme, Number& value,
+                    std::optional<Site>& site) const {
     if (!extreme) {
       value.integer = static_cast<Wide>(value.real);
       return;

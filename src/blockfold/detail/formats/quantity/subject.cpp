@@ -24,7 +24,9 @@ bool is_one_expression(const std::string& word) {
   return blockfold::detail::is_printable(word);
 }
 
-bool has_only_letters_of_names(const std::string& word) { return word.find_first_of("+*^(),<>=`") == std::string::npos; }
+bool has_only_letters_of_names(const std::string& word) {
+  return word.find_first_of("+*^(),<>=`") == std::string::npos;
+}
 
 /// A variable with a value for each cell of a block that counts.
 template <class Value>
@@ -73,7 +75,8 @@ Subject::Subject(const Source& source, const Query& query, StreamOptions options
     throw;
   }
   if (models.size() > 1)
-    source.refuse("has fields of several shapes, and " + query.value + " names none whose cells it could mean");
+    source.refuse("has fields of several shapes, and " + query.value +
+                  " names none whose cells it could mean");
 }
 
 Subject::Subject(const Source& source, Supply supply, Numbers numbers, StreamOptions options)
@@ -102,7 +105,10 @@ void Subject::refuse_slips(const Query& query, const Supply& named) const {
   for (const std::string& condition : query.where) {
     const std::string last = condition.substr(condition.find_last_of("<>= ") + 1);
     if (!is_slip(last)) continue;
-    source_->refuse(std::string("has no field ").append(last).append(", and expected one or a number at the end of ").append(condition) +
+    source_->refuse(std::string("has no field ")
+                        .append(last)
+                        .append(", and expected one or a number at the end of ")
+                        .append(condition) +
                     suggest_nearest(last, source_->contents().names));
   }
 }
@@ -129,7 +135,8 @@ void Subject::define(const std::string& name, const std::string& expression) {
 }
 
 void Subject::add_condition(const std::string& condition) {
-  const std::string& name = conditions_.emplace_back("`condition " + std::to_string(conditions_.size() + 1) + '`');
+  const std::string& name =
+      conditions_.emplace_back("`condition " + std::to_string(conditions_.size() + 1) + '`');
   const std::optional<Condition> simple = Condition::parse(condition);
   if (simple && source_->find(simple->field) != nullptr) {
     const Field& field = source_->field(simple->field);
@@ -154,7 +161,8 @@ void Subject::add_built_ins() {
   if (!has_volumes() || !supply_.has("volume")) return;
   supply_.variables.push_back(by_site(part::volume, [cells](const Site& site) {
     double volume = 1;
-    for (int axis = 0; axis < cells->rank(); ++axis) volume *= cells->line(site.block, axis).factors[site.cell[axis]];
+    for (int axis = 0; axis < cells->rank(); ++axis)
+      volume *= cells->line(site.block, axis).factors[site.cell[axis]];
     return volume;
   }));
 }
@@ -162,7 +170,8 @@ void Subject::add_built_ins() {
 void Request::add(const std::string& name, const std::string& reduction, const std::string& argument,
                   const Options& options) {
   std::string where = options.where;
-  for (const std::string& condition : subject_->conditions_) where += (where.empty() ? "" : " and ") + condition;
+  for (const std::string& condition : subject_->conditions_)
+    where += (where.empty() ? "" : " and ") + condition;
   std::string inside = argument;
   for (const auto& [option, given] : {std::pair{"weight", options.weight}, {"where", where}, {"by", by_}}) {
     if (!given.empty()) inside.append(inside.empty() ? "" : ", ").append(option).append(" = ").append(given);
@@ -170,11 +179,13 @@ void Request::add(const std::string& name, const std::string& reduction, const s
   lines_ += DiagnosticText::quote(result_name(name)) + " = " + reduction + '(' + inside + ")\n";
 }
 
-void Request::add_weighted(const std::string& name, const std::string& reduction, const std::string& argument) {
+void Request::add_weighted(const std::string& name, const std::string& reduction,
+                           const std::string& argument) {
   add(name, reduction, argument, {.weight = subject_->is_weighted() ? part::weight : ""});
 }
 
-std::string Request::derive(const std::string& name, std::function<const double*(const Computation&)> compute) {
+std::string Request::derive(const std::string& name,
+                            std::function<const double*(const Computation&)> compute) {
   const std::string own = "the " + name;
   if (!supply_.has(own)) supply_.variables.push_back({own, supply_.model, std::move(compute)});
   return DiagnosticText::quote(own);

@@ -31,7 +31,8 @@ Axis through(KnownFaces faces, double first, double cells) {
 
 }  // namespace
 
-Extent extent_of(const Grid& grid, int axis, const std::function<double(int, std::int64_t)>& face, bool is_even) {
+Extent extent_of(const Grid& grid, int axis, const std::function<double(int, std::int64_t)>& face,
+                 bool is_even) {
   std::set<int> lines;
   for (std::int64_t block = 0; block < grid.blocks(); ++block) {
     if (!grid.is_left_out(block)) lines.insert(grid.line_number(block, axis));
@@ -54,7 +55,8 @@ Extent extent_of(const Grid& grid, int axis, const std::function<double(int, std
   if (first != std::floor(first) || end != std::floor(end)) return extent;
   extent.first = std::llround(first);
   try {
-    const Axis cells = is_even || is_flat ? Axis(std::llround(end - first), lower, upper) : through(std::move(faces), first, end - first);
+    const Axis cells = is_even || is_flat ? Axis(std::llround(end - first), lower, upper)
+                                          : through(std::move(faces), first, end - first);
     extent.cells = cells.refined_by(is_flat ? 1 : 2);
   } catch (const Error&) {
     // Faces that make no axis do not keep the file from other uses.

@@ -238,8 +238,9 @@ void MeshBuilder::find_extents() {
     const std::optional<Spacing>& spacing = spacings_[axis];
     const bool is_logarithmic = metric_.is_logarithmic && axis == grid_.rank() - 1;
     const auto face = [&](int line, std::int64_t index) {
-      const double stored = spacing ? spacing->at(spacing->share(grid_.lines[line].first + index, faces_[line].level))
-                                    : faces_[line].coordinates[index];
+      const double stored =
+          spacing ? spacing->at(spacing->share(grid_.lines[line].first + index, faces_[line].level))
+                  : faces_[line].coordinates[index];
       return is_logarithmic ? std::exp(stored) : stored;
     };
     grid_.extents.push_back(extent_of(grid_, axis, face, spacing && spacing->growth == 0 && !is_logarithmic));

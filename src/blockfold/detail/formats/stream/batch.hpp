@@ -7,8 +7,8 @@
 #include <utility>
 
 #include <blockfold/detail/formats/shapes.hpp>
-#include <blockfold/formats/quantity.hpp>
 #include <blockfold/detail/formats/stream/buffer.hpp>
+#include <blockfold/formats/quantity.hpp>
 
 namespace blockfold::formats::detail {
 

@@ -198,7 +198,8 @@ void Counterpart::read(const Batch& batch, Room& room) const {
   room.column.is_extended = reader_.is_extended();
   std::fill_n(room.column.extended.room_for(batch.size), reader_.is_extended() ? batch.size : 0, 0);
   std::fill_n(room.column.values.room_for(batch.size), batch.size, 0);
-  std::fill_n(room.column.integers.room_for(batch.size), reader_.numbers() != Numbers::real ? batch.size : 0, 0);
+  std::fill_n(room.column.integers.room_for(batch.size), reader_.numbers() != Numbers::real ? batch.size : 0,
+              0);
   const Slab box{{piece.begin.begin() + 1, piece.begin.end()}, {piece.count.begin() + 1, piece.count.end()}};
   for (std::int64_t block = piece.begin[0]; block < piece.begin[0] + piece.count[0]; ++block) {
     for (const auto& [theirs, here, there] : overlaps(block, box)) {

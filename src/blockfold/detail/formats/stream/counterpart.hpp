@@ -6,8 +6,8 @@
 
 #include <blockfold/detail/mesh/layout/region_tree.hpp>
 
-#include <blockfold/formats/compare.hpp>
 #include <blockfold/detail/formats/stream/field_reader.hpp>
+#include <blockfold/formats/compare.hpp>
 
 namespace blockfold::formats::detail {
 

@@ -146,7 +146,8 @@ void Dataset::use_chunks(hid_t properties) {
 }
 
 std::int64_t Dataset::scratch_bytes() const {
-  const std::int64_t cells = decodes_chunks_ ? (filters_.empty() ? 1 : 2) * cells_in(chunk_) : widest_span(piece_cells);
+  const std::int64_t cells =
+      decodes_chunks_ ? (filters_.empty() ? 1 : 2) * cells_in(chunk_) : widest_span(piece_cells);
   return cells * element_.bytes;
 }
 

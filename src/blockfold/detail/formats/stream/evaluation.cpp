@@ -23,7 +23,8 @@ StreamLayout layout_of(const Supply& supply, const StreamOptions& options) {
                                   .is_staggered = extent.is_staggered});
   }
   layout.geometry = grid.metric.value_or(Geometry::cartesian);
-  if (!options.has_volumes(grid)) layout.no_volumes = grid.is_mesh ? grid.doubt : "a plain array has no geometry";
+  if (!options.has_volumes(grid))
+    layout.no_volumes = grid.is_mesh ? grid.doubt : "a plain array has no geometry";
   return layout;
 }
 

@@ -13,7 +13,9 @@
 
 namespace blockfold::formats::detail {
 
-bool Supply::has(const std::string& name) const { return std::ranges::count(variables, name, &Variable::name) > 0; }
+bool Supply::has(const std::string& name) const {
+  return std::ranges::count(variables, name, &Variable::name) > 0;
+}
 
 void Supply::add_unread_names(const Source& source) {
   std::vector<Variable> unread;
@@ -29,7 +31,8 @@ std::vector<const Field*> Supply::fields(const Source& source) const {
     const Field* const field = variable.field;
     if (field == nullptr || std::ranges::count(all, field) > 0) continue;
     if (field->failure.empty() && model->failure.empty() && !field->has_cells_of(*model))
-      source.refuse(field->name + " has other cells than " + model->name + ", so they cannot be used together");
+      source.refuse(field->name + " has other cells than " + model->name +
+                    ", so they cannot be used together");
     all.push_back(field);
   }
   return all;
@@ -131,7 +134,9 @@ Feed::Feed(const Source& source, const Supply& supply, const StreamOptions& opti
 void Feed::pass(std::span<const int> variables, const std::function<void(int, const Piece&)>& visit) const {
   const Tiling jobs = leader_->jobs();
   const Ranks& ranks = source_->ranks();
-  const auto share = [&](int rank) { return static_cast<std::int64_t>(Wide{jobs.size()} * rank / ranks.size()); };
+  const auto share = [&](int rank) {
+    return static_cast<std::int64_t>(Wide{jobs.size()} * rank / ranks.size());
+  };
   const std::int64_t begin = share(ranks.rank());
   const std::int64_t end = share(ranks.rank() + 1);
   std::atomic<std::int64_t> next = begin;

@@ -30,10 +30,12 @@ std::optional<T> as_stored(long double fill) {
 
 Numbers numbers_of(const Field& field) {
   if (field.precision.digits > 0 || field.packing.is_scaled()) return Numbers::real;
-  return field.type.starts_with("int") && !field.packing.is_unsigned ? Numbers::signed_integer : Numbers::unsigned_integer;
+  return field.type.starts_with("int") && !field.packing.is_unsigned ? Numbers::signed_integer
+                                                                     : Numbers::unsigned_integer;
 }
 
-FieldReader::FieldReader(const Input& input, const Field& field) : field_(&field), numbers_(numbers_of(field)) {
+FieldReader::FieldReader(const Input& input, const Field& field)
+    : field_(&field), numbers_(numbers_of(field)) {
   const hdf5::Quiet quiet;
   const hdf5::File& file = input.file();
   if (field.is_constant) {
@@ -144,8 +146,7 @@ void FieldReader::read(const Slab& piece, Column& column, Scratch& scratch) cons
 
   const NumberType element = element_.kind == Kind::boolean ? NumberType::of<std::uint8_t>() : element_;
   const auto unpack_as = [&]<class... T>(T... /*zeros*/) {
-    ((element == NumberType::of<T>() ? unpack(reinterpret_cast<const T*>(stored), count, column)
-                                     : void()),
+    ((element == NumberType::of<T>() ? unpack(reinterpret_cast<const T*>(stored), count, column) : void()),
      ...);
   };
   unpack_as(double{}, float{}, std::int8_t{}, std::int16_t{}, std::int32_t{}, std::int64_t{}, std::uint8_t{},

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include <blockfold/formats/field.hpp>
 #include <blockfold/detail/formats/stream/batch.hpp>
 #include <blockfold/detail/formats/stream/dataset.hpp>
+#include <blockfold/formats/field.hpp>
 
 namespace blockfold::formats::detail {
 

@@ -186,7 +186,8 @@ void Holdings::add_mapping(const Mapping& mapping) {
     if (held < period ||
         (held > period && H5Sget_select_type(mapping.from) == H5S_SEL_ALL && shape.size() > 1))
       refuse(mapping.path(number).filename(),
-             numbered(mapping.dataset, number) + " is " + hdf5::describe(shape) + ", and has " + std::to_string(held) + " cells for a part of " + std::to_string(period));
+             numbered(mapping.dataset, number) + " is " + hdf5::describe(shape) + ", and has " +
+                 std::to_string(held) + " cells for a part of " + std::to_string(period));
   }
 }
 
@@ -202,11 +203,11 @@ Shape Holdings::hold(const Mapping& mapping, std::int64_t number) {
 
   if (!is_regular_file(path)) refuse(path.filename(), "is not an HDF5 file");
   if (!make_spare_descriptors())
-    refuse("more than " + std::to_string(held_.size() - 1) + " open files", "raise the limit with `ulimit -n`");
+    refuse("more than " + std::to_string(held_.size() - 1) + " open files",
+           "raise the limit with `ulimit -n`");
   Handle id(H5Fopen(path.c_str(), mapping.mode, H5P_DEFAULT));
   if (id < 0) refuse(path.filename(), hdf5::last_cause());
-  const hdf5::File file(top_ + ": its virtual dataset needs " + path.filename().string(),
-                        std::move(id));
+  const hdf5::File file(top_ + ": its virtual dataset needs " + path.filename().string(), std::move(id));
   const hdf5::Stored source = hdf5::Stored::dataset(file, name);
   H5Iinc_ref(source.id());
   held.dataset = Handle(source.id());

@@ -16,7 +16,9 @@ const Piece* Pieces::cut(const Batch& batch, std::int64_t number, std::span<cons
   for (int axis = 0; axis < grid_->rank(); ++axis) {
     const Line& line = grid_->line(block, axis);
     const std::int64_t begin = batch.piece.begin[axis + 1];
-    const auto from_begin = [&](const std::vector<double>& all) { return all.empty() ? nullptr : &all[begin]; };
+    const auto from_begin = [&](const std::vector<double>& all) {
+      return all.empty() ? nullptr : &all[begin];
+    };
     lines_[axis] = {.cells = std::min(batch.piece.count[axis + 1], line.cells - begin),
                     .first = line.first + begin,
                     .ratio = line.ratio * grid_->extent(axis).ratio,

@@ -14,7 +14,8 @@ class Pieces {
  public:
   Pieces(const Grid& grid, bool has_volumes) : grid_(&grid), has_volumes_(has_volumes), lines_(grid.rank()) {}
 
-  /// Of the batch's block of this number, from 0. It lasts until the next call, and is null if no cell counts.
+  /// Of the batch's block of this number, from 0. It lasts until the next call, and is null if no cell
+  /// counts.
   const Piece* cut(const Batch& batch, std::int64_t number, std::span<const double* const> values);
 
  private:

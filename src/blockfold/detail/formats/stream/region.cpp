@@ -23,7 +23,9 @@ std::int64_t first_where(const Line& line, const Reached& reached) {
 
 }  // namespace
 
-Region::Region(const Source& source, const Field& field, const std::vector<Bounds>& all_bounds, std::vector<const Field*> needed) : field_(&field), needed_(std::move(needed)) {
+Region::Region(const Source& source, const Field& field, const std::vector<Bounds>& all_bounds,
+               std::vector<const Field*> needed)
+    : field_(&field), needed_(std::move(needed)) {
   const Grid& grid = *field.grid;
   for (const Line& line : grid.lines) ranges_.emplace_back(0, line.cells);
   for (const Bounds& bounds : all_bounds) {
@@ -49,8 +51,8 @@ Region::Region(const Source& source, const Field& field, const std::vector<Bound
       extent = std::max(extent, coarse(line.cells - 1) + 1);
     }
     if (bounds.by_index && bounds.range.lower >= static_cast<double>(extent)) {
-      source.refuse(field.name + " has " + std::to_string(extent) + " cells along axis " +
-                           bounds.axis + ", so --index is beyond them");
+      source.refuse(field.name + " has " + std::to_string(extent) + " cells along axis " + bounds.axis +
+                    ", so --index is beyond them");
     }
   }
 }

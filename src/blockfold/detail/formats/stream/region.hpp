@@ -12,7 +12,8 @@ namespace blockfold::formats::detail {
 /// The cells of a field's grid that count and are within bounds, in the blocks that some fields all have.
 class Region {
  public:
-  Region(const Source& source, const Field& field, const std::vector<Bounds>& all_bounds, std::vector<const Field*> needed);
+  Region(const Source& source, const Field& field, const std::vector<Bounds>& all_bounds,
+         std::vector<const Field*> needed);
 
   /// Takes the other cells out of the batch's mask. Returns whether anything is left.
   bool mark(Batch& batch) const;
