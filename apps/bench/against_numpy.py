@@ -211,7 +211,7 @@ def numpy_profile(path: Path, step: int | None) -> Results:
 
 
 def yt_profile(yt: ModuleType, path: Path) -> Results:
-    data = yt.load(path, unit_system="code")
+    data = yt.load(path, unit_system="code", parameters={"periodicity": (False,) * 3})
     data.add_field(
         ("gas", "ratio"),
         lambda field, data: data["athena_pp", "press"].d / data["athena_pp", "rho"].d,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <iterator>
 #include <memory>
 #include <utility>
 
@@ -108,7 +109,8 @@ Field with_axes_of(Field field, const Field& other) {
   if (more <= 0 || !other.grid->is_mesh) return field;
   Grid grid = *field.grid;
   grid.axes.insert(grid.axes.begin(), other.grid->axes.begin(), other.grid->axes.begin() + more);
-  grid.extents.insert(grid.extents.begin(), more, Extent{});
+  grid.extents = std::vector<Extent>(more);
+  std::ranges::copy(field.grid->extents, std::back_inserter(grid.extents));
   grid.line_numbers.clear();
   for (std::int64_t block = 0; block < grid.blocks(); ++block) {
     grid.line_numbers.insert(grid.line_numbers.end(), more, static_cast<int>(grid.lines.size()));
