@@ -7,6 +7,7 @@ install(DIRECTORY src/blockfold ${PROJECT_BINARY_DIR}/src/blockfold
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} FILES_MATCHING PATTERN "*.hpp")
 install(DIRECTORY apps/examples/getting_started/ DESTINATION ${CMAKE_INSTALL_DATADIR}/blockfold/example)
 install(EXPORT blockfold NAMESPACE blockfold:: FILE blockfoldTargets.cmake DESTINATION ${package_directory})
+install(TARGETS blockfold_diagnostics EXPORT blockfold)
 if(TARGET blockfold_mpi)
   install(TARGETS blockfold_mpi EXPORT blockfold_mpi)
   install(EXPORT blockfold_mpi NAMESPACE blockfold:: FILE blockfoldMpiTargets.cmake DESTINATION ${package_directory})

@@ -57,6 +57,8 @@ if(BLOCKFOLD_HAS_HIGHWAY)
   target_link_libraries(blockfold PRIVATE hwy::hwy)
 endif()
 
+include(Diagnostics.cmake)
+
 if(BLOCKFOLD_HAS_MPI)
   add_library(blockfold_mpi blockfold/detail/ranks/transport.cpp)
   add_library(blockfold::mpi ALIAS blockfold_mpi)
@@ -87,7 +89,8 @@ if(BLOCKFOLD_HAS_HDF5)
     blockfold/detail/io/pending_file.cpp
     blockfold/detail/io/reader.cpp
     blockfold/detail/io/writer.cpp
-    blockfold/detail/io/xdmf.cpp)
+    blockfold/detail/io/xdmf.cpp
+    blockfold/diagnostics/write_diagnostics.cpp)
   blockfold_host_target(blockfold_hdf5_compiled)
   blockfold_repeatable_target(blockfold_hdf5_compiled HOST_ONLY)
   target_include_directories(blockfold_hdf5_compiled PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -109,6 +109,15 @@ blockfold_add_tests(grouping_tests library
     grouping/small_windows_test.cpp
   OPTIONS ${BLOCKFOLD_TEST_FLAGS})
 
+blockfold_add_tests(diagnostics_tests diagnostics
+  SOURCES diagnostics/in_situ_test.cpp diagnostics/language_test.cpp diagnostics/reductions_test.cpp OPTIONS -O0)
+blockfold_repeatable_target(diagnostics_tests)
+target_link_libraries(diagnostics_tests PRIVATE blockfold::diagnostics)
+if(TARGET blockfold::hdf5)
+  target_sources(diagnostics_tests PRIVATE diagnostics/write_test.cpp)
+  target_link_libraries(diagnostics_tests PRIVATE blockfold::hdf5 blockfold_hdf5_headers)
+endif()
+
 # On a host these run the GPU's kernels in teams of up to eight threads.
 blockfold_add_tests(gpu_tests gpu SOURCES gpu/groupings_test.cpp gpu/heat_test.cpp gpu/reducers_test.cpp
   OPTIONS $<$<NOT:$<OR:$<CONFIG:Debug>,$<BOOL:${BLOCKFOLD_ON_GPU}>>>:-Og>)
@@ -148,6 +157,9 @@ if(TARGET blockfold::mpi)
     target_sources(mpi_tests PRIVATE mpi/snapshot_test.cpp)
     target_link_libraries(mpi_tests PRIVATE blockfold::hdf5)
   endif()
+
+  target_sources(mpi_tests PRIVATE mpi/diagnostics_test.cpp)
+  target_link_libraries(mpi_tests PRIVATE blockfold::diagnostics)
 
   add_executable(end_the_job mpi/end_the_job.cpp)
   blockfold_own_target(end_the_job)

@@ -32,6 +32,8 @@ blockfold_add_program(blockfold-bench-more
 target_compile_definitions(blockfold-bench-more PRIVATE BENCH_ON_HOST=1)
 blockfold_tune_for_this_machine(blockfold-bench-more)
 target_link_libraries(blockfold-bench-more PRIVATE bench_race OpenMP::OpenMP_CXX)
+target_sources(blockfold-bench-more PRIVATE diagnostics_races.cpp)
+target_link_libraries(blockfold-bench-more PRIVATE blockfold::diagnostics)
 
 # On a host the device's cases are only checked, and take far longer to optimise than to run.
 blockfold_add_program(blockfold-bench-device main.cpp ${device_files})

@@ -15,6 +15,8 @@ foreach(job IN ITEMS history_row time_step error_norms div_b masked_mean refinem
   blockfold_add_example(jobs/${job}.cpp blockfold::blockfold)
 endforeach()
 
+blockfold_add_example(diagnostics_from_text.cpp blockfold::diagnostics)
+
 if(TARGET blockfold::mpi)
   blockfold_add_example(mesh_integral.cpp blockfold::mpi)
   blockfold_add_example(jobs/exact_sum.cpp blockfold::mpi)

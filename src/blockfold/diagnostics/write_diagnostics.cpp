@@ -28,7 +28,6 @@ template <class T>
 void add_table(OutputFile& file, const std::string& path, const Shape& shape, const std::vector<T>& values) {
   if (detail::hdf5::cells_in(shape) != std::ssize(values))
     file.refuse(path + " should have " + std::to_string(detail::hdf5::cells_in(shape)) + " values, but has " + std::to_string(values.size()));
-  file.reserve(static_cast<double>(values.size() * sizeof(T)));
   file.add_table(path, shape, values);
 }
 
@@ -78,7 +77,6 @@ void add_fingerprints(OutputFile& file, const std::string& group, const Diagnost
 void add_result(OutputFile& file, const std::string& group, const Diagnostic& result) {
   constexpr const char* kinds[] = {"number", "count", "place", "fingerprint"};
   constexpr const char* scales[] = {"bins", "logbins", "cells"};
-  file.reserve(0);
   file.add_group(group);
   file.add_attribute(group, "kind", kinds[static_cast<int>(result.kind)]);
   Shape entries;
@@ -129,7 +127,6 @@ void write_diagnostics(const std::string& path, std::span<const DiagnosticResult
       file.refuse("there are " + std::to_string(series.size()) + " evaluations, but " + std::to_string(sources.size()) + " sources");
     for (std::size_t index = 0; index < series.size(); ++index) {
       const std::string group = "/" + std::to_string(index);
-      file.reserve(0);
       file.add_group(group);
       if (!sources.empty()) file.add_attribute(group, "source", sources[index]);
       add_results(file, group + "/", series[index]);

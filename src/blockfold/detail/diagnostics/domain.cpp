@@ -4,6 +4,7 @@
 #include <array>
 #include <numeric>
 #include <string>
+#include <utility>
 
 #include <blockfold/detail/mesh/layout/counted.hpp>
 
@@ -25,7 +26,7 @@ void add_mesh(Domain& domain, const Extent& extent, bool is_reversed) {
   domain.measures = measure(mesh, extent.staggered);
   std::vector<int> order(mesh.count());
   std::iota(order.begin(), order.end(), mesh.first());
-  std::ranges::stable_sort(order, {}, [&](int block) { return mesh.blocks()[block].level; });
+  std::ranges::sort(order, {}, [&](int block) { return std::pair(mesh.blocks()[block].level, block); });
   for (const int block : order) {
     const auto& [box, level] = mesh.blocks()[block];
     for (const layout::Region& region : counted_regions(mesh, block, extent.staggered)) {

@@ -85,17 +85,14 @@ class Output {
   double spread(const Amount& amount) const {
     using detail::comoment;
     using diagnostics::comoment;
-    const bool is_correlation = reduction_->formula == Formula::correlation;
-    const std::size_t end = reduction_->leaves.size() - (is_correlation ? 2 : 0);
     const auto x = total<Degree>(1);
     const auto y = total<Degree>(2);
-    auto products = total<Degree + 1>(3);
-    if (end > 4) products.add(total<Degree + 1>(4));
+    const auto products = total<Degree + 1>(3);
     const Unbounded divisor = amount_of(amount);
     if (divisor.mantissa == 0 || products.special != 0) return quiet_nan<double>();
     const Unbounded xy = comoment(x, y, products, amount);
-    if (is_correlation) {
-      return correlation(xy, comoment(x, x, total<Degree + 1>(end), amount), comoment(y, y, total<Degree + 1>(end + 1), amount));
+    if (reduction_->formula == Formula::correlation) {
+      return correlation(xy, comoment(x, x, total<Degree + 1>(4), amount), comoment(y, y, total<Degree + 1>(5), amount));
     }
     const Unbounded covariance = xy.divided_by(divisor).divided_by(divisor);
     if (reduction_->formula == Formula::covariance) return covariance.rounded<double>();

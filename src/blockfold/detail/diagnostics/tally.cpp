@@ -114,7 +114,7 @@ void describe_place(Word* state, Word score, const Plan& plan, int owner, const 
 
 Tally::Tally(const Plan& plan, const Leaf& leaf) {
   if (leaf.is_total()) {
-    with_total(leaf, [&](const auto& zero) { totals = DigitTable(plan.outputs_of(leaf), zero.size); });
+    with_total(leaf, [&](const auto& zero) { totals = PackedTotals(plan.outputs_of(leaf), zero.size); });
   } else {
     const WordRules rules(plan, leaf);
     words.assign(plan.outputs_of(leaf) * rules.width, rules.identity());

@@ -7,7 +7,7 @@
 
 #include <blockfold/core/ranks.hpp>
 #include <blockfold/detail/diagnostics/words.hpp>
-#include <blockfold/detail/ranks/digit_table.hpp>
+#include <blockfold/detail/ranks/packed_totals.hpp>
 
 namespace blockfold::detail::diagnostics {
 
@@ -18,7 +18,7 @@ struct Tally {
   Tally(const Plan& plan, const Leaf& leaf);
 
   /// A total has the first, and any other leaf the second.
-  DigitTable totals{0, 0};
+  PackedTotals totals{0, 0};
   std::vector<Word> words;
   /// For a count, how many of its cells are this rank's.
   std::int64_t own_cells = 0;

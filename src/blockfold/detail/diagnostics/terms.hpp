@@ -23,18 +23,6 @@ struct Magnitudes : Values {
   }
 };
 
-/// What `RoundedSquares` lack of `WholeSquares`.
-struct SquareErrors : RoundedSquares {
-  KOKKOS_FORCEINLINE_FUNCTION static double term(double cell, int /*n*/) { return Kokkos::fma(cell, cell, -(cell * cell)); }
-
-  template <bool Shared, class Total>
-  KOKKOS_FUNCTION static void add(Total& total, double cell) {
-    if (!is_finite(cell)) return;
-    WholeSquares::add<Shared>(total, cell);
-    total.template add<Shared>(Unbounded::of(cell).times(Unbounded::of(-cell)));
-  }
-};
-
 /// The product of three numbers, with no rounding.
 struct WholeTriples {
   using Cell = Kokkos::Array<double, 3>;
@@ -108,7 +96,7 @@ auto with_terms(Leaf::Kind kind, const Visit& visit) {
   switch (kind) {
     case magnitudes: return visit(TermsOf<Magnitudes>{});
     case squares: return visit(TermsOf<RoundedSquares>{});
-    case square_errors: return visit(TermsOf<SquareErrors>{});
+    case whole_squares: return visit(TermsOf<WholeSquares>{});
     case products: return visit(TermsOf<Products<Reals>, Weighted<double>>{});
     case product_magnitudes: return visit(TermsOf<Products<Reals, true>, Weighted<double>>{});
     case weighted_squares: return visit(TermsOf<WeightedSquares<Reals>, Weighted<double>>{});

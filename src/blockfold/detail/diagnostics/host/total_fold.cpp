@@ -17,7 +17,7 @@ namespace {
 using Kind = Leaf::Kind;
 
 /// A small table has several copies, so that neighbouring cells do not wait for each other.
-int copies_for(std::int64_t outputs) { return outputs > 1 && outputs <= 512 ? 4 : 1; }
+int table_copies(std::int64_t outputs) { return outputs > 1 && outputs <= 512 ? 4 : 1; }
 
 void* take_plane(void* owner, std::size_t bytes) {
   auto& planes = *static_cast<std::vector<std::unique_ptr<std::byte[]>>*>(owner);
@@ -45,10 +45,10 @@ struct TermLoop {
 }  // namespace
 
 TotalFold::TotalFold(const Plan& plan, const Leaf& leaf)
-    : kind_(leaf.kind), table_(plan.outputs_of(leaf), copies_for(plan.outputs_of(leaf)), {&planes_, take_plane}) {}
+    : kind_(leaf.kind), table_(plan.outputs_of(leaf), table_copies(plan.outputs_of(leaf)), {&planes_, take_plane}) {}
 
 void TotalFold::clear() {
-  if constexpr (BLOCKFOLD_HAS_HIGHWAY == 1) by_exponent_.drain(sink());
+  by_exponent_.drain(sink());
   table_.clear();
 }
 
@@ -88,13 +88,13 @@ bool TotalFold::add_compiled(const Inputs& inputs, int count, const int* outputs
       simd::add_products(inputs.x, inputs.weight, count, kind_ != Kind::products, windows_[0], sink()))
     return true;
   const simd::Term term = kind_ == Kind::squares            ? simd::Term::square
-                          : kind_ == Kind::square_errors    ? simd::Term::whole_square
+                          : kind_ == Kind::whole_squares    ? simd::Term::whole_square
                           : kind_ == Kind::products         ? simd::Term::product
                           : kind_ == Kind::weighted_squares ? simd::Term::weighted_square
                                                             : simd::Term::product_magnitude;
   alignas(64) double terms[2][tile_cells + host::packet_cells];
   if (!simd::make_terms(term, Packets(inputs.x, count).tile(), inputs.weight, terms[0], terms[1])) return false;
-  add_terms(terms[kind_ == Kind::square_errors ? 1 : 0], count, outputs, 0);
+  for (int n = 0; n < (kind_ == Kind::whole_squares ? 2 : 1); ++n) add_terms(terms[n], count, outputs, n);
   return true;
 }
 
@@ -115,9 +115,7 @@ void TotalFold::add_terms(const double* terms, int count, const int* outputs, in
 #endif
 
 void TotalFold::collect(const Plan& plan, const Leaf& leaf, std::span<TotalFold* const> folds, Tally& tally) {
-  if constexpr (BLOCKFOLD_HAS_HIGHWAY == 1) {
-    for (TotalFold* const fold : folds) fold->by_exponent_.drain(fold->sink());
-  }
+  for (TotalFold* const fold : folds) fold->by_exponent_.drain(fold->sink());
   const std::int64_t outputs = plan.outputs_of(leaf);
   with_total(leaf, [&]<class Total>(const Total& zero) {
     constexpr std::int64_t most = host::DigitBatch::most_outputs;

@@ -5,8 +5,8 @@
 
 #include <blockfold/core/config.hpp>
 #include <blockfold/detail/diagnostics/host/geometry.hpp>
-#include <blockfold/detail/diagnostics/host/moment_kernels.hpp>
 #include <blockfold/detail/diagnostics/host/word_folds.hpp>
+#include <blockfold/detail/host/kernels/moment_kernels.hpp>
 #include <blockfold/detail/quantile/kernels.hpp>
 
 namespace blockfold::detail::diagnostics {
@@ -136,17 +136,13 @@ void Worker::fold(int number) {
 
 void Worker::fold_moments(const Moments& moments) {
 #if BLOCKFOLD_HAS_HIGHWAY
-  simd::MomentSinks sinks{};
-  const double* values = nullptr;
-  const double* weights = nullptr;
-  for (std::size_t index = 0; index < moments.size(); ++index) {
-    if (moments[index] == none) continue;
-    sinks[index] = totals_[moments[index]]->sink();
-    const Inputs inputs = inputs_of(task_->plan.leaves[moments[index]]);
-    if (index < moments.size() / 2) values = inputs.x;
-    if (inputs.weight != nullptr) weights = inputs.weight;
-  }
-  if (tile_->count % host::packet_cells == 0 && simd::add_moments(values, weights, tile_->count, sinks)) return;
+  const auto sink = [&](int index) { return moments[index] != none ? totals_[moments[index]]->sink() : simd::ExactSink{}; };
+  const simd::MomentSinks sinks{sink(0), sink(1), sink(2), sink(3), sink(4)};
+  const Inputs inputs = inputs_of(task_->plan.leaves[moments[0]]);
+  const Packets values(inputs.x, tile_->count);
+  if (inputs.weight != nullptr ? simd::add_moments(values.tile(), Packets(inputs.weight, tile_->count).tile(), sinks)
+                               : simd::add_moments(values.tile(), sinks))
+    return;
 #endif
   for (const int leaf : moments) {
     if (leaf != none) fold(leaf);

@@ -81,8 +81,7 @@ struct Leaf {
     values,
     magnitudes,
     squares,
-    /// What the rounding of the squares lost.
-    square_errors,
+    whole_squares,
     products,
     product_magnitudes,
     weighted_squares,
@@ -125,7 +124,7 @@ struct Reduction {
     mean,
     /// A total of squares, and for their mean an amount.
     root,
-    /// An amount, the totals of x and of y, and the one or two totals whose sum is that of their products.
+    /// An amount, the totals of x and of y, and that of their products.
     covariance,
     /// The same, for its root.
     deviation,

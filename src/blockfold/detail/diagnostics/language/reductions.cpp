@@ -66,20 +66,12 @@ class Lowering {
     const auto first = [&](int field) {
       return weight_ != none ? total(Kind::whole_products, field, weight_) : total(Kind::values, field);
     };
-    std::vector<int> leaves{amount(), first(x), first(y)};
-    add_second_moment(leaves, x, y, false);
-    return leaves;
+    return {amount(), first(x), first(y), second_moment(x, y)};
   }
 
-  /// With `as_one` it appends a single total.
-  void add_second_moment(std::vector<int>& leaves, int x, int y, bool as_one) const {
-    if (weight_ != none) {
-      leaves.push_back(total(Kind::whole_triples, x, y, weight_));
-    } else if (x != y || as_one) {
-      leaves.push_back(total(Kind::whole_products, x, y));
-    } else {
-      leaves.insert(leaves.end(), {total(Kind::squares, x), total(Kind::square_errors, x)});
-    }
+  int second_moment(int x, int y) const {
+    if (weight_ != none) return total(Kind::whole_triples, x, y, weight_);
+    return x != y ? total(Kind::whole_products, x, y) : total(Kind::whole_squares, x);
   }
 
   int selection(Kind kind, int x) const {
@@ -121,7 +113,7 @@ std::vector<int> leaves_of(Graph& graph, const Reducer& reducer, const Arguments
     case Formula::deviation: return lowering.moments(x, y);
     case Formula::correlation: {
       std::vector<int> leaves = lowering.moments(x, y);
-      for (const int field : {x, y}) lowering.add_second_moment(leaves, field, field, true);
+      for (const int field : {x, y}) leaves.push_back(lowering.second_moment(field, field));
       return leaves;
     }
     case Formula::largest_magnitude: return {lowering.selection(reducer.kind, graph.operation(Op::abs, x))};

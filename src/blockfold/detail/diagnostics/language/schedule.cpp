@@ -44,34 +44,24 @@ class PassBuilder {
     }
   }
 
-  /// One loop makes four totals in about the time that two or three take by themselves.
+  /// One loop makes up to four sums, in about the time that two or three take by themselves.
   void find_moments(std::set<int>& waiting) {
     std::map<Leaf, int> numbers;
-    std::map<int, int> weights;
-    for (const int number : waiting) {
-      const Leaf& leaf = plan_->leaves[number];
-      numbers[leaf] = number;
-      if (leaf.kind == Kind::weighted_squares) weights.emplace(leaf.x, leaf.weight);
-    }
+    for (const int number : waiting) numbers[plan_->leaves[number]] = number;
     const auto find = [&](Kind kind, int x, int weight = none) {
       const auto found = numbers.find({.kind = kind, .x = x, .weight = weight});
       return found != numbers.end() && waiting.contains(found->second) ? found->second : none;
     };
-    const auto is_worthwhile = [](const int* four) { return std::count(four, four + 4, none) <= 1; };
     for (const auto& [leaf, number] : numbers) {
-      if (leaf.kind != Kind::squares) continue;
       const int x = leaf.x;
-      const int w = weights.contains(x) ? weights[x] : x;
-      Moments moments{find(Kind::values, x),
-                      find(Kind::magnitudes, x),
-                      number,
-                      find(Kind::square_errors, x),
-                      w != x ? find(Kind::values, w) : none,
-                      find(Kind::products, x, w),
-                      find(Kind::product_magnitudes, x, w),
-                      find(Kind::weighted_squares, x, w)};
-      if (!is_worthwhile(moments.data())) continue;
-      if (!is_worthwhile(&moments[4])) std::fill_n(&moments[4], 4, none);
+      const int w = leaf.weight;
+      if (!waiting.contains(number) || (leaf.kind != Kind::values && leaf.kind != Kind::products)) continue;
+      const Moments moments =
+          w == none ? Moments{number, find(Kind::magnitudes, x), find(Kind::squares, x), find(Kind::whole_squares, x), none}
+                    : Moments{number, find(Kind::product_magnitudes, x, w), find(Kind::weighted_squares, x, w), none,
+                              find(Kind::values, w)};
+      // Whole squares are two sums.
+      if (std::ranges::count(moments, none) > 2 && moments[3] == none) continue;
       for (const int member : moments) waiting.erase(member);
       pass_.moments.push_back(moments);
     }

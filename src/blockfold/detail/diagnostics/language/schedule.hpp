@@ -14,7 +14,7 @@ namespace blockfold::detail::diagnostics {
 
 /// The totals of one field that a host can make in one loop, in the order of `simd::MomentSinks`. Those that
 /// are not wanted are `none`.
-using Moments = std::array<int, 8>;
+using Moments = std::array<int, 5>;
 
 struct Step {
   enum class Kind : std::uint8_t { compute, fold, fold_moments };
