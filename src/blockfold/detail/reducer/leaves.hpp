@@ -110,10 +110,14 @@ constexpr bool any_leaf() {
   }
 }
 
+// A concept, because icpx 2025 evaluates a requirement within `Test` before it knows the leaf.
+template <class Leaf, Hazard Kind>
+concept HasHazard = Leaf::hazard == Kind;
+
 template <Hazard Kind>
 struct Risks {
   template <class Leaf>
-  using Test = std::bool_constant<requires { requires Leaf::hazard == Kind; }>;
+  using Test = std::bool_constant<HasHazard<Leaf, Kind>>;
 };
 
 /// The worst that any leaf checks for.
