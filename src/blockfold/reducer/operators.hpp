@@ -185,6 +185,14 @@ struct Cast {
   }
 };
 
+// nvcc 12 crashes where device code has a constant with an empty `no_unique_address` member. So the operators
+// that wrap another are not aggregates, and there their constructors make no constants.
+#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ < 13
+#define BLOCKFOLD_WRAPPER_CONSTEXPR
+#else
+#define BLOCKFOLD_WRAPPER_CONSTEXPR constexpr
+#endif
+
 BLOCKFOLD_BEGIN_USER_CALLS
 
 /// The negation of a test of any number of operands.
@@ -195,9 +203,8 @@ struct Not {
 
   [[no_unique_address]] Test test;
 
-  // Not an aggregate: nvcc 12 crashes where device code initialises an empty member of one.
   Not() = default;
-  KOKKOS_FUNCTION constexpr explicit Not(const Test& inner) : test(inner) {}
+  KOKKOS_FUNCTION BLOCKFOLD_WRAPPER_CONSTEXPR explicit Not(const Test& inner) : test(inner) {}
 
   template <class... Operands>
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(const Operands&... operands) const {
@@ -210,7 +217,7 @@ struct Swapped : detail::LawsOf<Operation> {
   [[no_unique_address]] Operation operation;
 
   Swapped() = default;
-  KOKKOS_FUNCTION constexpr explicit Swapped(const Operation& inner) : operation(inner) {}
+  KOKKOS_FUNCTION BLOCKFOLD_WRAPPER_CONSTEXPR explicit Swapped(const Operation& inner) : operation(inner) {}
 
   template <class A, class B>
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(const A& a, const B& b) const {
@@ -225,7 +232,7 @@ struct Segmented : detail::LawsOf<Operation, false> {
   [[no_unique_address]] Operation operation;
 
   Segmented() = default;
-  KOKKOS_FUNCTION constexpr explicit Segmented(const Operation& inner) : operation(inner) {}
+  KOKKOS_FUNCTION BLOCKFOLD_WRAPPER_CONSTEXPR explicit Segmented(const Operation& inner) : operation(inner) {}
 
   template <class Heads, class Value>
   KOKKOS_FORCEINLINE_FUNCTION KeyValue<Heads, Value> operator()(const KeyValue<Heads, Value>& a,
@@ -245,7 +252,7 @@ struct ByKey {
   [[no_unique_address]] Operation operation;
 
   ByKey() = default;
-  KOKKOS_FUNCTION constexpr explicit ByKey(const Operation& inner) : operation(inner) {}
+  KOKKOS_FUNCTION BLOCKFOLD_WRAPPER_CONSTEXPR explicit ByKey(const Operation& inner) : operation(inner) {}
 
   template <class Key, class Value>
   KOKKOS_FORCEINLINE_FUNCTION KeyValue<Key, Value> operator()(const KeyValue<Key, Value>& a,
@@ -260,7 +267,7 @@ struct Yielding : detail::LawsOf<Operation> {
   [[no_unique_address]] Operation operation;
 
   Yielding() = default;
-  KOKKOS_FUNCTION constexpr explicit Yielding(const Operation& inner) : operation(inner) {}
+  KOKKOS_FUNCTION BLOCKFOLD_WRAPPER_CONSTEXPR explicit Yielding(const Operation& inner) : operation(inner) {}
 
   template <class A, class B>
   KOKKOS_FORCEINLINE_FUNCTION Output operator()(const A& a, const B& b) const {
