@@ -25,8 +25,12 @@ inline std::string in_call(const std::string& label) {
   return label.empty() || label.starts_with("blockfold::") ? "" : "in \"" + label + "\", ";
 }
 
+// A concept, because icpx 2025 takes a requirement in an alias to hold if its argument is still dependent.
 template <class Leaf>
-using LeafNeedsACell = std::bool_constant<requires { requires Leaf::needs_a_cell; }>;
+concept AsksForACell = Leaf::needs_a_cell;
+
+template <class Leaf>
+using LeafNeedsACell = std::bool_constant<AsksForACell<Leaf>>;
 
 /// Whether a reducer has no result for an empty field.
 template <class Reducer>
