@@ -97,6 +97,9 @@ TEST(Integers, ReduceThrowsOnlyIfTheResultDoesNotFit) {
   check_limit(exact(bf::Sum{}), among(0, {least, least, most, 1}), least, among(0, {least, -1}));
   check_limit(bf::Prod{}, among(1, {1LL << 32, 1LL << 31, -1}), least, among(1, {1LL << 32, 1LL << 31}));
   check_limit(bf::Prod{}, among(10, {10, 0}), 0, among(-10, {}));
+  // The last overflows only through the carry from the lower half of the larger factor.
+  check_limit(bf::Prod{}, among(1, {-3, 0x2aaaaaaaaaaaaaaa}), -0x7ffffffffffffffe,
+              among(1, {3, 0x5555555555555556}));
   check_limit(bf::NormL1{}, among(0, {least, most}), ~std::uint64_t{0}, among(0, {least, least}));
   check_limit(bf::Difference{}, among(0, {most, most, most, 1}), least, among(0, {0, least}));
   check_limit(bf::accumulate_in<std::int16_t>(bf::Sum{}), among(0, {70'000, -37'233}), 32'767, among(16, {}));

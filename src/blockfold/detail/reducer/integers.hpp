@@ -132,9 +132,7 @@ struct IntegerProduct {
   KOKKOS_FUNCTION static state_type identity() { return {1, false}; }
 
   KOKKOS_FUNCTION static void merge(state_type& product, const state_type& other) {
-    constexpr Word most = ~Word{0};
-    const bool small = (product.size | other.size) >> (4 * sizeof(Word)) == 0 || other.size == 0;
-    product = {small || product.size <= most / other.size ? product.size * other.size : most,
+    product = {product_fits(product.size, other.size) ? product.size * other.size : ~Word{0},
                product.negative != other.negative};
   }
 
@@ -154,6 +152,17 @@ struct IntegerProduct {
   }
 
  private:
+  /// By long multiplication in half words. A test by division is slow on a GPU, and icpx 2025 turns it into
+  /// an intrinsic that its runtime cannot load.
+  KOKKOS_FUNCTION static bool product_fits(Word a, Word b) {
+    constexpr unsigned half = 4 * sizeof(Word);
+    const Word larger = a > b ? a : b;
+    const Word smaller = a > b ? b : a;
+    const Word lower = (larger & (~Word{0} >> half)) * smaller;
+    const Word upper = (larger >> half) * smaller + (lower >> half);
+    return (smaller | upper) >> half == 0;
+  }
+
   KOKKOS_FUNCTION static DoubleWord<Word> signed_of(const state_type& product) {
     const DoubleWord<Word> size{product.size, 0};
     return product.negative ? size.negated() : size;
