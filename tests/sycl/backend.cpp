@@ -73,7 +73,7 @@ std::mutex SYCLInternal::mutex;
 SYCLInternal::SYCLInternal(const sycl::queue& queue) : m_queue(queue) {
   // A small GPU's limits, so that launches have a GPU's shapes.
   m_maxWorkgroupSize = 1024;
-  m_maxConcurrency = 16 * 2048;
+  m_maxConcurrency = 4 * 2048;
   m_maxShmemPerBlock = 32 << 10;
   for (auto& memory : m_indirectKernelMem) memory.reset(m_queue, m_instance_id);
   const std::scoped_lock lock(mutex);
