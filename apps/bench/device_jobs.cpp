@@ -19,7 +19,7 @@ using Variables = DeviceState::Variables;
 /// The runs of a job, and where they leave their results if it is grouped.
 struct DeviceJob {
   Runs runs;
-  Line outputs{};
+  Line outputs = {};  // NOLINT(readability-redundant-member-init): lets a braced list omit it.
 };
 
 bf::Teams<Kokkos::DefaultExecutionSpace> on_device() { return bf::Teams(Kokkos::DefaultExecutionSpace()); }
@@ -96,7 +96,8 @@ struct LocatedCrossing {
 
 DeviceJob time_step(const DeviceState& state) {
   const Crossing crossing{state.u, state.spacing};
-  Runs runs{{"blockfold", "", [times = bf::field(state.interior(), crossing)] {
+  const auto times = bf::field(state.interior(), crossing);
+  Runs runs{{"blockfold", "", [=] {
                const auto limit = bf::reduce(on_device(), times, bf::ArgMin{});
                Results results{limit.value};
                for (int axis = 0; axis < 4; ++axis)

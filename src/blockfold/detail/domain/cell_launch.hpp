@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -75,14 +76,19 @@ struct CellKernel {
 /// Calls `take(part)` for consecutive parts of a box that have at most `most` cells each.
 template <int Rank, class Index, class Take>
 void in_parts(const Box<Rank, Index>& box, std::int64_t most, const Take& take) {
-  if (box.size() <= most) return take(box);
-  int axis = 0;
-  while (box.extent(axis) == 1) ++axis;
-  Box<Rank, Index> lower = box;
-  Box<Rank, Index> upper = box;
-  lower.end[axis] = upper.begin[axis] = static_cast<Index>(box.begin[axis] + box.extent(axis) / 2);
-  in_parts(lower, most, take);
-  in_parts(upper, most, take);
+  // A part has whole slices of the axes after `cut`, and one index on those before it.
+  int cut = Rank - 1;
+  std::int64_t slice = 1;
+  while (cut > 0 && slice * box.extent(cut) <= most) slice *= box.extent(cut--);
+  for (std::int64_t place = 0; place < box.size();) {
+    Box<Rank, Index> part{cell_at(box, place), box.end};
+    for (int axis = 0; axis <= cut; ++axis) {
+      const std::int64_t length = axis < cut ? 1 : std::min(part.extent(axis), most / slice);
+      part.end[axis] = static_cast<Index>(part.begin[axis] + length);
+    }
+    take(part);
+    place += part.size();
+  }
 }
 
 /// Queues `function` for each cell of a box that is not empty.
