@@ -9,7 +9,7 @@ COMPILE := cmake --build --preset $(PRESET) --parallel $(JOBS)
 CONFIGURE := CMAKE_GENERATOR=$${CMAKE_GENERATOR:-$$(command -v ninja >/dev/null && echo Ninja || echo Unix Makefiles)} cmake
 MAKEFLAGS += --no-print-directory
 
-.PHONY: run test bench cuda hip sycl build install configure clean
+.PHONY: run test bench cuda hip sycl build host-apps install configure clean
 
 run: configure
 	$(COMPILE) --target blockfold-heat
@@ -17,6 +17,14 @@ run: configure
 
 test: build
 	ctest --preset $(PRESET)
+
+# The apps on the emulator must write the histories of those on the host.
+ifeq ($(PRESET),emulator)
+test: host-apps
+endif
+host-apps: configure
+	$(CONFIGURE) --preset main
+	cmake --build --preset main --parallel $(JOBS) --target blockfold-heat blockfold-euler
 
 bench: configure
 	$(COMPILE) --target blockfold-bench

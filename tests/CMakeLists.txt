@@ -178,6 +178,7 @@ add_test(NAME misuse_does_not_compile
 if(BLOCKFOLD_BUILD_APPS)
   add_subdirectory(apps)
 endif()
+add_subdirectory(emulator EXCLUDE_FROM_ALL)
 if(TARGET blockfold-cli)
   add_subdirectory(command)
 endif()

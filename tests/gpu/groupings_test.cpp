@@ -26,8 +26,8 @@ void expect_same_groups(const HostField& host, const GroupingFor& grouping_for) 
 
 TEST(Gpu, GroupsOfABlockHaveTheHostsBits) {
   for (const int binades : {1, 600}) {
-    const auto host =
-        random_block(has_gpu ? bf::Coordinates<3>{40, 50, 61} : bf::Coordinates<3>{4, 6, 31}, binades);
+    const auto host = random_block(
+        has_large_gpu() ? bf::Coordinates<3>{40, 50, 61} : bf::Coordinates<3>{4, 6, 31}, binades);
     expect_same_groups(host, [](const auto&) { return bf::keep_axes(0); });
     expect_same_groups(host, [](const auto&) { return bf::over_axes(0, 1); });
     expect_same_groups(host, [](const auto&) { return bf::windows(2, 4, 8); });

@@ -29,8 +29,9 @@ struct WideInteger {
 };
 
 /// On a GPU, enough to give every thread several batches.
-constexpr bf::Coordinates<3> many =
-    has_gpu ? bf::Coordinates<3>{130, 200, 251} : bf::Coordinates<3>{5, 30, 41};
+bf::Coordinates<3> many() {
+  return has_large_gpu() ? bf::Coordinates<3>{130, 200, 251} : bf::Coordinates<3>{5, 30, 41};
+}
 
 template <class Engine, class Field>
 auto exact_results(const Engine& engine, const Field& field) {
@@ -43,7 +44,7 @@ TEST(Gpu, ExactResultsHaveTheHostsBits) {
   // Three doubles hold the first. The others overflow into the accumulator, and the last has squares out of
   // range.
   for (const int binades : {1, 300, 1000}) {
-    const auto host = random_block(many, binades);
+    const auto host = random_block(many(), binades);
     const auto device = host.to_device();
     const auto right = exact_results(Host(), host);
     for_each_launch([&](const auto& teams) { EXPECT_EQ(exact_results(teams, device), right) << binades; });
@@ -62,7 +63,7 @@ TEST(Gpu, OneTeamsOutlierReachesTheExactSum) {
 }
 
 TEST(Gpu, FiveFusedAgreeWithTheHost) {
-  const auto host = random_block(many, 1);
+  const auto host = random_block(many(), 1);
   const auto device = host.to_device();
   const auto five = [](const auto& engine, const auto& field) {
     const auto [sum, l1, l2, low, peak] =
@@ -143,7 +144,7 @@ TEST(Gpu, NanIsSkippedOrRefused) {
 }
 
 TEST(Gpu, ABlockMayHaveMoreThan32BitsOfCells) {
-  if (!has_gpu) GTEST_SKIP() << "it takes 4 GB, and only a device's offsets could wrap";
+  if (!has_large_gpu()) GTEST_SKIP() << "it takes 4 GB, and only a device's offsets could wrap";
   const bf::DeviceBlock<std::uint8_t, 2> block("large", {65'537, 65'536});
   block.sub({.begin = {65'536, 0}, .end = {65'537, 7}}).fill(1);
   EXPECT_EQ(bf::reduce(block, bf::Sum{}), 7);

@@ -14,6 +14,9 @@ namespace test {
 
 inline constexpr bool has_gpu = !std::is_same_v<Host, Device>;
 
+/// The emulated GPU has few threads, so small fields fill it, and it would take minutes over large ones.
+inline bool has_large_gpu() { return has_gpu && Device().concurrency() > 8192; }
+
 struct IsPositive {
   KOKKOS_FUNCTION bool operator()(double value) const { return value > 0; }
 };

@@ -39,6 +39,15 @@ TEST(Manners, TheWatchSeesFencesAndAllocations) {
   EXPECT_THAT(events.instance_fences, testing::Contains("one"));
 }
 
+TEST(Manners, TheWatchIgnoresWhatKokkosDoesForEveryLaunch) {
+  const Events events = watch([] {
+    Kokkos::Tools::allocateData(Kokkos::Tools::make_space_handle("Cuda"), "TeamScratchMemory", nullptr, 0);
+    Host().fence("Kokkos::SYCLInternal::USMObject fence to wait for last event to finish");
+  });
+  EXPECT_THAT(events.allocations, IsEmpty());
+  EXPECT_THAT(events.instance_fences, IsEmpty());
+}
+
 TEST(Manners, ARepeatedCallIsOneLaunchAndAllocatesNothing) {
   const Cube block = cube(20);
   for_each_engine([&](const auto& engine) {

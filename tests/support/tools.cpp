@@ -20,6 +20,8 @@ void on_launch(const char* label, std::uint32_t /*device*/, std::uint64_t* /*han
 void on_fence(const char* label, std::uint32_t device, std::uint64_t* /*handle*/) {
   // Kokkos itself fences before every callback to a tool.
   if (std::string_view(label).starts_with("Kokkos::Tools::")) return;
+  // On SYCL it also waits for the buffer that it copies a functor through, whoever launches the kernel.
+  if (std::string_view(label).find("SYCLInternal::USMObject") != std::string_view::npos) return;
   const bool global =
       tools::identifier_from_devid(device).instance_id ==
       tools::int_for_synchronization_reason(tools::SpecialSynchronizationCases::GlobalDeviceSynchronization);
@@ -28,6 +30,8 @@ void on_fence(const char* label, std::uint32_t device, std::uint64_t* /*handle*/
 
 void on_allocation(Kokkos_Profiling_SpaceHandle /*space*/, const char* label, const void* /*data*/,
                    std::uint64_t bytes) {
+  // On a GPU, Kokkos 4 reports an allocation of no bytes at each launch of teams.
+  if (bytes == 0) return;
   events().allocations.emplace_back(label);
   events().allocated_bytes += bytes;
 }
