@@ -97,7 +97,7 @@ Operation load(Type type, Address address, const std::vector<int>& values) {
 }
 
 template <class Bits>
-Operation store(Type /*type*/, Address address, const std::vector<int>& values) {
+Operation store(Address address, const std::vector<int>& values) {
   return [=](WarpState& warp, Lanes lanes) {
     address.visit(warp, lanes, [&](int lane, std::byte* bytes) {
       bool changes = false;
@@ -123,13 +123,13 @@ Operation load_or_store(Statement& statement) {
   values.erase(base);
   switch (type.bits()) {
     case 8:
-      return (stores ? store<std::uint8_t> : load<std::uint8_t>)(type, address, values);
+      return stores ? store<std::uint8_t>(address, values) : load<std::uint8_t>(type, address, values);
     case 16:
-      return (stores ? store<std::uint16_t> : load<std::uint16_t>)(type, address, values);
+      return stores ? store<std::uint16_t>(address, values) : load<std::uint16_t>(type, address, values);
     case 32:
-      return (stores ? store<std::uint32_t> : load<std::uint32_t>)(type, address, values);
+      return stores ? store<std::uint32_t>(address, values) : load<std::uint32_t>(type, address, values);
     case 64:
-      return (stores ? store<std::uint64_t> : load<std::uint64_t>)(type, address, values);
+      return stores ? store<std::uint64_t>(address, values) : load<std::uint64_t>(type, address, values);
     default:
       return {};
   }

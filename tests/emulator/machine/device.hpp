@@ -17,7 +17,7 @@ struct Launch {
   std::array<Word, 3> grid{1, 1, 1};
   std::array<Word, 3> block{1, 1, 1};
   Word dynamic_shared_bytes = 0;
-  std::vector<std::byte> arguments{};
+  std::vector<std::byte> arguments;
 
   Word threads() const { return block[0] * block[1] * block[2]; }
 };

@@ -19,14 +19,16 @@ Word append(Word& bytes, const Variable& variable) {
 
 /// The names in one copy of a function's body.
 struct Scope {
+  Scope(const Function& own, const Scope* outer) : function(&own), caller(outer) {}
+
   const Function* function;
   const Scope* caller;
-  std::map<std::string_view, Word> addresses{};
-  std::set<std::string_view> register_families{};
+  std::map<std::string_view, Word> addresses;
+  std::set<std::string_view> register_families;
   /// A label names one instruction, and a table of branches several labels.
-  std::map<std::string_view, int> labels{};
-  std::map<std::string_view, std::vector<std::string_view>> tables{};
-  std::vector<std::pair<int, std::string_view>> branches{};
+  std::map<std::string_view, int> labels;
+  std::map<std::string_view, std::vector<std::string_view>> tables;
+  std::vector<std::pair<int, std::string_view>> branches;
 };
 
 constexpr std::string_view end_label = "the end";
@@ -195,7 +197,7 @@ class Assembler {
       }
     }
     if (name.empty()) throw Fault("a call through a pointer");
-    Scope callee{&module_.functions.at(name), &scope};
+    Scope callee(module_.functions.at(name), &scope);
     if (parameters.size() != callee.function->parameters.size())
       throw Fault("a call with too few parameters");
     if (!callee.function->body) return driver_function(name, parameters);
@@ -233,7 +235,7 @@ Program assemble(const Module& module, std::string_view kernel) {
   Program program;
   program.name = found->first;
   program.most_threads = found->second.most_threads;
-  Scope scope{&found->second, nullptr};
+  Scope scope(found->second, nullptr);
   for (const Variable& parameter : found->second.parameters) {
     program.arguments.push_back({append(program.argument_bytes, parameter), parameter.bytes});
     scope.addresses[parameter.name] = argument_window + program.arguments.back().offset;

@@ -76,7 +76,7 @@ extern "C" {
 
 void** __cudaRegisterFatBinary(void* wrapper) {
   static auto& sources = *new std::list<Runtime::Source>;
-  sources.push_back({emulator::ptx_of(wrapper)});
+  sources.push_back({emulator::ptx_of(wrapper), {}});
   return reinterpret_cast<void**>(&sources.back());
 }
 
@@ -139,7 +139,7 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, std::size_t* sha
 
 cudaError_t cudaLaunchKernel(const void* key, dim3 grid, dim3 block, void** arguments,
                              std::size_t shared_bytes, cudaStream_t stream) {
-  const emulator::Launch shape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes};
+  const emulator::Launch shape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, {}};
   return with_runtime([&](Runtime& runtime) { runtime.launch(key, shape, arguments, word(stream)); });
 }
 

@@ -29,7 +29,7 @@ std::string_view ptx_of(const void* wrapper) {
 }
 
 void Runtime::add_symbol(const void* key, Source& source, std::string_view name) {
-  symbols_.insert({key, {&source, name}});
+  symbols_.insert({key, {&source, name, {}}});
 }
 
 const Module& Runtime::module_of(const Symbol& symbol) {

@@ -15,7 +15,7 @@ class Runtime {
   /// The PTX of one source file, which is read when it is first needed.
   struct Source {
     std::string_view text;
-    std::optional<Module> module{};
+    std::optional<Module> module;
   };
 
   static constexpr Word default_shared_bytes = 48 * 1024;
@@ -40,7 +40,7 @@ class Runtime {
   struct Symbol {
     Source* source;
     std::string_view name;
-    std::optional<Program> program{};
+    std::optional<Program> program;
     Word allowed_shared_bytes = default_shared_bytes;
   };
 

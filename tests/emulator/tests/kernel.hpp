@@ -31,8 +31,9 @@ inline Outcome run_ptx(const std::string& body, Word threads = 1, const std::str
     )" + body + "\nst.global.u64 [%own], %d; }";
   Device device;
   const Word results = device.allocations.allocate(threads * sizeof(Word), Placement::device);
-  Launch launch{.block = {threads, 1, 1}, .dynamic_shared_bytes = 1024};
-  launch.arguments.resize(sizeof results);
+  Launch launch{.block = {threads, 1, 1},
+                .dynamic_shared_bytes = 1024,
+                .arguments = std::vector<std::byte>(sizeof results)};
   std::memcpy(launch.arguments.data(), &results, sizeof results);
   Outcome outcome;
   try {
