@@ -86,6 +86,8 @@ void Device::run(const Program& program, const Launch& launch) {
   Memory memory(allocations, launch.arguments,
                 {threads, program.local_bytes, program.static_shared_bytes, launch.dynamic_shared_bytes});
 
+  if (!launch.finds_races) memory.ignore_races();
+
   const std::size_t warp_count = (threads + warp_size - 1) / warp_size;
   registers_.resize(std::max(registers_.size(), warp_count * program.registers));
   std::vector<Warp> warps;

@@ -18,6 +18,7 @@ struct Launch {
   std::array<Word, 3> block{1, 1, 1};
   Word dynamic_shared_bytes = 0;
   std::vector<std::byte> arguments;
+  bool finds_races = true;
 
   Word threads() const { return block[0] * block[1] * block[2]; }
 };

@@ -41,6 +41,7 @@ class Memory {
   void begin_block();
 
   RaceDetector& races() { return races_; }
+  void ignore_races() { finds_races_ = false; }
 
   /// The bytes at a generic address, for an instruction that expects them in `space`.
   std::byte* reach(int thread, Space space, Word address, Word bytes, Access kind) {
@@ -67,7 +68,7 @@ class Memory {
 
   /// Looks for a race with an access to shared memory.
   void track(int thread, const std::byte* place, Word bytes, Access kind) {
-    races_.access(thread, place - shared_.data(), bytes, kind);
+    if (finds_races_) races_.access(thread, place - shared_.data(), bytes, kind);
   }
 
  private:
@@ -82,6 +83,7 @@ class Memory {
   std::vector<std::byte> local_;
   std::vector<std::byte> shared_;
   RaceDetector races_;
+  bool finds_races_ = true;
 };
 
 }  // namespace emulator

@@ -64,6 +64,8 @@ void Runtime::launch(const void* key, Launch shape, void** arguments, Streams::H
                 std::to_string(shape.dynamic_shared_bytes) +
                 " bytes of shared memory, is beyond the limits of " + std::string(program.name));
   }
+  // In Kokkos's own reductions, idle lanes race to read a value that they never use.
+  shape.finds_races = program.name.find("14ParallelReduceI") == std::string_view::npos;
   shape.arguments.resize(program.argument_bytes);
   for (const auto [offset, bytes] : program.arguments)
     std::memcpy(&shape.arguments[offset], *arguments++, bytes);
