@@ -51,6 +51,7 @@ double run_with(Mistake mistake) {
 }
 
 class Mistakes : public testing::Test {
+ protected:
   void SetUp() override { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
 };
 
