@@ -19,6 +19,8 @@ add_library(blockfold_compiled OBJECT
   blockfold/detail/mesh/layout/region_tree.cpp
   blockfold/detail/ranks/collective.cpp
   blockfold/detail/ranks/failure.cpp
+  blockfold/detail/ranks/packed_totals.cpp
+  blockfold/detail/ranks/state_table.cpp
   blockfold/mesh/axis.cpp)
 blockfold_host_target(blockfold_compiled)
 target_include_directories(blockfold_compiled PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
@@ -58,7 +60,10 @@ if(BLOCKFOLD_HAS_HIGHWAY)
 endif()
 
 if(BLOCKFOLD_HAS_MPI)
-  add_library(blockfold_mpi blockfold/detail/ranks/transport.cpp)
+  add_library(blockfold_mpi
+    blockfold/detail/ranks/mpi/progress.cpp
+    blockfold/detail/ranks/mpi/reduction.cpp
+    blockfold/detail/ranks/transport.cpp)
   add_library(blockfold::mpi ALIAS blockfold_mpi)
   blockfold_own_target(blockfold_mpi)
   set_target_properties(blockfold_mpi PROPERTIES EXPORT_NAME mpi POSITION_INDEPENDENT_CODE ON)

@@ -77,6 +77,7 @@ blockfold_add_tests(library_tests library
     mesh/mesh_test.cpp
     mesh/reduce_test.cpp
     reduce/device_test.cpp
+    reduce/grouped_state_test.cpp
     reduce/manners_test.cpp
     reduce/nested_test.cpp
     reduce/state_test.cpp
@@ -142,6 +143,7 @@ endif()
 if(TARGET blockfold::mpi)
   blockfold_add_tests(mpi_tests mpi
     SOURCES mpi/main.cpp mpi/disagreement_test.cpp mpi/groups_test.cpp mpi/ranks_test.cpp mpi/traffic.cpp
+      mpi/requests_test.cpp mpi/tables_test.cpp
     OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Og> LAUNCHER ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 4)
   target_link_libraries(mpi_tests PRIVATE blockfold::mpi)
   if(TARGET blockfold::hdf5)
@@ -160,7 +162,7 @@ if(TARGET blockfold::mpi)
     set_tests_properties(${name} PROPERTIES
       PASS_REGULAR_EXPRESSION "${message}" FAIL_REGULAR_EXPRESSION "got the number" TIMEOUT 120)
   endfunction()
-  foreach(case IN ITEMS longer_state much_longer_state grouping)
+  foreach(case IN ITEMS longer_state much_longer_state grouping started)
     blockfold_add_fatal_case(${case} "blockfold::ranks: the ranks made different calls")
   endforeach()
   foreach(case IN ITEMS no_ghosts wider_ghosts unsent_ghosts)

@@ -1,5 +1,6 @@
 // The manual's short snippets, each with what it assumes. This is compiled, and not run.
 
+#include <cstdio>
 #include <type_traits>
 #include <vector>
 
@@ -95,6 +96,27 @@ double across_ranks(MPI_Comm communicator, const Line& view) {
   const bf::Ranks ranks = bf::mpi_ranks(communicator);
   const auto [mass, peak] = bf::reduce(ranks, view, bf::exact(bf::Sum{}), bf::ArgMax{});
   return peak.value / mass;
+}
+
+double overlap(const bf::Ranks& ranks, const Line& view, const Array& u) {
+  auto request = bf::start_reduce(ranks, view, bf::Min{});
+  bf::exchange_ghosts(u);  // or any other work
+  const double dt = request.wait();
+  return dt;
+}
+
+void report_from_root(const bf::Ranks& ranks, const Line& view) {
+  if (const auto mass = bf::reduce(ranks, bf::Root{0}, view, bf::Sum{})) std::printf("%g\n", *mass);
+}
+
+double histogram_of_steps(const Array& rho, const Array& temperature, const bf::Edges& edges, int steps) {
+  const auto tally = [&] {
+    return bf::reduce_state(rho, bf::bins(temperature, edges), bf::exact(bf::Sum{}));
+  };
+  decltype(tally()) total;
+  for (int step = 0; step < steps; ++step) total.merge(tally());
+  const auto histogram = total.finish(rho.mesh().ranks());
+  return histogram(0);
 }
 
 void errors_together(const bf::Ranks& ranks, const Line& a, const Line& b, const bf::Mesh<3>& mesh,

@@ -32,4 +32,5 @@
 #include <blockfold/reduce/reduce.hpp>
 #include <blockfold/reduce/reduce_into.hpp>
 #include <blockfold/reduce/reduce_state.hpp>
+#include <blockfold/reduce/start_reduce.hpp>
 #include <blockfold/reduce/team_reducer.hpp>

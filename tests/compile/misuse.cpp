@@ -97,6 +97,10 @@ void misuse(const bf::HostBlock<double, 3>& rho, const bf::HostBlock<Pair, 2>& p
   bf::reduce(bf::Ranks(), rho, Kokkos::MinLoc<double, int, Kokkos::HostSpace>(least));
   // error: blockfold::reduce_state: the reducers must be plain data
   bf::reduce_state(rho, Kokkos::Sum<double, Kokkos::HostSpace>(out));
+  // error: blockfold::Root: only reduce, reduce_into, start_reduce and start_reduce_into take one
+  bf::reduce_state(bf::Root{0}, rho, bf::Sum{});
+  // error: blockfold::reduce: at least one reducer must follow the field
+  bf::start_reduce(bf::Ranks(), rho.view());
 
   const bf::Mesh<2> mesh;
   const bf::MeshArray<double, 2, Kokkos::HostSpace> array;

@@ -13,6 +13,11 @@ namespace {
 
 double unequal_calls(const std::string& name, const bf::Ranks& ranks) {
   const bf::HostBlock<double, 1> cells("cells", {4});
+  if (name == "started") {
+    return (ranks.rank() != 1 ? bf::start_reduce(ranks, cells, bf::Sum{})
+                              : bf::start_reduce(ranks, cells, bf::exact(bf::Sum{})))
+        .wait();
+  }
   if (ranks.rank() != 1) return bf::reduce(ranks, cells, bf::Sum{});
   if (name == "longer_state") return bf::reduce(ranks, cells, bf::exact(bf::Sum{}));
   if (name == "grouping") return bf::reduce(ranks, cells, bf::windows(2), bf::Sum{})(0);

@@ -71,7 +71,7 @@ TEST(Ranks, AnErrorOnOneRankIsThrownOnAll) {
   std::string message;
   EXPECT_THAT(
       traffic(MPI_COMM_WORLD, [&] { message = error_of([&] { bf::reduce(ranks, mismatched, bf::Sum{}); }); }),
-      ElementsAre("Allreduce"));
+      ElementsAre("Allreduce", "Allreduce"));
   EXPECT_EQ(message, "blockfold::products: \"values\" is 1 but \"values\" is 7 (on rank 2)");
   EXPECT_EQ(error_of([&] { ranks.together(mismatched); }), message);
 

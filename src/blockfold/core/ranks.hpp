@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <blockfold/detail/ranks/failure.hpp>
+#include <blockfold/detail/ranks/rounds.hpp>
 #include <blockfold/detail/ranks/signature.hpp>
 
 namespace blockfold {
@@ -16,12 +17,6 @@ namespace detail {
 /// All that the library needs of MPI, so that only the MPI component includes it.
 class Transport {
  public:
-  /// Sets `later` to its merger with `earlier`, which came from lower ranks. Neither need be aligned.
-  struct Merger {
-    void (*merge)(const void* context, const void* earlier, void* later) noexcept;
-    const void* context;
-  };
-
   struct Message {
     int peer;
     std::span<std::byte> bytes;
@@ -40,8 +35,14 @@ class Transport {
   /// The communicator, as `MPI_Comm_c2f` gives it.
   virtual int communicator() const = 0;
 
-  /// One collective, which leaves the same bytes on every rank.
-  virtual void merge_all(std::span<std::byte> state, const Merger& merger) const = 0;
+  /// Collective. Runs the rounds to their end, after any that were started.
+  virtual void run(Rounds& rounds) const = 0;
+
+  /// Collective. The rounds must stay where they are until `test` says that they have ended.
+  virtual void start(Rounds& rounds) const = 0;
+
+  /// Moves on all rounds that were started, without waiting, and returns whether these have ended.
+  virtual bool test(const Rounds& rounds) const = 0;
 
   /// Every rank's numbers in turn. `counts` gets how many each gave.
   virtual std::vector<std::int64_t> gather_all(std::span<const std::int64_t> numbers,

@@ -158,11 +158,14 @@ struct Cutting : GroupingBase<ByBlock ? Crossing::if_named : Crossing::as_any_ca
       }
       if (crossing) agreement.end[0] = field.mesh().total_block_count();
       agreement.blocks = field.mesh().block_count();
+      if (!crossing) agreement.position.sign(field.mesh().first_block());
     } else {
       std::copy_n(field.box().begin.data(), F::rank, agreement.begin.data());
       std::copy_n(field.box().end.data(), F::rank, agreement.end.data());
       agreement.has_cells = !field.box().empty();
       if (ByBlock && agreement.has_cells) agreement.blocks = field.box().extent(0);
+      for (int axis = 0; axis < F::rank; ++axis)
+        agreement.position.sign(cuts[axis] != 0 ? agreement.begin[axis] : 0);
     }
     return agreement;
   }

@@ -14,6 +14,11 @@ namespace blockfold {
 class Ranks;
 class Workspace;
 
+/// Among a call's leading arguments, names the only rank that gets the result.
+struct Root {
+  int rank = 0;
+};
+
 namespace detail {
 
 /// Stands for an instance that the caller left out.
@@ -30,7 +35,12 @@ struct CallOptions {
   const Instance& instance;
   Workspace* workspace;
   const Ranks* ranks = nullptr;
+  Root root{};
 };
+
+/// What a call becomes if it is given a `Root`.
+template <class Call>
+struct ToRoot;
 
 /// The caller's instance, or else the default one of `Fallback`.
 template <class Fallback, class Instance>
@@ -55,26 +65,32 @@ decltype(auto) argument_at(const std::tuple<const Arguments&...>& all) {
   }
 }
 
-/// Moves a label, an instance, a workspace and ranks from the front of the arguments into the options, and
-/// passes the rest to `Call::run`.
+/// Moves a label, an instance, a workspace, ranks and a root from the front of the arguments into the
+/// options, and passes the rest to `Call::run`.
 template <class Call, class Instance, bool Across, class First, class... Rest>
 auto parse_call(const CallOptions<Instance, Across>& given, First& first, Rest&... rest) {
   using Type = std::remove_cv_t<First>;
   if constexpr (sizeof...(Rest) == 0) {
     return Call::run(given, first);
   } else if constexpr (is_instance<Type>) {
-    return parse_call<Call>(CallOptions<Type, Across>{given.label, first, given.workspace, given.ranks},
-                            rest...);
+    return parse_call<Call>(
+        CallOptions<Type, Across>{given.label, first, given.workspace, given.ranks, given.root}, rest...);
   } else if constexpr (std::is_same_v<First, Workspace>) {
-    return parse_call<Call>(CallOptions<Instance, Across>{given.label, given.instance, &first, given.ranks},
-                            rest...);
+    return parse_call<Call>(
+        CallOptions<Instance, Across>{given.label, given.instance, &first, given.ranks, given.root}, rest...);
   } else if constexpr (std::is_same_v<Type, Ranks>) {
-    return parse_call<Call>(CallOptions<Instance, true>{given.label, given.instance, given.workspace, &first},
-                            rest...);
+    return parse_call<Call>(
+        CallOptions<Instance, true>{given.label, given.instance, given.workspace, &first, given.root},
+        rest...);
+  } else if constexpr (std::is_same_v<Type, Root>) {
+    return parse_call<ToRoot<Call>>(
+        CallOptions<Instance, Across>{given.label, given.instance, given.workspace, given.ranks, first},
+        rest...);
   } else if constexpr (std::is_convertible_v<First&, std::string_view>) {
     const std::string label(std::string_view{first});
     return parse_call<Call>(
-        CallOptions<Instance, Across>{label, given.instance, given.workspace, given.ranks}, rest...);
+        CallOptions<Instance, Across>{label, given.instance, given.workspace, given.ranks, given.root},
+        rest...);
   } else if constexpr ((ReplacesField<Rest> || ...)) {
     return [&]<std::size_t... I>(const auto& all, std::index_sequence<I...>) {
       return Call::run(given, argument_at<I>(all)...);

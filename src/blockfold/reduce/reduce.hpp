@@ -21,9 +21,7 @@ struct ReduceCall {
     if constexpr (check_grouped<Instance, Across, std::conditional_t<Across, Made<Source>, Source>, G,
                                 Reducers...>()) {
       using Call = GroupedCall<Instance, Across, Source, G, Reducers...>;
-      TableTarget<!ExecutionSpace<typename Call::Place::engine>, Call::rank,
-                  typename Call::template Result<Reducers>...>
-          target;
+      typename Call::Tables target;
       Call::run(options, target, source, grouping, reducers...);
       return target.results();
     } else {
@@ -59,10 +57,11 @@ struct ReduceCall {
 
 }  // namespace detail
 
-/// `reduce([label], [instance], [workspace], [ranks], field, [grouping], reducers...)` reduces a block, a
-/// View or a field in one pass. It returns the result, or a `std::tuple` of them if there are several
-/// reducers. With a grouping, each result is a `Table`. With `ranks`, or on a mesh that has them, it is
-/// collective and every rank gets the same bits.
+/// `reduce([label], [instance], [workspace], [ranks], [root], field, [grouping], reducers...)` reduces a
+/// block, a View or a field in one pass. It returns the result, or a `std::tuple` of them if there are
+/// several reducers. With a grouping, each result is a `Table`. With `ranks`, or on a mesh that has them, it
+/// is collective and every rank gets the same bits. With a `Root` the result is a `std::optional`, which only
+/// that rank has.
 template <class... Arguments>
 auto reduce(Arguments&&... arguments) {
   return detail::make_call<detail::ReduceCall>(arguments...);

@@ -44,14 +44,36 @@ auto as_outputs(const std::tuple<Views...>& views) {
       [](const auto&... each) { return StoreResults<std::remove_cvref_t<Views>...>{{{each}...}}; }, views);
 }
 
+template <class Call>
+struct FirstHalf;
+
 struct ReduceIntoCall {
   static constexpr const char* name = "reduce_into";
 
   template <class Instance, bool Across, class Outputs, class Source = void*, class... Reducers>
-  static void run(const CallOptions<Instance, Across>& options, const Outputs& outputs,
-                  const Source& source = {}, const Reducers&... reducers) {
+  static void run([[maybe_unused]] const CallOptions<Instance, Across>& options,
+                  [[maybe_unused]] const Outputs& outputs, [[maybe_unused]] const Source& source = {},
+                  [[maybe_unused]] const Reducers&... reducers) {
+    if constexpr (accepts<Instance, Across, Outputs, Source, Reducers...>())
+      write<FieldOf<Made<Source>>>(options, as_outputs(outputs), source, reducers...);
+  }
+
+  template <class Instance, bool Across, class Outputs, class Source, Grouping G, class... Reducers>
+  static void run([[maybe_unused]] const CallOptions<Instance, Across>& options,
+                  [[maybe_unused]] const Outputs& outputs, [[maybe_unused]] const Source& source,
+                  [[maybe_unused]] const G& grouping, [[maybe_unused]] const Reducers&... reducers) {
+    if constexpr (accepts_grouped<Instance, Across, Outputs, Source, G, Reducers...>()) {
+      auto target = as_target(outputs);
+      GroupedCall<Instance, Across, Source, G, Reducers...>::run(options, target, source, grouping,
+                                                                 reducers...);
+    }
+  }
+
+  /// Reports the first rule that the call breaks.
+  template <class Instance, bool Across, class Outputs, class Source, class... Reducers>
+  static constexpr bool accepts() {
     using Cells = std::conditional_t<Across, Made<Source>, Source>;
-    if constexpr (!requires { as_outputs(outputs); }) {
+    if constexpr (!requires(const Outputs& outputs) { as_outputs(outputs); }) {
       static_assert(
           sizeof(Outputs) == 0,
           "blockfold::reduce_into: the output must be a writable rank-0 View, or a std::tuple of them");
@@ -59,18 +81,16 @@ struct ReduceIntoCall {
       using F = FieldOf<Cells>;
       using Execution = typename Placement<F, Instance>::execution;
       using Domain = typename F::domain_type;
-      using Sink = decltype(as_outputs(outputs));
-      using Fusion = decltype(bind_all<Execution, F>(Domain{}, reducers...));
-      if constexpr (check_outputs<Execution, Domain, Fusion>(std::type_identity<Sink>{}))
-        write<F>(options, as_outputs(outputs), source, reducers...);
+      using Sink = decltype(as_outputs(std::declval<const Outputs&>()));
+      using Fusion = decltype(bind_all<Execution, F>(Domain{}, std::declval<Reducers>()...));
+      return check_outputs<Execution, Domain, Fusion>(std::type_identity<Sink>{});
     }
+    return false;
   }
 
-  template <class Instance, bool Across, class Outputs, class Source, Grouping G, class... Reducers>
-  static void run([[maybe_unused]] const CallOptions<Instance, Across>& options, const Outputs& outputs,
-                  [[maybe_unused]] const Source& source, [[maybe_unused]] const G& grouping,
-                  [[maybe_unused]] const Reducers&... reducers) {
-    if constexpr (!requires { as_target(outputs); }) {
+  template <class Instance, bool Across, class Outputs, class Source, class G, class... Reducers>
+  static constexpr bool accepts_grouped() {
+    if constexpr (!requires(const Outputs& outputs) { as_target(outputs); }) {
       static_assert(sizeof(Outputs) == 0,
                     "blockfold::reduce_into: with a grouping the output must be a writable View or a block, "
                     "a MeshArray, or a std::tuple of them");
@@ -78,12 +98,13 @@ struct ReduceIntoCall {
                                        Reducers...>()) {
       using Call = GroupedCall<Instance, Across, Source, G, Reducers...>;
       using Domain = typename Call::Domain;
-      using Fusion = decltype(bind_all<typename Call::Execution, typename Call::F>(Domain{}, reducers...));
-      auto target = as_target(outputs);
-      if constexpr (check_outputs<typename Call::Execution, Domain, Fusion, Call::rank>(
-                        std::type_identity<decltype(target)>{}))
-        Call::run(options, target, source, grouping, reducers...);
+      using Fusion = decltype(bind_all<typename Call::Execution, typename Call::F>(
+          Domain{}, std::declval<Reducers>()...));
+      using Target = decltype(as_target(std::declval<const Outputs&>()));
+      return check_outputs<typename Call::Execution, Domain, Fusion, Call::rank>(
+          std::type_identity<Target>{});
     }
+    return false;
   }
 
  private:
@@ -176,14 +197,16 @@ struct ReduceIntoCall {
   static void check_allocated(const void* data, std::size_t output) {
     if (data == nullptr) fail(name, "the View for result " + std::to_string(output) + " has no memory");
   }
+
+  friend FirstHalf<ReduceIntoCall>;
 };
 
 }  // namespace detail
 
-/// `reduce_into([label], [instance], [workspace], [ranks], output, field, [grouping], reducers...)` is
-/// `reduce` with its result left in a View or, for several reducers, in a tuple of them (`std::tie(a, b)`).
-/// Without a grouping they have rank 0. It does not fence, unless it crosses ranks or has
-/// `require_finite`.
+/// `reduce_into([label], [instance], [workspace], [ranks], [root], output, field, [grouping], reducers...)`
+/// is `reduce` with its result left in a View or, for several reducers, in a tuple of them
+/// (`std::tie(a, b)`). Without a grouping they have rank 0. It does not fence, unless it crosses ranks or has
+/// `require_finite`. With a `Root`, the other ranks' outputs are not used.
 template <class... Arguments>
 void reduce_into(Arguments&&... arguments) {
   detail::make_call<detail::ReduceIntoCall>(arguments...);

@@ -6,7 +6,9 @@
 #include <type_traits>
 
 #include <blockfold/detail/call/finish.hpp>
+#include <blockfold/detail/call/grouped.hpp>
 #include <blockfold/detail/call/partial.hpp>
+#include <blockfold/reduce/grouped_state.hpp>
 
 namespace blockfold {
 
@@ -68,13 +70,29 @@ struct ReduceStateCall {
       return 0;
     }
   }
+
+  template <class Instance, bool Across, class Source, Grouping G, class... Reducers>
+  static auto run([[maybe_unused]] const CallOptions<Instance, Across>& options,
+                  [[maybe_unused]] const Source& source, [[maybe_unused]] const G& grouping,
+                  [[maybe_unused]] const Reducers&... reducers) {
+    if constexpr (check_grouped<Instance, Across, Made<Source>, G, Reducers...>()) {
+      using Call = GroupedCall<Instance, Across, Source, G, Reducers...>;
+      static_assert(!any_leaf<HasState, typename Call::Merging>(),
+                    "blockfold::reduce_state: a predicate must be stateless, so it cannot capture anything");
+      return GroupedState<typename Call::Merging, Call::rank, ChoosesEmpty<G>>(
+          Call::own_states(options, source, grouping, reducers...));
+    } else {
+      return 0;
+    }
+  }
 };
 
 }  // namespace detail
 
-/// `reduce_state([label], [instance], [workspace], [ranks], field, reducers...)` is `reduce` of this
-/// process's cells, stopped short of the result. It never communicates: `ranks` only says who owns a located
-/// cell.
+/// `reduce_state([label], [instance], [workspace], [ranks], field, [grouping], reducers...)` is `reduce` of
+/// this process's cells, stopped short of the result. It returns a `State`, or with a grouping a
+/// `GroupedState`. It never communicates: `ranks` says who owns a located cell, and makes `per_block` use the
+/// global numbers of a mesh's blocks.
 template <class... Arguments>
 auto reduce_state(Arguments&&... arguments) {
   return detail::make_call<detail::ReduceStateCall>(arguments...);

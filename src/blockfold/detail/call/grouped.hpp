@@ -4,13 +4,14 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
+#include <shared_mutex>
 #include <string>
 #include <type_traits>
-#include <vector>
 
+#include <blockfold/detail/call/group_states.hpp>
 #include <blockfold/detail/call/partial.hpp>
 #include <blockfold/detail/call/run_groups.hpp>
+#include <blockfold/detail/call/table_sink.hpp>
 #include <blockfold/detail/grouping/overlap.hpp>
 #include <blockfold/detail/grouping/targets.hpp>
 #include <blockfold/detail/support/launch.hpp>
@@ -49,131 +50,190 @@ constexpr bool check_grouped() {
   }
 }
 
+template <class Execution, class G, class F, class... Reducers>
+auto bind_grouped(const F& field, const Reducers&... reducers) {
+  if constexpr (ChoosesEmpty<G>) {
+    return bind_all<Execution, F>(domain_of(field), reducers..., Count{});
+  } else {
+    return bind_all<Execution, F>(domain_of(field), reducers...);
+  }
+}
+
+template <class G>
+Empty choice_when_empty([[maybe_unused]] const G& grouping) {
+  if constexpr (ChoosesEmpty<G>) {
+    return grouping.empty;
+  } else {
+    return Empty::result;
+  }
+}
+
 template <class Instance, bool Across, class Source, class G, class... Reducers>
 class GroupedCall {
  public:
-  using F = FieldOf<std::conditional_t<Across, Made<Source>, Source>>;
+  using F = FieldOf<Made<Source>>;
   using Domain = typename F::domain_type;
   using Place = Placement<F, Instance>;
+  using Engine = typename Place::engine;
   using Execution = typename Place::execution;
+  using Fusion = decltype(bind_grouped<Execution, G>(std::declval<const F&>(), std::declval<Reducers>()...));
+  using Merging = Portable<Fusion, Domain>;
+  using Options = CallOptions<Instance, Across>;
   static constexpr int rank = G::template rank<F>;
 
   template <class Reducer>
   using Result =
       ResultOf<PartOf<decltype(bind_all<Execution, F>(Domain{}, std::declval<Reducer>())), 0>, Domain>;
 
+  using Tables = TableTarget<!ExecutionSpace<Engine>, rank, Result<Reducers>...>;
+
   template <class Target>
-  static void run(const CallOptions<Instance, Across>& options, Target& target, const Source& source,
-                  const G& grouping, const Reducers&... reducers) {
-    constexpr bool may_cross = Across || (PiecewiseField<F> && G::crosses == Crossing::as_any_call);
-    constexpr bool checks_cells = RequiresFinite<decltype(bind(std::declval<const F&>(), reducers...))>;
+  static void run(const Options& options, Target& target, const Source& source, const G& grouping,
+                  const Reducers&... reducers) {
     const auto engine = Place::choose(options.instance);
-    if constexpr (may_cross || checks_cells) {
-      const Ranks ranks = may_cross ? ranks_of_call(options, source) : Ranks();
-      if (checks_cells || transport_of(ranks) != nullptr)
-        return run_through_host(options, engine, ranks, target, source, grouping, reducers...);
+    if constexpr (may_cross || RequiresFinite<Fusion>) {
+      if (RequiresFinite<Fusion> || transport_of(ranks_crossed(options, source)) != nullptr) {
+        const auto all = cross(options, {}, engine, target, source, grouping, reducers...);
+        all->wait();
+        return all->states.finish(options.label, execution_of(engine), options.workspace, target);
+      }
     }
-    if constexpr (!checks_cells) {
+    if constexpr (!RequiresFinite<Fusion>) {
       const auto& cells = made(source);
       const auto& field = as_field(cells);
       const auto plan = grouping.plan(field, grouping.propose(field, false), false);
-      const auto fused = bind(field, reducers...);
+      const auto fused = bind_grouped<Execution, G>(field, reducers...);
       Lease<Execution> lease(execution_of(engine), options.workspace);
       const auto results = target.open(execution_of(engine), lease.arenas(), plan.shape);
       if constexpr (Target::keeps) check_apart(results, field, plan.partition);
       run_groups(options.label, engine, lease.arenas(), field, fused, plan.partition,
-                 sink_for(target, fused, results, grouping));
+                 sink_for<State, ChoosesEmpty<G>>(target, results, choice_when_empty(grouping)));
       target.close(options.label, execution_of(engine), lease);
     }
   }
 
- private:
-  static auto bind(const F& field, const Reducers&... reducers) {
-    if constexpr (ChoosesEmpty<G>) {
-      return bind_all<Execution, F>(domain_of(field), reducers..., Count{});
-    } else {
-      return bind_all<Execution, F>(domain_of(field), reducers...);
-    }
-  }
-
-  template <class Target, class Fusion, class Places, class... Results>
-  static auto sink_for(Target& target, const Fusion& /*fused*/,
-                       const Slots<Places, Destination<Results>...>& results,
-                       [[maybe_unused]] const G& grouping) {
-    GroupSink<typename Fusion::state_type, ChoosesEmpty<G>, Results...> sink{
-        results, Empty::result, {}, target.overflow_flag()};
-    if constexpr (ChoosesEmpty<G>)
-      sink.empty = grouping.empty == Empty::keep && !Target::keeps ? Empty::zero : grouping.empty;
-    return sink;
-  }
-
-  /// Brings a state for every output to the host, where they are merged across any ranks and checked. Only
-  /// then are they finished on the instance, so an output may overlap the cells.
-  template <class Engine, class Target>
-  static void run_through_host(const CallOptions<Instance, Across>& options, const Engine& engine,
-                               const Ranks& ranks, Target& target, const Source& source, const G& grouping,
-                               const Reducers&... reducers) {
-    using Fusion = decltype(bind(std::declval<const F&>(), reducers...));
-    using State = typename Fusion::state_type;
-    using Merging = Portable<Fusion, Domain>;
-    using Merged = typename Merging::state_type;
+  /// Brings this rank's states to the host, and starts to merge them with those of any other ranks. The
+  /// target is checked but not written, so an output may overlap the cells.
+  template <class Target>
+  static auto cross(const Options& options, const Delivery& delivery, const Engine& engine, Target& target,
+                    const Source& source, const G& grouping, const Reducers&... reducers) {
+    const Ranks ranks = ranks_crossed(options, source);
     check_stateless<Merging, Across && !PiecewiseField<F>>(options.label, ranks);
-
-    std::optional<F> field;
-    std::optional<Fusion> fused;
-    Agreement agreement;
     const Transport* const transport = transport_of(ranks);
     const bool crossing = transport != nullptr;
-    Failure failure;
-    const auto attempt = [&](const auto& work) { crossing ? failure.attempt(ranks.rank(), work) : work(); };
-    attempt([&] {
-      fused.emplace(bind(field.emplace(as_field(made(source))), reducers...));
-      agreement = grouping.propose(*field, crossing);
-      const Merging merging = portable<Domain>(*fused);
-      agreement.signature.sign(
-          sign_reducers<typename F::value_type, Reducers...>(merging, merging.identity()).hash);
-      if constexpr (ChoosesEmpty<G>) agreement.signature.sign(static_cast<std::uint64_t>(grouping.empty));
-    });
-    if (crossing) agree(*transport, agreement, failure);
-
-    const Execution& execution = execution_of(engine);
-    const auto plan = grouping.plan(*field, agreement, crossing);
-    const std::int64_t outputs = plan.partition.outputs();
-    Lease<Execution> lease(execution, options.workspace);
-    decltype(target.open(execution, lease.arenas(), plan.shape)) results{};
-    std::vector<Merged> merged(outputs);
-    attempt([&] {
-      results = target.open(execution, lease.arenas(), plan.shape);
-      auto* const states = lease.arenas().shared.template reserve<State>(execution, outputs);
-      auto sink = sink_for(target, *fused, results, grouping);
-      sink.states = Destination<State>::packed(states, plan.shape);
-      run_groups(options.label, engine, lease.arenas(), *field, *fused, plan.partition, sink);
-      fence(execution, options.label);
-      for (std::int64_t output = 0; output < outputs; ++output) {
-        store_portable(*fused, states[output], domain_of(*field),
-                       ranks.size() > 1 ? ranks.rank() : Failure::unknown_rank, merged[output]);
-      }
-    });
-    const Merging merging = portable<Domain>(*fused);
-    if (crossing) {
-      merge_states(*transport, std::as_writable_bytes(std::span(merged)), sizeof(Merged),
-                   merge_bytes<Merging>, &merging, failure);
+    Share<decltype(OwnPlan::shape)> share{owner_in(ranks), crossing, crossing};
+    share.propose(source, grouping, reducers...);
+    share.attempt([&] { delivery.sign(share.agreement.signature, ranks); });
+    // A lattice spans the cells of all ranks. With any other partition, a rank need not wait to read its own.
+    if (crossing && is_lattice<decltype(OwnPlan::partition)>) {
+      agree(*transport, share.agreement, share.states.failure, delivery.blocking);
+      share.states.compared = true;
     }
-    if constexpr (RequiresFinite<Fusion>) {
-      FirstFlaw first;
-      for (const Merged& state : merged) first.search(merging, state, NoDomain{});
-      first.throw_if_any(options.label);
-    }
-
-    auto* const staged = lease.arenas().shared.template reserve<Merged>(execution, outputs);
-    std::uninitialized_copy(merged.begin(), merged.end(), staged);
-    const auto sink = sink_for(target, merging, results, grouping).numbered(Traversal::last_fastest);
-    MergeTables<Merging, std::remove_const_t<decltype(sink)>, NoDomain>{merging, sink, {}, staged, outputs, 1}
-        .launch(options.label, execution);
-    fence(execution, options.label);
-    lease.settle();
-    target.close(options.label, execution, lease);
+    share.reduce(options, engine, target, Target::keeps && delivery.reaches(ranks), grouping);
+    return std::make_shared<CrossingGroups<decltype(share.states)>>(options.label, ranks, delivery,
+                                                                    std::move(share.states), !Target::keeps);
   }
+
+  /// This rank's states alone, with any error kept in them.
+  static auto own_states(const Options& options, const Source& source, const G& grouping,
+                         const Reducers&... reducers) {
+    Share<host::Shape> share{owner_in(ranks_of_call(options, source)), Across, true};
+    share.propose(source, grouping, reducers...);
+    Tables unopened;
+    share.reduce(options, Place::choose(options.instance), unopened, false, grouping);
+    return std::move(share.states);
+  }
+
+ private:
+  using State = typename Fusion::state_type;
+  using OwnPlan = decltype(std::declval<const G&>().plan(std::declval<const F&>(), Agreement{}, true));
+
+  static constexpr bool may_cross = Across || (PiecewiseField<F> && G::crosses == Crossing::as_any_call);
+
+  static Ranks ranks_crossed(const Options& options, const Source& source) {
+    return may_cross ? ranks_of_call(options, source) : Ranks();
+  }
+
+  /// The steps by which one rank gets a portable state for every output.
+  template <class Shape>
+  struct Share {
+    int owner;
+    /// Whether the outputs are numbered as those of all ranks.
+    bool crossing;
+    bool keeps_errors;
+    std::optional<F> field{};
+    std::optional<Fusion> fused{};
+    Agreement agreement{};
+    GroupStates<Merging, ChoosesEmpty<G>, Shape> states{};
+
+    template <class Work>
+    void attempt(const Work& work) {
+      if (!keeps_errors) return work();
+      if (!states.failure) states.failure.attempt(owner, work);
+    }
+
+    void propose(const Source& source, const G& grouping, const Reducers&... reducers) {
+      attempt([&] {
+        fused.emplace(bind_grouped<Execution, G>(field.emplace(as_field(made(source))), reducers...));
+        agreement = grouping.propose(*field, crossing);
+        states.reducers = std::make_shared<const Merging>(portable<Domain>(*fused));
+        states.requires_finite = RequiresFinite<Fusion>;
+        states.empty = choice_when_empty(grouping);
+        agreement.signature.sign(
+            sign_reducers<typename F::value_type, Reducers...>(*states.reducers, states.reducers->identity())
+                .hash);
+        agreement.signature.sign(ChoosesEmpty<G> ? 1 + static_cast<std::uint64_t>(states.empty) : 0);
+      });
+    }
+
+    template <class Target>
+    void reduce(const Options& options, const Engine& engine, Target& target, bool checks_target,
+                const G& grouping) {
+      if (states.failure) return;
+      states.signature = agreement.signature;
+      states.position = agreement.position;
+      const auto plan = grouping.plan(*field, agreement, crossing);
+      states.shape = plan.shape;
+      if constexpr (!std::is_same_v<Shape, host::Shape>)
+        states.mesh = std::make_shared<std::remove_cvref_t<decltype(field->mesh())>>(field->mesh());
+      const auto make_table = [&] { states.table = state_table(*states.reducers, plan.partition.outputs()); };
+      // Once the ranks have compared their tables, each must send its own even after an error.
+      states.compared ? make_table() : attempt(make_table);
+      attempt([&] {
+        Lease<Execution> lease(execution_of(engine), options.workspace);
+        decltype(target.open(execution_of(engine), lease.arenas(), plan.shape)) results{};
+        if (checks_target) results = target.open(execution_of(engine), lease.arenas(), plan.shape);
+        fill_table(options.label, engine, lease.arenas(), plan,
+                   sink_for<State, ChoosesEmpty<G>>(target, results, states.empty));
+        lease.settle();
+      });
+    }
+
+    /// The sink is of the type that a call within a rank has, so that the two share their kernels.
+    template <class Sink>
+    void fill_table(const std::string& label, const Engine& engine, Arenas& arenas, const OwnPlan& plan,
+                    [[maybe_unused]] Sink sink) {
+      StateTable& table = states.table;
+      if constexpr (ExecutionSpace<Engine> && HasExactTotals<Fusion>) {
+        std::shared_mutex mutex;
+        run_groups(label, engine, arenas, *field, *fused, plan.partition,
+                   TableSink{&table, &mutex, owner, Destination<std::byte>::packed(nullptr, plan.shape)});
+      } else {
+        auto* const whole = arenas.shared.template reserve<State>(execution_of(engine), table.rows());
+        sink.states = Destination<State>::packed(whole, plan.shape);
+        run_groups(label, engine, arenas, *field, *fused, plan.partition, sink);
+        fence(execution_of(engine), label);
+        if constexpr (std::is_same_v<State, typename Merging::state_type>) {
+          table.put(0, table.rows(), whole);
+        } else {
+          for (std::size_t row = 0; row < table.rows(); ++row) {
+            as_portable(*fused, whole[row], domain_of(*field), owner,
+                        [&](const auto& merged) { table.put(row, 1, &merged); });
+          }
+        }
+      }
+    }
+  };
 };
 
 }  // namespace blockfold::detail

@@ -68,7 +68,7 @@ auto reduce_here(const CallOptions<Instance, Across>& options, const Ranks& rank
   using Place = Placement<F, Instance>;
   using Domain = typename F::domain_type;
   auto partial = make_partial<Domain>(bind_all<typename Place::execution, F, false>(Domain{}, reducers...));
-  const int rank = ranks.size() > 1 ? ranks.rank() : Failure::unknown_rank;
+  const int rank = owner_in(ranks);
   const auto work = [&] {
     const auto& cells = made(source);
     const auto& field = as_field(cells);
@@ -127,6 +127,14 @@ Signature sign_reducers(const Fusion& fused, const typename Fusion::state_type& 
   return signature;
 }
 
+/// Throws what only the shares of all ranks together can show.
+template <class Fusion>
+void check_merged(const std::string& label, const Partial<Fusion>& all) {
+  check_finite(label, all.reducers, all.data.state, NoDomain{});
+  check_not_empty(all.reducers, all.data.state,
+                  [&] { return in_call(label) + "no rank has a cell that is not masked"; });
+}
+
 /// The merged shares of all the call's ranks.
 template <class Instance, bool Across, class Source, class... Reducers>
 auto reduce_across(const CallOptions<Instance, Across>& options, const Source& source,
@@ -144,9 +152,7 @@ auto reduce_across(const CallOptions<Instance, Across>& options, const Source& s
         &partial.reducers, failure,
         sign_reducers<typename FieldOf<Made<Source>>::value_type, Reducers...>(partial.reducers, state));
   }
-  check_finite(options.label, partial.reducers, state, NoDomain{});
-  check_not_empty(partial.reducers, state,
-                  [&] { return in_call(options.label) + "no rank has a cell that is not masked"; });
+  check_merged(options.label, partial);
   return partial;
 }
 

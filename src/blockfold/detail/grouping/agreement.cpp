@@ -1,6 +1,7 @@
 #include <blockfold/detail/grouping/agreement.hpp>
 
 #include <algorithm>
+#include <cstring>
 #include <string>
 
 #include <blockfold/core/error.hpp>
@@ -26,10 +27,18 @@ struct Widening {
 
 }  // namespace
 
-void agree(const Transport& transport, Agreement& agreement, const Failure& failure) {
+void agree(const Transport& transport, Agreement& agreement, const Failure& failure, bool blocking) {
   const Widening widening;
-  merge_state(transport, std::as_writable_bytes(std::span(&agreement, 1)), merge_bytes<Widening>, &widening,
-              failure, agreement.signature);
+  std::byte proposal[proposal_bytes] = {};
+  static_assert(sizeof agreement <= sizeof proposal);
+  std::memcpy(proposal, &agreement, sizeof agreement);
+  Collective(&transport,
+             {.column = {proposal, sizeof proposal, merge_bytes<Widening>, &widening},
+              .failure = failure,
+              .signature = agreement.signature},
+             {blocking, {}})
+      .wait();
+  std::memcpy(static_cast<void*>(&agreement), proposal, sizeof agreement);
   if (const std::int64_t numbers = agreement.end[0] - agreement.begin[0]; agreement.blocks > numbers) {
     fail("per_block", "the ranks hold " + std::to_string(agreement.blocks) + " blocks but have only " +
                           std::to_string(numbers) +

@@ -18,10 +18,13 @@ struct Agreement {
   /// If the first axis numbers blocks, how many the ranks hold.
   std::int64_t blocks = 0;
   Signature signature;
+  /// Of the indices that the outputs stand for, if those depend on this rank's field.
+  Signature position;
 };
 
 /// One collective, which widens the spans to those of all ranks. Throws on them all if any had failure, their
-/// signatures differ, or they share blocks.
-void agree(const Transport& transport, Agreement& agreement, const Failure& failure);
+/// signatures differ, or they share blocks. It always waits, but MPI cannot match a `blocking` collective
+/// with one that is not.
+void agree(const Transport& transport, Agreement& agreement, const Failure& failure, bool blocking = true);
 
 }  // namespace blockfold::detail

@@ -78,13 +78,17 @@ struct Destination {
     return {place_of(output), 1, {}, {strides[std::max(rank - 1, 0)]}, element_stride};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION std::byte* place_of(std::int64_t output) const {
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t offset_of(std::int64_t output) const {
     std::int64_t offset = 0;
     for (int axis = rank - 1; axis > 0; --axis) {
       offset += output % extents[axis] * strides[axis];
       output /= extents[axis];
     }
-    return first + offset + output * strides[0];
+    return offset + output * strides[0];
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION std::byte* place_of(std::int64_t output) const {
+    return first + offset_of(output);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void put(std::int64_t output, const T& value) const {

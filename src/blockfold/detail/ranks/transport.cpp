@@ -1,43 +1,22 @@
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 #include <limits>
 #include <memory>
 #include <numeric>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <blockfold/core/error.hpp>
 #include <blockfold/detail/ranks/collective.hpp>
+#include <blockfold/detail/ranks/mpi/calls.hpp>
+#include <blockfold/detail/ranks/mpi/progress.hpp>
+#include <blockfold/detail/ranks/mpi/reduction.hpp>
 #include <blockfold/mpi.hpp>
 
 namespace blockfold {
 namespace {
 
-/// For a disagreement that only some ranks can see. An exception would leave the others waiting.
-[[noreturn]] void end_the_job(MPI_Comm communicator, const char* call, const char* problem) {
-  std::fprintf(stderr, "blockfold::%s: %s\n", call, problem);
-  MPI_Abort(communicator, EXIT_FAILURE);
-  std::abort();
-}
-
-bool is_truncation(int code) {
-  int kind = MPI_SUCCESS;
-  MPI_Error_class(code, &kind);
-  return kind == MPI_ERR_TRUNCATE;
-}
-
-std::string describe(int code) {
-  char text[MPI_MAX_ERROR_STRING] = {};
-  int length = 0;
-  MPI_Error_string(code, text, &length);
-  return text;
-}
-
-/// Only reached if the caller has told MPI to return its errors.
-void check(int code, const char* call) {
-  if (code != MPI_SUCCESS) detail::fail("mpi", std::string(call) + " failed: " + describe(code));
-}
+using namespace detail::mpi;
 
 bool is_running() {
   int started = 0;
@@ -46,55 +25,6 @@ bool is_running() {
   MPI_Finalized(&ended);
   return started != 0 && ended == 0;
 }
-
-/// The datatype and the operation of one merge. MPI gives an operation no context, so the merger rides on the
-/// datatype as an attribute.
-class Reduction {
- public:
-  using Merger = detail::Transport::Merger;
-
-  Reduction(std::size_t bytes, const Merger& merger) : merger_(merger) {
-    check(MPI_Type_contiguous(static_cast<int>(bytes), MPI_BYTE, &type), "MPI_Type_contiguous");
-    check(MPI_Type_commit(&type), "MPI_Type_commit");
-    check(MPI_Type_set_attr(type, key(), &merger_), "MPI_Type_set_attr");
-    check(MPI_Op_create(&apply, /*commute=*/0, &operation), "MPI_Op_create");
-  }
-
-  Reduction(const Reduction&) = delete;
-  Reduction(Reduction&&) = delete;
-  Reduction& operator=(const Reduction&) = delete;
-  Reduction& operator=(Reduction&&) = delete;
-
-  ~Reduction() {
-    MPI_Op_free(&operation);
-    MPI_Type_free(&type);
-  }
-
-  MPI_Datatype type = MPI_DATATYPE_NULL;
-  MPI_Op operation = MPI_OP_NULL;
-
- private:
-  static int key() {
-    static const int created = [] {
-      int value = MPI_KEYVAL_INVALID;
-      check(MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, &value, nullptr),
-            "MPI_Type_create_keyval");
-      return value;
-    }();
-    return created;
-  }
-
-  static void apply(void* earlier, void* later, int* count, MPI_Datatype* datatype) {
-    void* attribute = nullptr;
-    int present = 0;
-    MPI_Type_get_attr(*datatype, key(), static_cast<void*>(&attribute), &present);
-    const auto* const merger = static_cast<const Merger*>(attribute);
-    // There is one item, but a ring algorithm also passes its empty shares.
-    if (*count > 0) merger->merge(merger->context, earlier, later);
-  }
-
-  Merger merger_;
-};
 
 class MpiTransport final : public detail::Transport {
  public:
@@ -122,14 +52,16 @@ class MpiTransport final : public detail::Transport {
   int size() const override { return size_; }
   int communicator() const override { return MPI_Comm_c2f(communicator_); }
 
-  void merge_all(std::span<std::byte> state, const Merger& merger) const override {
-    const Reduction reduction(state.size(), merger);
-    const int code =
-        MPI_Allreduce(MPI_IN_PLACE, state.data(), 1, reduction.type, reduction.operation, communicator_);
-    if (is_truncation(code))
-      end_the_job(communicator_, "ranks", "the ranks made different calls, or were given different reducers");
-    check(code, "MPI_Allreduce");
+  void run(detail::Rounds& rounds) const override {
+    // Another rank may be waiting for one of those, which could not go on while this one blocks.
+    complete(communicator_);
+    while (const std::optional<detail::Round> round = rounds.next())
+      Reduction(rounds, *round).run(communicator_);
   }
+
+  void start(detail::Rounds& rounds) const override { detail::mpi::start(communicator_, rounds); }
+
+  bool test(const detail::Rounds& rounds) const override { return !advance() || !is_in_flight(rounds); }
 
   std::vector<std::int64_t> gather_all(std::span<const std::int64_t> numbers,
                                        std::vector<int>& counts) const override {
@@ -157,21 +89,33 @@ class MpiTransport final : public detail::Transport {
     post(receives, MPI_Irecv, MPI_ANY_TAG, requests);
     const auto incoming = static_cast<int>(requests.size());
     post(sends, MPI_Isend, tag, requests);
+    MPI_Status status;
     for (int left = incoming; left > 0; --left) {
-      int index = 0;
-      MPI_Status status;
-      const int code = MPI_Waitany(incoming, requests.data(), &index, &status);
+      const int code = wait_for_any(std::span(requests).first(incoming), status);
       if (is_truncation(code) || (code == MPI_SUCCESS && status.MPI_TAG != tag))
         end_the_job(own_, "exchange_ghosts", unequal_ghosts);
       check_or_end(code);
     }
-    check_or_end(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE));
+    const auto outgoing = std::span(requests).subspan(incoming);
+    for (MPI_Request& request : outgoing) check_or_end(wait_for_any({&request, 1}, status));
   }
 
  private:
   static constexpr std::size_t most = std::numeric_limits<int>::max();
   static constexpr const char* unequal_ghosts =
       "the ranks' arrays differ in their ghost widths, their staggering or the size of a cell";
+
+  /// Meanwhile any reductions that are in flight go on.
+  static int wait_for_any(std::span<MPI_Request> requests, MPI_Status& status) {
+    const auto count = static_cast<int>(requests.size());
+    int index = 0;
+    while (advance()) {
+      int ended = 0;
+      const int code = MPI_Testany(count, requests.data(), &index, &ended, &status);
+      if (code != MPI_SUCCESS || ended != 0) return code;
+    }
+    return MPI_Waitany(count, requests.data(), &index, &status);
+  }
 
   static int greatest_tag() {
     const int* tag = nullptr;
@@ -197,19 +141,19 @@ class MpiTransport final : public detail::Transport {
     if (code != MPI_SUCCESS) end_the_job(own_, "exchange_ghosts", describe(code).c_str());
   }
 
-  template <class Start>
-  void post(std::span<const Message> messages, Start start, int tag,
+  template <class Post>
+  void post(std::span<const Message> messages, Post begin, int tag,
             std::vector<MPI_Request>& requests) const {
     for (const auto& [peer, bytes] : messages) {
       // MPI counts in an int, and keeps the parts in order.
       for (std::size_t done = 0; done < bytes.size(); done += most) {
-        check_or_end(start(bytes.data() + done, static_cast<int>(std::min(bytes.size() - done, most)),
+        check_or_end(begin(bytes.data() + done, static_cast<int>(std::min(bytes.size() - done, most)),
                            MPI_BYTE, peer, tag, own_, &requests.emplace_back()));
       }
     }
     for (const int peer : {rank_ - 1, rank_ + 1}) {
       if (peer >= 0 && peer < size_ && std::ranges::find(messages, peer, &Message::peer) == messages.end())
-        check_or_end(start(nullptr, 0, MPI_BYTE, peer, tag, own_, &requests.emplace_back()));
+        check_or_end(begin(nullptr, 0, MPI_BYTE, peer, tag, own_, &requests.emplace_back()));
     }
   }
 

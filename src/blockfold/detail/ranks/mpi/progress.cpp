@@ -1,0 +1,147 @@
+#include <blockfold/detail/ranks/mpi/progress.hpp>
+
+#include <algorithm>
+#include <exception>
+#include <list>
+#include <mutex>
+#include <optional>
+
+#include <blockfold/detail/ranks/mpi/calls.hpp>
+#include <blockfold/detail/ranks/mpi/reduction.hpp>
+
+namespace blockfold::detail::mpi {
+namespace {
+
+struct Flight {
+  Rounds* rounds = nullptr;
+  /// The round that is under way, or if the request is null, waits for its turn.
+  std::optional<Reduction> reduction;
+  MPI_Request request = MPI_REQUEST_NULL;
+
+  void take_next_round() {
+    reduction.reset();
+    if (const std::optional<Round> round = rounds->next()) reduction.emplace(*rounds, *round);
+  }
+};
+
+/// What has been started on one communicator, in order.
+struct Queue {
+  MPI_Comm communicator = MPI_COMM_NULL;
+  MPI_Comm duplicate = MPI_COMM_NULL;
+  std::list<Flight> flights;
+
+  void advance() {
+    for (auto flight = flights.begin(); flight != flights.end();) {
+      if (flight->request != MPI_REQUEST_NULL) {
+        int ended = 0;
+        check_reduction(duplicate, MPI_Test(&flight->request, &ended, MPI_STATUS_IGNORE), "MPI_Test");
+        if (ended != 0) flight->take_next_round();
+      }
+      if (!flight->reduction) {
+        flight = flights.erase(flight);
+        continue;
+      }
+      if (flight->request == MPI_REQUEST_NULL && flight == flights.begin())
+        flight->reduction->start(duplicate, flight->request);
+      ++flight;
+    }
+  }
+};
+
+struct Queues {
+  std::mutex mutex;
+  std::list<Queue> list;
+
+  /// Null if nothing was ever started on it.
+  Queue* of(MPI_Comm communicator) {
+    const std::scoped_lock lock(mutex);
+    const auto found = std::ranges::find(list, communicator, &Queue::communicator);
+    return found == list.end() ? nullptr : &*found;
+  }
+};
+
+Queues& queues() {
+  // Never destroyed, because MPI may be finalised from an atexit handler that outlives statics.
+  static auto* const instance = new Queues;
+  return *instance;
+}
+
+int close_queue(MPI_Comm communicator, int /*key*/, void* /*attribute*/, void* /*context*/) {
+  Queue* const queue = queues().of(communicator);
+  if (queue == nullptr) return MPI_SUCCESS;
+  complete(communicator);
+  MPI_Comm duplicate = queue->duplicate;
+  {
+    const std::scoped_lock lock(queues().mutex);
+    queues().list.remove_if([&](const Queue& each) { return &each == queue; });
+  }
+  return MPI_Comm_free(&duplicate);
+}
+
+int close_all_queues(MPI_Comm /*self*/, int /*key*/, void* /*attribute*/, void* /*context*/) {
+  while (advance()) {
+  }
+  for (Queue& queue : queues().list) MPI_Comm_free(&queue.duplicate);
+  queues().list.clear();
+  return MPI_SUCCESS;
+}
+
+Queue& open_queue(MPI_Comm communicator) {
+  if (Queue* const queue = queues().of(communicator)) return *queue;
+  static std::once_flag hooked;
+  std::call_once(hooked, when_freed, MPI_COMM_SELF, close_all_queues);
+  MPI_Comm duplicate = MPI_COMM_NULL;
+  check(MPI_Comm_dup(communicator, &duplicate), "MPI_Comm_dup");
+  when_freed(communicator, close_queue);
+  const std::scoped_lock lock(queues().mutex);
+  Queue& queue = queues().list.emplace_back();
+  queue.communicator = communicator;
+  queue.duplicate = duplicate;
+  return queue;
+}
+
+}  // namespace
+
+void start(MPI_Comm communicator, Rounds& rounds) {
+  Queue& queue = open_queue(communicator);
+  std::list<Flight> started(1);
+  Flight& flight = started.front();
+  flight.rounds = &rounds;
+  flight.take_next_round();
+  flight.reduction->start(communicator, flight.request);
+  const std::scoped_lock lock(queues().mutex);
+  queue.flights.splice(queue.flights.end(), started);
+}
+
+bool advance() {
+  const std::scoped_lock lock(queues().mutex);
+  bool any_left = false;
+  for (Queue& queue : queues().list) {
+    try {
+      queue.advance();
+    } catch (const std::exception& error) {
+      // The other ranks wait for a round that this one can no longer issue.
+      end_the_job(queue.duplicate, "ranks", error.what());
+    }
+    any_left = any_left || !queue.flights.empty();
+  }
+  return any_left;
+}
+
+bool is_in_flight(const Rounds& rounds) {
+  const std::scoped_lock lock(queues().mutex);
+  return std::ranges::any_of(queues().list, [&](const Queue& queue) {
+    return std::ranges::find(queue.flights, &rounds, &Flight::rounds) != queue.flights.end();
+  });
+}
+
+void complete(MPI_Comm communicator) {
+  const Queue* const queue = queues().of(communicator);
+  const auto is_busy = [&] {
+    const std::scoped_lock lock(queues().mutex);
+    return !queue->flights.empty();
+  };
+  while (queue != nullptr && is_busy()) advance();
+}
+
+}  // namespace blockfold::detail::mpi

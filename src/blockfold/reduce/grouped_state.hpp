@@ -1,0 +1,110 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include <blockfold/detail/call/group_states.hpp>
+#include <blockfold/detail/call/pending.hpp>
+#include <blockfold/reduce/call_options.hpp>
+#include <blockfold/reduce/request.hpp>
+
+namespace blockfold {
+
+/// A grouped reduction that has not been finished: a state for each output, on the host. Copies are
+/// independent. A default-constructed one holds nothing, and becomes the first that is merged into it.
+template <class Reducers, int Rank, bool Counted>
+class GroupedState {
+  using States = detail::GroupStates<Reducers, Counted>;
+
+ public:
+  GroupedState() = default;
+
+  explicit GroupedState(States states) : states_(std::move(states)) {
+    states_->signature.sign(states_->position.hash);
+    for (int axis = 0; axis < Rank; ++axis) states_->signature.sign(states_->shape.extents[axis]);
+  }
+
+  /// Adds the cells of another state, which come after this one's. The first error of either is kept.
+  void merge(GroupedState later) {
+    if (!states_) {
+      states_ = std::move(later.states_);
+    } else if (later.states_) {
+      detail::Failure& failure = states_->failure;
+      failure.merge(later.states_->failure);
+      if (failure) return;
+      if (later.states_->signature != states_->signature) {
+        detail::fail("GroupedState::merge",
+                     "the two states differ in their groupings, in the indices that those keep, or in their "
+                     "reducers");
+      }
+      failure.attempt(detail::Failure::unknown_rank,
+                      [&] { states_->table.merge(std::move(later.states_->table)); });
+    }
+  }
+
+  /// The tables that `reduce` would return for all the cells. Throws if the reduction of any of them failed.
+  auto finish() const {
+    check_holds();
+    states_->failure.throw_if_any();
+    states_->check(label(), false);
+    return tables(*states_);
+  }
+
+  /// Collective. The same for the cells of all the ranks' states. This one stays as it is.
+  auto finish(const Ranks& ranks) const { return cross<false>(ranks, {}).finish(); }
+
+  /// The same as a `std::optional`, which only the root has.
+  auto finish(const Ranks& ranks, Root root) const { return cross<true>(ranks, {true, root.rank}).finish(); }
+
+  /// `finish(ranks)` as a `Request`. This state may change meanwhile.
+  [[nodiscard]] auto start_finish(const Ranks& ranks) const {
+    return detail::make_request([&] { return cross<false>(ranks, {false, {}}); });
+  }
+
+  /// `finish(ranks, root)` as a `Request`.
+  [[nodiscard]] auto start_finish(const Ranks& ranks, Root root) const {
+    return detail::make_request([&] { return cross<true>(ranks, {false, root.rank}); });
+  }
+
+ private:
+  static std::string label() { return "blockfold::finish"; }
+
+  void check_holds() const {
+    if (!states_) detail::fail("GroupedState::finish", "nothing has been merged into this state");
+  }
+
+  template <std::size_t... I>
+  static auto target_for(std::index_sequence<I...> /*parts*/) {
+    return detail::TableTarget<false, Rank,
+                               detail::ResultOf<detail::PartOf<Reducers, I>, detail::NoDomain>...>{};
+  }
+
+  static auto tables(const States& states) {
+    auto target = target_for(std::make_index_sequence<Reducers::places::size() - (Counted ? 1 : 0)>{});
+    states.finish(label(), Kokkos::DefaultHostExecutionSpace(), nullptr, target);
+    return target.results();
+  }
+
+  template <bool Rooted>
+  auto cross(const Ranks& ranks, const detail::Delivery& delivery) const {
+    States own;
+    detail::Failure failure;
+    failure.attempt(detail::owner_in(ranks), [&] {
+      check_holds();
+      own = *states_;
+      delivery.sign(own.signature, ranks);
+    });
+    own.failure.merge(failure);
+    using Crossing = detail::CrossingGroups<States>;
+    return detail::pending<Rooted>(std::make_shared<Crossing>(label(), ranks, delivery, std::move(own), true),
+                                   [](const Crossing& all) { return tables(all.states); });
+  }
+
+  std::optional<States> states_;
+};
+
+}  // namespace blockfold

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include <blockfold/core/error.hpp>
+#include <blockfold/detail/ranks/collective.hpp>
+
+namespace blockfold {
+
+/// A call that has been started, and whose result is a `T`. It can be moved but not copied. Destroying it, or
+/// assigning to it, waits for the call, and discards any error.
+template <class T>
+class Request {
+ public:
+  /// It holds no call.
+  Request() = default;
+
+  /// Runs `start()`, which returns a `detail::Pending`, and keeps what it throws.
+  template <class Start>
+  Request(std::in_place_t /*tag*/, const Start& start) : call_(std::make_unique<Call>()) {
+    try {
+      auto pending = start();
+      call_->collective = std::move(pending.collective);
+      call_->finish = std::move(pending.finish);
+    } catch (...) {
+      call_->error = std::current_exception();
+    }
+  }
+
+  /// Whether it holds a call, as it does unless it was default-constructed or moved from.
+  bool valid() const { return call_ != nullptr; }
+
+  /// Moves the communication on, and does not wait for other ranks. If that has ended, it completes the call
+  /// as `wait` does, and returns true.
+  bool test() {
+    if (!valid()) detail::fail("Request::test", "the request holds no call");
+    if (call_->collective && !call_->collective->test()) return false;
+    complete();
+    return true;
+  }
+
+  /// Returns the call's result or throws its error, as often as it is called.
+  T wait() {
+    if (!valid()) detail::fail("Request::wait", "the request holds no call");
+    complete();
+    if constexpr (!std::is_void_v<T>) return *call_->result;
+  }
+
+ private:
+  struct Call {
+    std::shared_ptr<detail::Collective> collective;
+    /// Empty once it has been called.
+    std::function<T()> finish;
+    std::optional<std::conditional_t<std::is_void_v<T>, bool, T>> result;
+    std::exception_ptr error;
+
+    Call() = default;
+    Call(const Call&) = delete;
+    Call(Call&&) = delete;
+    Call& operator=(const Call&) = delete;
+    Call& operator=(Call&&) = delete;
+
+    /// Outputs must still be written. For a result that nobody can have, the collective's own wait is enough.
+    ~Call() {
+      if constexpr (std::is_void_v<T>) complete();
+    }
+
+    void complete() noexcept {
+      if (!finish) return;
+      try {
+        if constexpr (std::is_void_v<T>) {
+          finish();
+        } else {
+          result.emplace(finish());
+        }
+      } catch (...) {
+        error = std::current_exception();
+      }
+      finish = nullptr;
+      collective.reset();
+    }
+  };
+
+  void complete() {
+    call_->complete();
+    if (call_->error) std::rethrow_exception(call_->error);
+  }
+
+  std::unique_ptr<Call> call_;
+};
+
+namespace detail {
+
+template <class Start>
+auto make_request(const Start& start) {
+  return Request<decltype(start().finish())>(std::in_place, start);
+}
+
+}  // namespace detail
+}  // namespace blockfold
