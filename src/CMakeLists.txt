@@ -19,6 +19,7 @@ add_library(blockfold_compiled OBJECT
   blockfold/detail/mesh/layout/region_tree.cpp
   blockfold/detail/ranks/collective.cpp
   blockfold/detail/ranks/failure.cpp
+  blockfold/detail/reducer/digest_words.cpp
   blockfold/mesh/axis.cpp)
 blockfold_host_target(blockfold_compiled)
 target_include_directories(blockfold_compiled PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
@@ -50,8 +51,10 @@ if(BLOCKFOLD_HAS_HIGHWAY)
     blockfold/detail/host/kernels/bin_kernels.cpp
     blockfold/detail/host/kernels/exact_kernels.cpp
     blockfold/detail/host/kernels/exponent_table.cpp
+    blockfold/detail/host/kernels/hash_kernels.cpp
     blockfold/detail/host/kernels/kernels.cpp
     blockfold/detail/host/kernels/row_kernels.cpp
+    blockfold/detail/host/kernels/search_kernels.cpp
     blockfold/detail/host/kernels/term_kernels.cpp)
   target_link_libraries(blockfold_compiled PRIVATE hwy::hwy)
   target_link_libraries(blockfold PRIVATE hwy::hwy)

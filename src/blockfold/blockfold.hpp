@@ -20,6 +20,7 @@
 #include <blockfold/field/skip_nan.hpp>
 #include <blockfold/field/weighted.hpp>
 #include <blockfold/field/where.hpp>
+#include <blockfold/field/zip.hpp>
 #include <blockfold/grouping/bins.hpp>
 #include <blockfold/grouping/segments.hpp>
 #include <blockfold/grouping/windows.hpp>

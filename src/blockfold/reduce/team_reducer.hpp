@@ -147,6 +147,8 @@ auto team_reducer(const Reducers&... reducers) {
       "blockfold::team_reducer: a predicate, Difference or Quotient needs with_identity or with_initial");
   static_assert(!detail::RequiresFinite<Fusion>,
                 "blockfold::team_reducer: a kernel cannot throw, so use Health in place of require_finite");
+  static_assert(!detail::any_leaf<detail::NeedsDomain, Fusion>(),
+                "blockfold::team_reducer: it has no Fingerprint, so use reduce with a grouping");
   return TeamReducer<T, Fusion>(fused);
 }
 

@@ -41,6 +41,11 @@ using ExactTotalOf = std::conditional_t<WideIntegers<N>, ExactTotal<IntegerPower
                                         std::conditional_t<Ieee<typename N::element>, ExactTotal<Terms>,
                                                            Projected<AsDouble<N>, ExactTotal<Terms>>>>;
 
+/// That of their squares with no rounding, which those of narrow numbers have anyway.
+template <class N>
+using UnroundedSquares = ExactTotalOf<
+    N, std::conditional_t<(std::numeric_limits<typename N::value>::digits > 26), WholeSquares, RoundedSquares>>;
+
 template <class N, class Tag>
 auto bind_exact([[maybe_unused]] const Tag& tag) {
   using Result = typename N::real_result;
@@ -59,9 +64,7 @@ auto bind_exact([[maybe_unused]] const Tag& tag) {
   } else if constexpr (std::is_same_v<Tag, Rms>) {
     return Derived<ExactRoot<Result>, Squares, Counting>{};
   } else {
-    using Whole = std::conditional_t<(std::numeric_limits<typename N::value>::digits > 26),
-                                     ExactTotalOf<N, WholeSquares>, Squares>;
-    return Derived<ExactVariance<Result>, Total, Whole, Counting>{{}, {tag.sample}};
+    return Derived<ExactVariance<Result>, Total, UnroundedSquares<N>, Counting>{{}, {tag.sample}};
   }
 }
 

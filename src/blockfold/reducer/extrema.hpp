@@ -97,9 +97,12 @@ struct BestSite {
     return Sites::precedes(best.site, Sites::nowhere());
   }
 
+  KOKKOS_FUNCTION static bool displaces(const state_type& a, const state_type& b) {
+    return !Order::beats(b.key, a.key) && (Order::beats(a.key, b.key) || Sites::precedes(a.site, b.site));
+  }
+
   KOKKOS_FUNCTION static void merge(state_type& best, const state_type& other) {
-    if (Order::beats(best.key, other.key)) return;
-    if (Order::beats(other.key, best.key) || Sites::precedes(other.site, best.site)) best = other;
+    if (displaces(other, best)) best = other;
   }
 
   template <class Domain>
@@ -113,10 +116,12 @@ struct LocatedExtremum : BestSite<Ranking<typename N::value, Which>, Sites> {
   using Order = Ranking<typename N::value, Which>;
   using typename BestSite<Order, Sites>::state_type;
 
+  KOKKOS_FUNCTION static auto key_of(const typename N::element& cell) { return Order::key(N::read(cell)); }
+
   template <class Position>
   KOKKOS_FUNCTION void add(state_type& best, const typename N::element& cell,
                            const Position& position) const {
-    const auto key = Order::key(N::read(cell));
+    const auto key = key_of(cell);
     if (!Order::beats(best.key, key)) LocatedExtremum::merge(best, {key, this->sites.site_of(position)});
   }
 };

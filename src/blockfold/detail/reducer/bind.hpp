@@ -8,11 +8,14 @@
 #include <blockfold/detail/reducer/kokkos_reducer.hpp>
 #include <blockfold/detail/reducer/user_reducer.hpp>
 #include <blockfold/reducer/builtin.hpp>
+#include <blockfold/reducer/covariance.hpp>
 #include <blockfold/reducer/difference.hpp>
 #include <blockfold/reducer/each.hpp>
 #include <blockfold/reducer/exact.hpp>
 #include <blockfold/reducer/extrema.hpp>
+#include <blockfold/reducer/fingerprint.hpp>
 #include <blockfold/reducer/health.hpp>
+#include <blockfold/reducer/largest.hpp>
 #include <blockfold/reducer/logic.hpp>
 #include <blockfold/reducer/matching.hpp>
 #include <blockfold/reducer/min_max.hpp>

@@ -9,6 +9,7 @@
 #include <blockfold/detail/reducer/compound.hpp>
 #include <blockfold/detail/reducer/kokkos_reducer.hpp>
 #include <blockfold/detail/reducer/leaves.hpp>
+#include <blockfold/detail/reducer/shortlist.hpp>
 #include <blockfold/reducer/extrema.hpp>
 #include <blockfold/reducer/predicate.hpp>
 
@@ -41,11 +42,11 @@ struct PlacedExtremum {
   }
 
   KOKKOS_FUNCTION static void merge(state_type& best, const state_type& later) {
-    if (later.result.found && (!best.result.found || displaces(later, best))) best = later;
+    if (displaces(later, best)) best = later;
   }
 
- private:
   KOKKOS_FUNCTION static bool displaces(const state_type& a, const state_type& b) {
+    if (!a.result.found || !b.result.found) return a.result.found;
     if (Order::beats(Order::key(a.result.value), Order::key(b.result.value))) return true;
     if (Order::beats(Order::key(b.result.value), Order::key(a.result.value))) return false;
     for (int axis = 0; axis < Rank; ++axis) {
@@ -70,6 +71,8 @@ auto portable([[maybe_unused]] const Reducer& reducer) {
     return [&]<std::size_t... I>(std::index_sequence<I...>) {
       return fuse(portable<Domain>(item<I>(reducer.parts))...);
     }(typename Reducer::places{});
+  } else if constexpr (IsShortlist<Reducer>) {
+    return Shortlist<decltype(portable<Domain>(reducer.single)), Reducer::length>{};
   } else if constexpr (Locating<Reducer>) {
     return PlacedExtremum<typename Reducer::Order, ResultOf<Reducer, Domain>, Domain::rank>{};
   } else if constexpr (requires { typename Reducer::portable_type; }) {
@@ -101,6 +104,9 @@ void store_portable([[maybe_unused]] const Reducer& reducer, const typename Redu
     [&]<std::size_t... I>(std::index_sequence<I...>) {
       (store_portable(item<I>(reducer.parts), item<I>(state), domain, rank, item<I>(into)), ...);
     }(typename Reducer::places{});
+  } else if constexpr (IsShortlist<Reducer>) {
+    for (int index = 0; index < Reducer::length; ++index)
+      store_portable(reducer.single, state[index], domain, rank, into[index]);
   } else {
     auto result = reducer.finish(state, domain);
     if (result.found && rank >= 0) result.owner = rank;

@@ -7,8 +7,11 @@
 #include <utility>
 
 #include <blockfold/detail/host/fold/accumulators.hpp>
+#include <blockfold/detail/host/fold/comoment_aggregator.hpp>
 #include <blockfold/detail/host/fold/exact_aggregator.hpp>
+#include <blockfold/detail/host/fold/hash_aggregator.hpp>
 #include <blockfold/detail/host/fold/locating_aggregator.hpp>
+#include <blockfold/detail/host/fold/shortlist_aggregator.hpp>
 #include <blockfold/detail/host/fold/weighted_aggregator.hpp>
 #include <blockfold/detail/host/load/derived_tile.hpp>
 #include <blockfold/detail/reducer/leaves.hpp>

@@ -50,32 +50,39 @@ struct ExactRoot {
   }
 };
 
-/// (n Σx² − (Σx)²) / n², with the subtraction in integers.
+/// n Σxy − Σx Σy, with the subtraction in integers.
+KOKKOS_INLINE_FUNCTION Unbounded comoment(LongAccumulator<1> x, LongAccumulator<1> y, LongAccumulator<2> products,
+                                          std::int64_t count) {
+  x.carry();
+  y.carry();
+  products.carry();
+  LongAccumulator<2> spread{};
+  for (int digit = 0; digit < products.size; ++digit) {
+    if (products.digits[digit] == 0) continue;
+    spread.add(products.digits[digit] * (count & 0x7fffffff), products.lowest + 32 * digit);
+    spread.add(products.digits[digit] * (count >> 31), products.lowest + 32 * digit + 31);
+  }
+  for (int left = 0; left < x.size; ++left) {
+    for (int right = 0; x.digits[left] != 0 && right < y.size; ++right) {
+      if (y.digits[right] != 0) spread.add(-x.digits[left] * y.digits[right], 2 * x.lowest + 32 * (left + right));
+    }
+  }
+  return spread.value();
+}
+
+/// (n Σx² − (Σx)²) / n²
 template <class Result>
 struct ExactVariance {
   bool sample = false;
 
   bool parameters() const { return sample; }
 
-  KOKKOS_FUNCTION Result operator()(LongAccumulator<1> sum, LongAccumulator<2> squares,
+  KOKKOS_FUNCTION Result operator()(const LongAccumulator<1>& sum, const LongAccumulator<2>& squares,
                                     std::int64_t count) const {
     const std::int64_t divisor = count - (sample ? 1 : 0);
     if (divisor <= 0 || sum.special != 0) return quiet_nan<Result>();
-    sum.carry();
-    squares.carry();
-    LongAccumulator<2> spread{};
-    for (int digit = 0; digit < squares.size; ++digit) {
-      if (squares.digits[digit] == 0) continue;
-      spread.add(squares.digits[digit] * (count & 0x7fffffff), squares.lowest + 32 * digit);
-      spread.add(squares.digits[digit] * (count >> 31), squares.lowest + 32 * digit + 31);
-    }
-    for (int left = 0; left < sum.size; ++left) {
-      for (int right = 0; sum.digits[left] != 0 && right < sum.size; ++right) {
-        if (sum.digits[right] != 0)
-          spread.add(-sum.digits[left] * sum.digits[right], 2 * sum.lowest + 32 * (left + right));
-      }
-    }
-    return spread.value().divided_by(amount_of(count)).divided_by(amount_of(divisor)).rounded<Result>();
+    const Unbounded spread = comoment(sum, sum, squares, count);
+    return spread.divided_by(amount_of(count)).divided_by(amount_of(divisor)).rounded<Result>();
   }
 };
 

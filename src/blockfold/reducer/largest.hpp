@@ -1,0 +1,41 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <blockfold/detail/reducer/recipe.hpp>
+#include <blockfold/detail/reducer/shortlist.hpp>
+#include <blockfold/reducer/extrema.hpp>
+
+namespace blockfold {
+
+/// The `K` greatest values and their cells, greatest first, as a `Kokkos::Array` of what `ArgMax` gives. Ties
+/// and NaN go as they do there. If there are fewer cells, the last entries are not `found`.
+template <int K>
+struct Largest {
+  static_assert(K >= 1 && K <= 256, "blockfold::Largest: it keeps from 1 to 256 cells");
+};
+
+/// The same for the `K` least values, least first.
+template <int K>
+struct Smallest {
+  static_assert(K >= 1 && K <= 256, "blockfold::Smallest: it keeps from 1 to 256 cells");
+};
+
+namespace detail {
+
+template <class Single, int K>
+struct ShortlistRecipe : RecipeFor<Takes::number, Weights::ignored> {
+  template <class T, class Request, class Binder>
+  static auto bind(const Request& /*request*/, const Binder& binder) {
+    return Shortlist<decltype(binder.template to<T>(Single{})), K>{binder.template to<T>(Single{})};
+  }
+};
+
+template <int K>
+struct Recipe<Largest<K>> : ShortlistRecipe<ArgMax, K> {};
+
+template <int K>
+struct Recipe<Smallest<K>> : ShortlistRecipe<ArgMin, K> {};
+
+}  // namespace detail
+}  // namespace blockfold
