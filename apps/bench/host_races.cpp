@@ -113,6 +113,39 @@ void race_blocks(const Wanted& wanted, const RaceOptions& options) {
   }
 }
 
+void race_reducers(const Wanted& wanted, const RaceOptions& options) {
+  for (const Shape& shape : {Shape{1, 512, 2, {}}, {16384, 16, 2, {}}, {1, 48, 2, {}}}) {
+    const std::string size = " " + std::to_string(shape.blocks) + "x" + std::to_string(shape.side) + "^3";
+    if (const std::string title = "fingerprint" + size; wanted(title)) {
+      const Cells cells = make_cells(shape, Data::random);
+      Runs runs;
+      add_fingerprint(runs, cells);
+      add_limit(runs, cells);
+      auto seconds = race(title, runs, options);
+      const double ours = seconds["Fingerprint"];
+      std::printf("%-31s %10.1f us  %5.2f of limit, %5.2f of 4 streams\n", title.c_str(), ours * 1e6,
+                  ours / seconds["limit"], ours / seconds["streams"]);
+    }
+    for (const auto& [data, name] :
+         {std::pair{Data::random, "random"}, {Data::smooth, "smooth"}, {Data::rising, "rising"}}) {
+      const std::string title = std::string("largest 16 ") + name + size;
+      if (!wanted(title)) continue;
+      Runs runs;
+      add_largest(runs, make_cells(shape, data));
+      auto seconds = race(title, runs, options);
+      std::printf("%-31s %10.1f us  %5.2f of ArgMax\n", title.c_str(), seconds["Largest"] * 1e6,
+                  seconds["Largest"] / seconds["ArgMax"]);
+    }
+    if (const std::string title = "covariance" + size; wanted(title)) {
+      Runs runs;
+      add_covariance(runs, make_cells(shape, Data::random), make_cells(shape, Data::smooth));
+      auto seconds = race(title, runs, options);
+      std::printf("%-31s %10.1f us  %5.2f of a dot product, and exact %5.2f\n", title.c_str(),
+                  seconds["plain"] * 1e6, seconds["plain"] / seconds["dot"], seconds["exact"] / seconds["dot"]);
+    }
+  }
+}
+
 void race_meshes(const Wanted& wanted, const RaceOptions& options) {
   for (const int blocks : {16384, 16}) {
     const Shape shape{blocks, 16, 2, {Job::sum, Job::five, Job::exact}};
@@ -201,6 +234,7 @@ void race_groups(const Wanted& wanted, const RaceOptions& options) {
 
 void race_host(const Wanted& wanted, const RaceOptions& options) {
   race_blocks(wanted, options);
+  race_reducers(wanted, options);
   race_meshes(wanted, options);
   race_layouts(wanted, options);
   race_groups(wanted, options);

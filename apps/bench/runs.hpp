@@ -23,6 +23,15 @@ void add_limit(Runs& runs, const Cells& cells);
 /// blockfold on the block, and on a lambda over its View.
 void add_blockfold(Runs& runs, Job job, const Cells& cells);
 
+/// blockfold's `Fingerprint` of the block.
+void add_fingerprint(Runs& runs, const Cells& cells);
+
+/// Its 16 largest cells, and its `ArgMax`.
+void add_largest(Runs& runs, const Cells& cells);
+
+/// The covariance of two blocks, "plain" and "exact", and their "dot" product.
+void add_covariance(Runs& runs, const Cells& x, const Cells& y);
+
 /// Plain Kokkos in three ways, and Kokkos with an `omp simd` row loop.
 void add_kokkos(Runs& runs, Job job, const Cells& cells);
 

@@ -35,9 +35,19 @@ HWY_INLINE WordVector multiply_lower(WordVector x) {
 }
 #endif
 
+constexpr int parts = packet_cells / width;
+
+/// A sum is the cheapest way to see that a packet has none.
+HWY_INLINE void unify_nans(Vector (&values)[parts]) {
+  Vector sum = values[0];
+  for (int part = 1; part < parts; ++part) sum = hn::Add(sum, values[part]);
+  if (HWY_LIKELY(hn::AllTrue(doubles, hn::Eq(sum, sum)))) return;
+  for (Vector& value : values)
+    value = hn::IfThenElse(hn::Eq(value, value), value, hn::BitCast(doubles, hn::Set(words, hash::any_nan)));
+}
+
 template <class T>
 std::uint64_t sum_tile(const host::RawTile& raw, std::uint64_t* keys) {
-  constexpr int parts = packet_cells / width;
   const auto tile = typed<T>(raw);
   WordVector sums[vectors];
   for (WordVector& sum : sums) sum = hn::Zero(words);
@@ -46,12 +56,7 @@ std::uint64_t sum_tile(const host::RawTile& raw, std::uint64_t* keys) {
     tile.prefetch(packet);
     Vector values[parts];
     for (int part = 0; part < parts; ++part) values[part] = load_once(tile.packet(packet) + part * width);
-    auto numbers = hn::Eq(values[0], values[0]);
-    for (int part = 1; part < parts; ++part) numbers = hn::And(numbers, hn::Eq(values[part], values[part]));
-    if (HWY_UNLIKELY(!hn::AllTrue(doubles, numbers))) {
-      for (Vector& value : values)
-        value = hn::IfThenElse(hn::Eq(value, value), value, hn::BitCast(doubles, hn::Set(words, hash::any_nan)));
-    }
+    unify_nans(values);
 
     // Round by round, so that the processor has several independent chains in view.
     WordVector x[parts];
