@@ -12,6 +12,7 @@ add_library(cli_host OBJECT
   commands/diff.cpp
   commands/histogram.cpp
   commands/list.cpp
+  commands/locate.cpp
   commands/profile.cpp
   commands/stats.cpp
   formats/athena.cpp
@@ -62,12 +63,12 @@ if(BLOCKFOLD_HAS_LZF)
 endif()
 # These run once, and take far longer to optimise than to run.
 set_source_files_properties(
-  commands/binned.cpp commands/commands.cpp commands/diff.cpp commands/list.cpp commands/stats.cpp formats/athena.cpp
-  formats/foreign.cpp formats/netcdf.cpp formats/objects.cpp formats/openpmd.cpp formats/parthenon.cpp
+  commands/binned.cpp commands/commands.cpp commands/diff.cpp commands/list.cpp commands/locate.cpp commands/stats.cpp
+  formats/athena.cpp formats/foreign.cpp formats/netcdf.cpp formats/objects.cpp formats/openpmd.cpp formats/parthenon.cpp
   formats/parthenon_metric.cpp formats/plain.cpp formats/source.cpp options.cpp output/value.cpp stream/holdings.cpp
   PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
-blockfold_add_program(blockfold-cli main.cpp tally/bins.cpp tally/statistics.cpp tally/workers.cpp)
+blockfold_add_program(blockfold-cli main.cpp tally/bins.cpp tally/fingerprint.cpp tally/statistics.cpp tally/workers.cpp)
 blockfold_repeatable_target(blockfold-cli)
 target_link_libraries(blockfold-cli PRIVATE cli_host apps_parallel blockfold::hdf5 blockfold_hdf5_headers)
 set_target_properties(blockfold-cli PROPERTIES OUTPUT_NAME blockfold)

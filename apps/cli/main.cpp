@@ -48,7 +48,7 @@ int run(const apps::World& world, int argc, char** argv) {
                                                                  {"stats", cli::stats},
                                                                  {"profile", cli::profile},
                                                                  {"histogram", cli::histogram},
-                                                                 {"diff", cli::diff}};
+                                                                 {"diff", cli::diff}, {"locate", cli::locate}};
   const auto command = commands.at(options.command);
   try {
     return command({std::move(options), world.ranks, cli::Workers(world.threads())});

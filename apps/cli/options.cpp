@@ -129,10 +129,11 @@ class Parser {
     add_bins(add_reduction("histogram", "Count the cells, and add up their volumes, by value",
                            "blockfold histogram snapshot.h5 density --log --bins 40"));
     add_diff();
+    add_locate();
   }
 
   std::optional<int> parse(int argc, char** argv, bool speak) {
-    const std::vector<std::string> commands{"list", "stats", "profile", "histogram", "diff"};
+    const std::vector<std::string> commands{"list", "stats", "profile", "histogram", "diff", "locate"};
     if (argc > 1 && argv[1][0] != '-' && std::ranges::count(commands, argv[1]) == 0) {
       const std::string nearest = apps::suggest_nearest(argv[1], commands);
       throw std::runtime_error(std::string("there is no command ") + argv[1] +
@@ -158,12 +159,20 @@ class Parser {
     return command->add_option(name, values, help)->type_name(form)->allow_extra_args(false);
   }
 
-  CLI::App* add_command(const char* name, const char* summary, const std::string& examples) {
+  CLI::App* add_bare_command(const char* name, const char* summary, const std::string& examples) {
     CLI::App* const command = app_.add_subcommand(name, summary);
     command->footer("Examples:\n  " + examples);
-    command->add_option("file", words_.first, "An HDF5 file")->required();
     command->add_flag("--json", words_.json, "Print JSON, with every digit");
     command->add_flag("--csv", words_.csv, "Print CSV, with every digit")->excludes("--json");
+    // `main` has acted on this already.
+    command->add_flag("--no-mpi")->description("Work alone, even under mpirun or srun");
+    return command;
+  }
+
+  /// One that reads HDF5.
+  CLI::App* add_command(const char* name, const char* summary, const std::string& examples) {
+    CLI::App* const command = add_bare_command(name, summary, examples);
+    command->add_option("file", words_.first, "An HDF5 file")->required();
     command->add_flag("--plain", options_->plain, "Take the datasets as they are, whatever code wrote them");
     command
         ->add_option("--geometry", words_.geometry,
@@ -171,8 +180,6 @@ class Parser {
                      "cylindrical_rz (r, z, phi) or spherical")
         ->type_name("NAME")
         ->excludes("--plain");
-    // `main` has acted on this already.
-    command->add_flag("--no-mpi")->description("Work alone, even under mpirun or srun");
     return command;
   }
 
@@ -209,6 +216,8 @@ class Parser {
                       "More files, and fields; by default all the fields");
     add_repeated(command, "--keys", options_->keys, "KEY,...", "The results to print, or all")
         ->delimiter(',');
+    command->add_flag("--fingerprint", options_->fingerprint,
+                      "Also print a hash of each field, which does not depend on its blocks");
   }
 
   void add_bins(CLI::App* command) {
@@ -242,12 +251,20 @@ class Parser {
     command->add_option("--rtol", words_.rtol, "By default 0")->type_name("X");
   }
 
+  void add_locate() {
+    CLI::App* const command = add_bare_command(
+        "locate", "Name the step, field and cell where two logs of fingerprints part; the status is then 1",
+        "blockfold locate four_ranks/fingerprints.csv one_rank/fingerprints.csv");
+    command->add_option("log", words_.first, "A log, or a folder that has fingerprints.csv")->required();
+    command->add_option("reference", words_.second, "The one to compare it with")->required();
+  }
+
   void finish() {
     Options& options = *options_;
     options.command = app_.get_subcommands()[0]->get_name();
     options.output = words_.json ? Output::json : words_.csv ? Output::csv : Output::table;
     options.files = {as_typed(words_.first)};
-    if (options.command == "diff") options.files.push_back(as_typed(words_.second));
+    if (options.command == "diff" || options.command == "locate") options.files.push_back(as_typed(words_.second));
     for (std::string& name : options.fields) name = as_typed(name);
     for (const std::string& word : words_.rest)
       (options.command == "stats" ? options.words : options.fields).push_back(as_typed(word));

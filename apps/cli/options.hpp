@@ -49,6 +49,7 @@ struct Options {
   bool skip_nan = false;
 
   std::vector<std::string> keys;
+  bool fingerprint = false;
 
   std::string along;
   std::vector<double> centre;

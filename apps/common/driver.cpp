@@ -56,10 +56,11 @@ class Driver {
       restore(arguments.restart, arguments.overwrite);
     }
     const std::vector<Entry> row = diagnose();
+    RunFolder::Columns columns;
+    for (const Entry& entry : row) columns.history.emplace_back(entry.name);
+    for (const Field& field : simulation_->fields()) columns.fields.push_back(field.name);
+    columns.logs_fingerprints = output_.fingerprint_every > 0;
     on_first([&] {
-      std::vector<std::string> columns;
-      columns.reserve(row.size());
-      for (const Entry& entry : row) columns.emplace_back(entry.name);
       folder_.emplace(output_.directory, columns, arguments, simulation_->step);
       print_heading(simulation_->mesh(), arguments.team_engine);
       print_row(row, true);
@@ -79,6 +80,8 @@ class Driver {
         progress.erase();
         record();
       }
+      if (output_.fingerprint_every > 0 && (ended || simulation.step % output_.fingerprint_every == 0))
+        record_fingerprints();
       const auto [signal, wants_checkpoint] = ended ? Interruptions::Request{} : interruptions.poll();
       const bool wants_snapshot = ended || is_snapshot_step();
       std::string path;
@@ -171,6 +174,13 @@ class Driver {
     });
   }
 
+  void record_fingerprints() {
+    std::vector<std::string> digests;
+    for (const Field& field : simulation_->fields())
+      digests.push_back(to_string(bf::reduce("apps::fingerprint", field.cells, bf::Fingerprint{})));
+    on_first([&] { folder_->add_fingerprints(simulation_->step, digests); });
+  }
+
   bool is_snapshot_step() const {
     const std::int64_t step = simulation_->step;
     return output_.snapshot_every > 0 && step % output_.snapshot_every == 0 && step != retaken_step_;
@@ -185,7 +195,9 @@ class Driver {
                          {.time = earlier->time, .step = step - 1, .xdmf = false});
     }
     std::string path = path_of(kind, output_.directory, step);
-    bf::write_snapshot(path, simulation_->fields(), {.time = simulation_->time, .step = step});
+    std::vector<bf::NamedField> fields;
+    for (const Field& field : simulation_->fields()) fields.emplace_back(field.name, field.cells);
+    bf::write_snapshot(path, fields, {.time = simulation_->time, .step = step});
     on_first([&] { folder_->prune(kind, step); });
     return path;
   }

@@ -2,13 +2,11 @@
 
 #include <fmt/format.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdlib>
-#include <fstream>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -19,6 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* history_name = "history.csv";
+constexpr const char* fingerprints_name = "fingerprints.csv";
 
 struct Naming {
   Saved kind;
@@ -61,22 +60,6 @@ std::vector<RunFile> files_in(const fs::path& directory) {
   return files;
 }
 
-/// A last line that was cut short is left out.
-std::string rows_before(const fs::path& path, const std::string& header, std::int64_t step) {
-  std::ifstream file(path, std::ios::binary);
-  std::string rows;
-  std::string line;
-  const auto next_line = [&] {
-    if (std::getline(file, line) && line.ends_with('\r')) line.pop_back();
-    return !file.fail();
-  };
-  if (next_line() && line != header)
-    throw std::runtime_error(path.string() + ": has other columns than this program writes");
-  while (next_line() && !file.eof() && std::strtoll(line.c_str(), nullptr, 10) < step)
-    rows.append(line).push_back('\n');
-  return rows;
-}
-
 }  // namespace
 
 std::string path_of(Saved kind, const std::string& directory, std::int64_t step) {
@@ -93,9 +76,9 @@ std::int64_t latest_step(const std::string& directory) {
   return latest;
 }
 
-RunFolder::RunFolder(const std::string& directory, const std::vector<std::string>& columns,
-                     const Arguments& arguments, std::int64_t first_step)
-    : path_(fs::path(directory) / history_name) {
+RunFolder::RunFolder(const std::string& directory, const Columns& columns, const Arguments& arguments,
+                     std::int64_t first_step)
+    : directory_(directory) {
   std::error_code error;
   fs::create_directories(directory, error);
   if (error)
@@ -106,11 +89,18 @@ RunFolder::RunFolder(const std::string& directory, const std::vector<std::string
   if (lock_ && flock(dirfd(lock_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
     throw std::runtime_error(directory + " is in use by a run that is still going");
 
-  const std::string header = fmt::format("{}", fmt::join(columns, ","));
+  const fs::path history = directory_ / history_name;
+  const fs::path fingerprints = directory_ / fingerprints_name;
+  const std::string history_header = fmt::format("{}", fmt::join(columns.history, ","));
+  const std::string fingerprints_header = fmt::format("step,{}", fmt::join(columns.fields, ","));
   const bool restarts = !arguments.restart.empty();
   const fs::path origin = restarts ? fs::canonical(arguments.restart).parent_path() : fs::path();
   const bool continues = restarts && fs::equivalent(origin, directory, error);
-  const std::string earlier = restarts ? rows_before(origin / history_name, header, first_step) : "";
+  const auto earlier = [&](const char* name, const std::string& header) {
+    return restarts ? StepLog::rows_before(origin / name, header, first_step) : "";
+  };
+  const std::string earlier_history = earlier(history_name, history_header);
+  const std::string earlier_fingerprints = earlier(fingerprints_name, fingerprints_header);
 
   std::vector<fs::path> others;
   std::vector<fs::path> unfinished;
@@ -125,55 +115,52 @@ RunFolder::RunFolder(const std::string& directory, const std::vector<std::string
       checkpoints_.insert(file.step);
     }
   }
-  if (!continues && fs::exists(fs::symlink_status(path_))) others.push_back(path_);
+  for (const fs::path& log : {history, fingerprints}) {
+    if (!continues && fs::exists(fs::symlink_status(log))) others.push_back(log);
+  }
   const auto resume_last = [](const fs::path& path) { return std::pair(path.extension() == ".hdf5", path); };
   if (!others.empty() && !arguments.overwrite) {
     throw std::runtime_error(fmt::format("{} is {}; choose another output.directory, or pass --overwrite",
                                          std::ranges::min(others, {}, resume_last).string(),
                                          continues ? "later than the restart" : "from another run"));
   }
-  if (restarts && !continues && fs::exists(path_) && !fs::exists(origin / history_name)) {
+  if (restarts && !continues && fs::exists(history) && !fs::exists(origin / history_name)) {
     throw std::runtime_error(fmt::format(
         "{} has no history beside it to replace {}; move it there, or choose another output.directory",
-        arguments.restart, path_.string()));
+        arguments.restart, history.string()));
   }
 
   // The earlier rows are never in no file.
-  const fs::path temporary = path_.string() + ".tmp";
-  file_.reset(std::fopen(temporary.c_str(), "wb"));
-  if (!file_) refuse_write();
-  write(header + '\n' + earlier);
-  sync();
+  history_.emplace(history, history_header, earlier_history);
+  if (columns.logs_fingerprints || (restarts && fs::exists(origin / fingerprints_name)))
+    fingerprints_.emplace(fingerprints, fingerprints_header, earlier_fingerprints);
   for (const fs::path& other : others) fs::remove(other);
   for (const fs::path& other : unfinished) fs::remove(other);
-  fs::rename(temporary, path_);
+  history_->publish();
+  if (fingerprints_) fingerprints_->publish();
 }
 
-void RunFolder::add(const std::vector<double>& row) { write(fmt::format("{}\n", fmt::join(row, ","))); }
+void RunFolder::add(const std::vector<double>& row) { history_->add(fmt::format("{}", fmt::join(row, ","))); }
+
+void RunFolder::add_fingerprints(std::int64_t step, const std::vector<std::string>& digests) {
+  fingerprints_->add(fmt::format("{},{}", step, fmt::join(digests, ",")));
+}
 
 void RunFolder::sync() const {
-  if (fsync(fileno(file_.get())) != 0) refuse_write();
+  history_->sync();
+  if (fingerprints_) fingerprints_->sync();
 }
 
 void RunFolder::prune(Saved kind, std::int64_t step) {
   if (kind == Saved::checkpoint) checkpoints_.erase(step);
   for (const std::int64_t old : std::exchange(checkpoints_, {})) {
-    const std::string path = path_of(Saved::checkpoint, path_.parent_path(), old);
+    const std::string path = path_of(Saved::checkpoint, directory_, old);
     // A checkpoint that cannot be removed is no reason to end the run.
     std::error_code error;
     fs::remove(path + ".xdmf", error);
     fs::remove(path, error);
   }
   if (kind == Saved::checkpoint) checkpoints_.insert(step);
-}
-
-void RunFolder::write(const std::string& text) {
-  if (std::fputs(text.c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0) refuse_write();
-}
-
-void RunFolder::refuse_write() const {
-  throw std::runtime_error(
-      fmt::format("cannot write {}: {}", path_.string(), std::generic_category().message(errno)));
 }
 
 }  // namespace apps

@@ -3,14 +3,15 @@
 #include <dirent.h>
 
 #include <cstdint>
-#include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "common/arguments.hpp"
+#include "common/step_log.hpp"
 
 namespace apps {
 
@@ -29,37 +30,41 @@ std::string path_of(Saved kind, const std::string& directory, std::int64_t step)
 /// The last step that a folder has a snapshot or a checkpoint of. Throws if there is none.
 std::int64_t latest_step(const std::string& directory);
 
-/// A run's folder and its `history.csv`: a header, and then rows of numbers that read back as they were. The
-/// first column is the step.
+/// A run's folder and its logs. `history.csv` has rows of numbers that read back as they were, and
+/// `fingerprints.csv` has a column for each field.
 class RunFolder {
  public:
+  struct Columns {
+    /// The first is the step.
+    std::vector<std::string> history;
+    std::vector<std::string> fields;
+    bool logs_fingerprints = false;
+  };
+
   /// Refuses a folder that holds another run's output, or states after a restart's, unless they are to be
-  /// overwritten. After a restart the history has the rows before `first_step` of the one beside the
-  /// snapshot.
-  RunFolder(const std::string& directory, const std::vector<std::string>& columns, const Arguments& arguments,
+  /// overwritten. After a restart each log has the rows before `first_step` of the one beside the snapshot.
+  RunFolder(const std::string& directory, const Columns& columns, const Arguments& arguments,
             std::int64_t first_step);
 
-  /// The row is in the file when this returns.
+  /// The row is in the file when these return.
   void add(const std::vector<double>& row);
+  void add_fingerprints(std::int64_t step, const std::vector<std::string>& digests);
 
-  /// Puts the history on disk, which must come before any state that a restart would take its rows for.
+  /// Puts the logs on disk, which must come before any state that a restart would take their rows for.
   void sync() const;
 
   /// Call this once a state is whole and on disk. It removes the checkpoints from before.
   void prune(Saved kind, std::int64_t step);
 
  private:
-  void write(const std::string& text);
-  [[noreturn]] void refuse_write() const;
-
   struct Close {
     void operator()(DIR* folder) const { closedir(folder); }
-    void operator()(std::FILE* file) const { std::fclose(file); }
   };
 
   std::unique_ptr<DIR, Close> lock_;
-  std::filesystem::path path_;
-  std::unique_ptr<std::FILE, Close> file_;
+  std::filesystem::path directory_;
+  std::optional<StepLog> history_;
+  std::optional<StepLog> fingerprints_;
   /// The steps of the folder's checkpoints.
   std::set<std::int64_t> checkpoints_;
 };

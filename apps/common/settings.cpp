@@ -9,7 +9,7 @@ namespace apps {
 
 std::vector<std::string> with_common_keys(std::vector<std::string> keys) {
   keys.insert(keys.end(), {"mesh.cells", "mesh.block", "output.directory", "output.every",
-                           "output.snapshot_every", "output.checkpoint_seconds"});
+                           "output.snapshot_every", "output.fingerprint_every", "output.checkpoint_seconds"});
   return keys;
 }
 
@@ -40,6 +40,7 @@ OutputSettings OutputSettings::read(const Deck& deck) {
   if (deck.has("output.directory")) output.directory = deck.path("output.directory");
   if (deck.has("output.every")) output.every = deck.whole("output.every", 1);
   if (deck.has("output.snapshot_every")) output.snapshot_every = deck.whole("output.snapshot_every", 0);
+  if (deck.has("output.fingerprint_every")) output.fingerprint_every = deck.whole("output.fingerprint_every", 0);
   if (deck.has("output.checkpoint_seconds"))
     output.checkpoint_seconds = deck.positive("output.checkpoint_seconds");
   return output;

@@ -27,6 +27,8 @@ struct OutputSettings {
   /// Steps between rows, and between snapshots. With 0 only the last step has a snapshot.
   int every = 10;
   int snapshot_every = 0;
+  /// Steps between rows of fingerprints, or 0 for none.
+  int fingerprint_every = 0;
   /// By the clock, from the last snapshot or checkpoint to the next checkpoint.
   double checkpoint_seconds = 300;
 

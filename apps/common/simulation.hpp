@@ -6,6 +6,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <blockfold/hdf5.hpp>
@@ -20,6 +21,17 @@ namespace apps {
 class Breakdown : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+/// One of the arrays that a snapshot holds, and its name there: by default its label.
+struct Field {
+  using Array = blockfold::MeshArray<double, 3>;
+
+  std::string name;
+  Array cells;
+
+  Field(std::string given, Array array) : name(std::move(given)), cells(std::move(array)) {}
+  Field(const Array& array) : Field(array.label(), array) {}
 };
 
 /// What the driver asks of an app. All but the first two are collective.
@@ -43,7 +55,7 @@ class Simulation {
   /// The history's row, after the step.
   virtual std::vector<Entry> diagnose() = 0;
 
-  virtual std::vector<blockfold::NamedField> fields() = 0;
+  virtual std::vector<Field> fields() = 0;
 
   /// `step` and `time` are the snapshot's already. Returns why it does not suit the deck, or "".
   virtual std::string restore(const blockfold::Snapshot& snapshot) = 0;

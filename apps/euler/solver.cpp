@@ -158,7 +158,7 @@ std::vector<apps::Entry> Solver::diagnose() {
           {"mach_max", mach}};
 }
 
-std::vector<bf::NamedField> Solver::fields() {
+std::vector<apps::Field> Solver::fields() {
   const bf::MeshArray<double, 3> pressure("pressure", mesh_);
   find_pressure(pressure, now_, {settings_.gamma});
   const auto& u = now_.parts;

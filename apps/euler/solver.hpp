@@ -18,7 +18,7 @@ class Solver final : public apps::Simulation {
   double progress() const override;
   void advance() override;
   std::vector<apps::Entry> diagnose() override;
-  std::vector<blockfold::NamedField> fields() override;
+  std::vector<apps::Field> fields() override;
   std::string restore(const blockfold::Snapshot& snapshot) override;
   std::optional<Earlier> before_short_step() override;
   bool retake_short_step(const blockfold::Snapshot& earlier, const blockfold::Snapshot& snapshot) override;

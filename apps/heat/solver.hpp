@@ -24,7 +24,7 @@ class Solver final : public apps::Simulation {
   }
   void advance() override;
   std::vector<apps::Entry> diagnose() override;
-  std::vector<blockfold::NamedField> fields() override { return {{"temperature", temperature()}}; }
+  std::vector<apps::Field> fields() override { return {{"temperature", temperature()}}; }
   std::string restore(const blockfold::Snapshot& snapshot) override;
   const DeviceScheme::Field& temperature() const { return scheme_.temperature(); }
 

@@ -178,7 +178,7 @@ std::vector<apps::Entry> Solver::diagnose() {
           {"l2_error", l2},       {"linf_error", linf}};
 }
 
-std::vector<bf::NamedField> Solver::fields() { return {solution_.cells, residual_.cells, direction_.cells}; }
+std::vector<apps::Field> Solver::fields() { return {solution_.cells, residual_.cells, direction_.cells}; }
 
 std::string Solver::restore(const bf::Snapshot& snapshot) {
   for (const Vector* vector : {&solution_, &residual_, &direction_}) {

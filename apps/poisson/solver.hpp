@@ -22,7 +22,7 @@ class Solver final : public apps::Simulation {
   double progress() const override;
   void advance() override;
   std::vector<apps::Entry> diagnose() override;
-  std::vector<blockfold::NamedField> fields() override;
+  std::vector<apps::Field> fields() override;
   std::string restore(const blockfold::Snapshot& snapshot) override;
 
  private:

@@ -19,6 +19,7 @@ int stats(const Run& given);
 int profile(const Run& run);
 int histogram(const Run& run);
 int diff(const Run& run);
+int locate(const Run& run);
 
 // What they share.
 

@@ -8,6 +8,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/formats/guard.hpp"
 #include "cli/tally/across_ranks.hpp"
+#include "cli/tally/fingerprint.hpp"
 #include "common/nearest.hpp"
 
 namespace cli {
@@ -27,9 +28,12 @@ Keys keys_of(const Options& options) {
       return key.starts_with("volume_") || key.ends_with("_level") || key.ends_with("_block");
     });
   }
-  if (options.keys.empty() || options.keys == Keys{"all"}) return all;
+  Keys wanted = options.keys.empty() || options.keys == Keys{"all"} ? all : options.keys;
+  // It costs a pass of its own, so it must be asked for.
+  all.emplace_back("fingerprint");
+  if (options.fingerprint) wanted.emplace_back("fingerprint");
   Keys keys;
-  for (const std::string& key : options.keys) {
+  for (const std::string& key : wanted) {
     if (std::ranges::count(all, key) == 0)
       throw std::runtime_error("--keys: there is no key " + key + apps::suggest_nearest(key, all));
     if (std::ranges::count(keys, key) == 0) keys.push_back(key);
@@ -92,9 +96,16 @@ bool report_on(const Run& run, Source& source, const Keys& keys, std::vector<Rep
   const std::vector<const Field*> fields = chosen_fields(run, source);
   const bool all = for_each_field(run, source, fields, [&](const Field& field) {
     const Sweep sweep(run, source, field);
-    Statistics result = measure(run, sweep, by_volume && has_volumes(run, *field.grid));
-    if (sweep.numbers() == Numbers::real) mend_deviation(run, sweep, result);
-    report.fields.emplace_back(field.name, chosen(row_of(result, *field.grid), keys));
+    Row row;
+    if (keys != Keys{"fingerprint"}) {
+      Statistics result = measure(run, sweep, by_volume && has_volumes(run, *field.grid));
+      if (sweep.numbers() == Numbers::real) mend_deviation(run, sweep, result);
+      row = row_of(result, *field.grid);
+    }
+    if (std::ranges::count(keys, "fingerprint") != 0) {
+      if (const auto digest = fingerprint_of(run, sweep)) row.emplace_back("fingerprint", Value::text(*digest));
+    }
+    report.fields.emplace_back(field.name, chosen(row, keys));
   });
   if (!all && report.fields.empty()) return false;
   if (by_volume) note_doubts(run, source, fields);

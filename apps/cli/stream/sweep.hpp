@@ -19,6 +19,7 @@ class Sweep {
 
   const Field& field() const { return *field_; }
   Numbers numbers() const { return readers_[0].numbers(); }
+  bool is_extended() const { return readers_[0].is_extended(); }
 
   /// Calls `visit(worker, batch)` for each piece that may have such a cell. Its mask says which.
   void pass(const std::function<void(int, Batch&)>& visit) const;
