@@ -82,12 +82,15 @@ blockfold_add_tests(library_tests library
     reduce/state_test.cpp
     reduce/team_reducer_test.cpp
     reducer/complex_test.cpp
+    reducer/covariance_test.cpp
     reducer/each_test.cpp
     reducer/edges_test.cpp
     reducer/exact_test.cpp
+    reducer/fingerprint_test.cpp
     reducer/integers_test.cpp
     reducer/nan_test.cpp
     reducer/operators_test.cpp
+    reducer/places_test.cpp
     reducer/queries_test.cpp
     reducer/range_test.cpp
     reducer/user_test.cpp
@@ -144,6 +147,7 @@ if(TARGET blockfold::mpi)
     SOURCES mpi/main.cpp mpi/disagreement_test.cpp mpi/groups_test.cpp mpi/ranks_test.cpp mpi/traffic.cpp
     OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Og> LAUNCHER ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 4)
   target_link_libraries(mpi_tests PRIVATE blockfold::mpi)
+  target_sources(mpi_tests PRIVATE mpi/reducers_test.cpp)
   if(TARGET blockfold::hdf5)
     target_sources(mpi_tests PRIVATE mpi/snapshot_test.cpp)
     target_link_libraries(mpi_tests PRIVATE blockfold::hdf5)

@@ -141,7 +141,8 @@ void race_reducers(const Wanted& wanted, const RaceOptions& options) {
       add_covariance(runs, make_cells(shape, Data::random), make_cells(shape, Data::smooth));
       auto seconds = race(title, runs, options);
       std::printf("%-31s %10.1f us  %5.2f of a dot product, and exact %5.2f\n", title.c_str(),
-                  seconds["plain"] * 1e6, seconds["plain"] / seconds["dot"], seconds["exact"] / seconds["dot"]);
+                  seconds["plain"] * 1e6, seconds["plain"] / seconds["dot"],
+                  seconds["exact"] / seconds["dot"]);
     }
   }
 }

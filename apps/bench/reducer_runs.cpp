@@ -10,8 +10,9 @@ namespace bf = blockfold;
 }  // namespace
 
 void add_fingerprint(Runs& runs, const Cells& cells) {
-  runs.push_back({"Fingerprint", "",
-                  [=] { return Results{static_cast<double>(bf::reduce(cells, bf::Fingerprint{}).words[0])}; }});
+  runs.push_back({"Fingerprint", "", [=] {
+                    return Results{static_cast<double>(bf::reduce(cells, bf::Fingerprint{}).words[0])};
+                  }});
 }
 
 void add_largest(Runs& runs, const Cells& cells) {
@@ -21,7 +22,8 @@ void add_largest(Runs& runs, const Cells& cells) {
 
 void add_covariance(Runs& runs, const Cells& x, const Cells& y) {
   runs.push_back({"plain", "", [=] { return Results{bf::reduce(bf::zip(x, y), bf::Covariance{})}; }});
-  runs.push_back({"exact", "", [=] { return Results{bf::reduce(bf::zip(x, y), bf::exact(bf::Covariance{}))}; }});
+  runs.push_back(
+      {"exact", "", [=] { return Results{bf::reduce(bf::zip(x, y), bf::exact(bf::Covariance{}))}; }});
   runs.push_back({"dot", "", [=] { return Results{bf::reduce(bf::products(x, y), bf::Sum{})}; }, false});
 }
 

@@ -44,11 +44,9 @@ int run(const apps::World& world, int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(world.kokkos_settings());
   cli::start_guard(transport_of(world.ranks) == nullptr ? argv : nullptr);
   cli::register_filters();
-  const std::map<std::string, int (*)(const cli::Run&)> commands{{"list", cli::list},
-                                                                 {"stats", cli::stats},
-                                                                 {"profile", cli::profile},
-                                                                 {"histogram", cli::histogram},
-                                                                 {"diff", cli::diff}, {"locate", cli::locate}};
+  const std::map<std::string, int (*)(const cli::Run&)> commands{
+      {"list", cli::list},           {"stats", cli::stats}, {"profile", cli::profile},
+      {"histogram", cli::histogram}, {"diff", cli::diff},   {"locate", cli::locate}};
   const auto command = commands.at(options.command);
   try {
     return command({std::move(options), world.ranks, cli::Workers(world.threads())});

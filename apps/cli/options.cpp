@@ -264,7 +264,8 @@ class Parser {
     options.command = app_.get_subcommands()[0]->get_name();
     options.output = words_.json ? Output::json : words_.csv ? Output::csv : Output::table;
     options.files = {as_typed(words_.first)};
-    if (options.command == "diff" || options.command == "locate") options.files.push_back(as_typed(words_.second));
+    if (options.command == "diff" || options.command == "locate")
+      options.files.push_back(as_typed(words_.second));
     for (std::string& name : options.fields) name = as_typed(name);
     for (const std::string& word : words_.rest)
       (options.command == "stats" ? options.words : options.fields).push_back(as_typed(word));

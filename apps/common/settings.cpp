@@ -40,7 +40,8 @@ OutputSettings OutputSettings::read(const Deck& deck) {
   if (deck.has("output.directory")) output.directory = deck.path("output.directory");
   if (deck.has("output.every")) output.every = deck.whole("output.every", 1);
   if (deck.has("output.snapshot_every")) output.snapshot_every = deck.whole("output.snapshot_every", 0);
-  if (deck.has("output.fingerprint_every")) output.fingerprint_every = deck.whole("output.fingerprint_every", 0);
+  if (deck.has("output.fingerprint_every"))
+    output.fingerprint_every = deck.whole("output.fingerprint_every", 0);
   if (deck.has("output.checkpoint_seconds"))
     output.checkpoint_seconds = deck.positive("output.checkpoint_seconds");
   return output;

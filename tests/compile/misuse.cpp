@@ -201,6 +201,21 @@ void misuse_of_wrap(const bf::Mesh<3>& mesh, const Kokkos::View<double*****>& u)
   bf::wrap(mesh, u, 0, 2);
 }
 
+void misuse_of_statistics(const bf::HostBlock<double, 1>& line, const bf::HostBlock<long double, 1>& wide) {
+  // error: blockfold::reduce: Covariance and Correlation need cells of two numbers
+  bf::reduce(line, bf::Covariance{});
+  // error: blockfold::exact: a weighted Covariance or Correlation has no exact form
+  bf::reduce(bf::weighted(bf::zip(line, line), line), bf::exact(bf::Correlation{}));
+  // error: blockfold::zip: expected one or more blocks, Views or fields
+  bf::zip(line, 2.0);
+  // error: blockfold::Fingerprint: the field's values must be numbers of at most 64 bits
+  bf::reduce(wide, bf::Fingerprint{});
+  // error: blockfold::team_reducer: it has no Fingerprint
+  bf::team_reducer<double>(bf::Fingerprint{});
+  // error: blockfold::Largest: it keeps from 1 to 256 cells
+  bf::reduce(line, bf::Largest<1000>{});
+}
+
 void misuse_of_nan(const bf::HostBlock<double, 1>& line, const bf::HostBlock<Pair, 1>& pairs) {
   // error: blockfold::skip_nan: it goes around the field
   bf::reduce(bf::skip_nan(bf::Min{}), bf::Sum{});

@@ -37,6 +37,9 @@ TEST(Traps, OrdinaryCellsRaiseNone) {
     expect_no_exception("stored", reduce_all(cells));
     expect_no_exception("computed", reduce_all(inverse));
     expect_no_exception("weighted", reduce_all(bf::weighted(inverse, cells)));
+    expect_no_exception("pairs", [&](const Host& host) {
+      bf::reduce(host, bf::zip(cells, inverse), bf::Correlation{}, bf::Fingerprint{}, bf::Largest<4>{});
+    });
     expect_no_exception("grouped", [&](const Host& host) {
       for (const auto& windows : {bf::windows(2, 2), bf::windows(1, 100), bf::windows(50, 1)})
         bf::reduce(host, inverse, windows, bf::Mean{}, bf::Max{});

@@ -117,6 +117,45 @@ Moments true_moments(const std::vector<T>& values, const std::vector<double>& we
           quotient<Long>(magnitudes, amount)};
 }
 
+TrueComoments true_comoments(const std::vector<long double>& x, const std::vector<long double>& y,
+                             const std::vector<double>& weights) {
+  Big amount;
+  for (std::size_t cell = 0; cell < x.size(); ++cell)
+    mpfr_add_d(amount, amount, weights.empty() ? 1 : weights[cell], MPFR_RNDN);
+  const auto find_spread = [&](Big& spread, const std::vector<long double>& a,
+                               const std::vector<long double>& b) {
+    Big sums[3];
+    for (std::size_t cell = 0; cell < a.size(); ++cell) {
+      const long double factors[3][2] = {{a[cell], 1}, {b[cell], 1}, {a[cell], b[cell]}};
+      for (int sum = 0; sum < 3; ++sum) {
+        Big term(weights.empty() ? 1 : weights[cell], 200);
+        for (const long double value : factors[sum]) {
+          Big factor(0, 64);
+          mpfr_set_ld(factor, value, MPFR_RNDN);
+          mpfr_mul(term, term, factor, MPFR_RNDN);
+        }
+        mpfr_add(sums[sum], sums[sum], term, MPFR_RNDN);
+      }
+    }
+    mpfr_fmms(spread, amount, sums[2], sums[0], sums[1], MPFR_RNDN);
+    mpfr_div(spread, spread, amount, MPFR_RNDN);
+    // An infinite value has no deviation from the mean.
+    if (mpfr_inf_p(static_cast<mpfr_ptr>(spread))) mpfr_set_nan(spread);
+  };
+  Big xy;
+  Big xx;
+  Big yy;
+  find_spread(xy, x, y);
+  find_spread(xx, x, x);
+  find_spread(yy, y, y);
+  Big scale;
+  mpfr_mul(scale, xx, yy, MPFR_RNDN);
+  mpfr_sqrt(scale, scale, MPFR_RNDN);
+  Big fewer(static_cast<double>(x.size()) - 1);
+  return {quotient<double>(xy, amount), quotient<double>(xy, fewer), quotient<double>(xy, scale),
+          quotient<long double>(scale, amount)};
+}
+
 long double true_norm(double p, const std::vector<double>& values, const std::vector<double>& weights) {
   constexpr int bits = 100;
   Big power(p, bits);

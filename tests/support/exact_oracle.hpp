@@ -29,6 +29,16 @@ struct Moments {
 template <class T>
 Moments true_moments(const std::vector<T>& values, const std::vector<double>& weights = {});
 
+struct TrueComoments {
+  double covariance, sample_covariance, correlation;
+  /// The product of the standard deviations.
+  long double scale;
+};
+
+/// Of doubles or 64-bit integers, with no rounding before the last.
+TrueComoments true_comoments(const std::vector<long double>& x, const std::vector<long double>& y,
+                             const std::vector<double>& weights = {});
+
 /// (Σ w |x|^p)^(1/p)
 long double true_norm(double p, const std::vector<double>& values, const std::vector<double>& weights = {});
 

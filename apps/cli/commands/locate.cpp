@@ -110,7 +110,8 @@ int locate(const Run& run) {
   run.ranks.together([&] {
     Log a(run.options.files[0]);
     Log b(run.options.files[1]);
-    if (a.columns() != b.columns()) throw std::runtime_error(a.path() + ": has other fields than " + b.path());
+    if (a.columns() != b.columns())
+      throw std::runtime_error(a.path() + ": has other fields than " + b.path());
     for (; rows.empty() && next_shared(a, b); ++steps) {
       rows = differences(a, b, agreed);
       agreed = Value::integer(a.step());
@@ -118,8 +119,8 @@ int locate(const Run& run) {
     if (steps == 0) throw std::runtime_error(a.path() + ": has no step in common with " + b.path());
   });
   if (rows.empty())
-    note(run, "the logs agree at every step that both have, " + std::to_string(steps) + " in all, up to step " +
-                  agreed.csv);
+    note(run, "the logs agree at every step that both have, " + std::to_string(steps) +
+                  " in all, up to step " + agreed.csv);
 
   const std::vector<std::string> keys{"step", "field", "cells", "level", "index", "last_agreed"};
   if (run.options.output == Output::json) {

@@ -103,7 +103,8 @@ bool report_on(const Run& run, Source& source, const Keys& keys, std::vector<Rep
       row = row_of(result, *field.grid);
     }
     if (std::ranges::count(keys, "fingerprint") != 0) {
-      if (const auto digest = fingerprint_of(run, sweep)) row.emplace_back("fingerprint", Value::text(*digest));
+      if (const auto digest = fingerprint_of(run, sweep))
+        row.emplace_back("fingerprint", Value::text(*digest));
     }
     report.fields.emplace_back(field.name, chosen(row, keys));
   });

@@ -20,7 +20,8 @@ struct MakeTuple {
 
 }  // namespace detail
 
-/// The field whose cell is a `Tuple` of the cells of some others. A cell that any of them rejects is rejected.
+/// The field whose cell is a `Tuple` of the cells of some others. A cell that any of them rejects is
+/// rejected.
 template <class... Sources>
 auto zip(const Sources&... sources) {
   if constexpr (sizeof...(Sources) > 0 && (detail::FieldLike<Sources> && ...)) {

@@ -92,7 +92,8 @@ struct Recipe<ExactOfPairs<Tag>> : RecipeFor<Takes::cell, Weights::passed> {
     if constexpr (!check_pair<UnweightedType<T>>()) {
       return Counting{};
     } else if constexpr (is_weighted<T>) {
-      static_assert(sizeof(T) == 0, "blockfold::exact: a weighted Covariance or Correlation has no exact form");
+      static_assert(sizeof(T) == 0,
+                    "blockfold::exact: a weighted Covariance or Correlation has no exact form");
       return Counting{};
     } else if constexpr (sizeof(typename PairNumbers<T>::X::value) > sizeof(double) ||
                          sizeof(typename PairNumbers<T>::Y::value) > sizeof(double)) {

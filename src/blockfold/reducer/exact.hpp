@@ -43,8 +43,9 @@ using ExactTotalOf = std::conditional_t<WideIntegers<N>, ExactTotal<IntegerPower
 
 /// That of their squares with no rounding, which those of narrow numbers have anyway.
 template <class N>
-using UnroundedSquares = ExactTotalOf<
-    N, std::conditional_t<(std::numeric_limits<typename N::value>::digits > 26), WholeSquares, RoundedSquares>>;
+using UnroundedSquares =
+    ExactTotalOf<N, std::conditional_t<(std::numeric_limits<typename N::value>::digits > 26), WholeSquares,
+                                       RoundedSquares>>;
 
 template <class N, class Tag>
 auto bind_exact([[maybe_unused]] const Tag& tag) {

@@ -118,9 +118,10 @@ struct Recipe<Fingerprint> : RecipeFor<Takes::cell, Weights::ignored> {
       using Indexer = decltype(indexer_of(binder.domain));
       return Hashing<Numbers<T>, Indexer>{{}, indexer_of(binder.domain), request.level};
     } else {
-      static_assert(sizeof(T) == 0,
-                    "blockfold::Fingerprint: the field's values must be numbers of at most 64 bits, or arrays "
-                    "or tuples of them");
+      static_assert(
+          sizeof(T) == 0,
+          "blockfold::Fingerprint: the field's values must be numbers of at most 64 bits, or arrays "
+          "or tuples of them");
       return Counting{};
     }
   }

@@ -16,7 +16,8 @@ namespace blockfold::detail::hash {
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION std::uint64_t word_of(T value) {
   if constexpr (std::is_floating_point_v<T>) {
-    return is_nan(value) ? std::uint64_t{any_nan} : Kokkos::bit_cast<std::uint64_t>(static_cast<double>(value));
+    return is_nan(value) ? std::uint64_t{any_nan}
+                         : Kokkos::bit_cast<std::uint64_t>(static_cast<double>(value));
   } else {
     return static_cast<std::uint64_t>(value);  // NOLINT(bugprone-signed-char-misuse): int8_t is a number.
   }
@@ -42,7 +43,8 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint64_t mix(std::uint64_t word) {
 
 /// Counts a hash, or a sum of them, at a cell.
 template <int Rank>
-KOKKOS_FORCEINLINE_FUNCTION void add_at(Digest<Rank>& digest, const GlobalCell<Rank>& cell, std::uint64_t sum) {
+KOKKOS_FORCEINLINE_FUNCTION void add_at(Digest<Rank>& digest, const GlobalCell<Rank>& cell,
+                                        std::uint64_t sum) {
   digest.words[0] += sum;
   digest.words[1] += sum * static_cast<std::uint64_t>(cell.level);
   for (int axis = 0; axis < Rank; ++axis)

@@ -90,8 +90,8 @@ struct PairNumbers {
   }
 };
 
-/// A reducer whose result is the `Comoments` of its cells, in `Scaled` numbers. It works in `Real` for as long
-/// as the sums show that nothing was lost.
+/// A reducer whose result is the `Comoments` of its cells, in `Scaled` numbers. It works in `Real` for as
+/// long as the sums show that nothing was lost.
 template <class Cell>
 struct JointSpread {
   using Pair = PairNumbers<Cell>;
@@ -187,7 +187,8 @@ struct JointSpread {
     const Real y = all.y.pivot.value();
     if (!is_finite(x) || !is_finite(y)) return undefined();
     all.move_pivots({x}, {y});
-    Number parts[] = {all.x.deviations, all.x.squares, all.y.deviations, all.y.squares, all.products, all.x.count};
+    Number parts[] = {all.x.deviations, all.x.squares, all.y.deviations,
+                      all.y.squares,    all.products,  all.x.count};
     state_type state{};
     for (int part = 0; part < 6; ++part) {
       parts[part] = parts[part].simplified();

@@ -55,7 +55,8 @@ bool solve_for_cell(std::span<const std::uint64_t> a, std::span<const std::uint6
     const std::uint64_t moment = b[word] - a[word];
     const std::int64_t index = static_cast<std::int64_t>(moment * inverse) >> lost;
     const std::int64_t bound = word == 1 ? std::int64_t{1} << 31 : limit;
-    if (static_cast<std::uint64_t>(index) * change != moment || index < -bound || index >= bound) return false;
+    if (static_cast<std::uint64_t>(index) * change != moment || index < -bound || index >= bound)
+      return false;
     place[word - 1] = index;
   }
   return true;

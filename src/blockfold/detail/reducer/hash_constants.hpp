@@ -2,7 +2,8 @@
 
 #include <cstdint>
 
-// These are part of a format, which docs/fingerprints.md defines. Codes store the results, so none may change.
+// These are part of a format, which docs/fingerprints.md defines. Codes store the results, so none may
+// change.
 
 namespace blockfold::detail::hash {
 

@@ -74,7 +74,8 @@ class Aggregator<Shortlist<LocatedExtremum<N, Which, Sites>, K>>
   /// Takes in the `K` values from `begin` on, from the better end, so that sorting a slope moves none.
   template <class Walk>
   void take_run(const Reducer& reducer, const Step<T, Walk>& step, int begin) {
-    const bool rising = Order::beats(Single::key_of(step.tile[begin + K - 1]), Single::key_of(step.tile[begin]));
+    const bool rising =
+        Order::beats(Single::key_of(step.tile[begin + K - 1]), Single::key_of(step.tile[begin]));
     typename Reducer::state_type run;
     for (int size = 0; size < K; ++size) {
       const auto entry = entry_at(reducer, step, begin + (rising ? K - 1 - size : size));
@@ -97,7 +98,8 @@ class Aggregator<Shortlist<LocatedExtremum<N, Which, Sites>, K>>
     for (; from < step.tile.size; ++from) {
       if constexpr (simd::HasFold<Plain>) {
         from = simd::skip_to_bound<T>(
-            {&step.tile, &simd::Fold<Plain>::extreme(step.summary), Which == End::least}, Order::value(bound), from);
+            {&step.tile, &simd::Fold<Plain>::extreme(step.summary), Which == End::least}, Order::value(bound),
+            from);
         if (from == step.tile.size) break;
       }
       if (!Order::beats(bound, Single::key_of(step.tile[from]))) break;

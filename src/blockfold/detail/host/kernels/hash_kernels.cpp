@@ -78,7 +78,9 @@ std::uint64_t sum_tile(const host::RawTile& raw, std::uint64_t* keys) {
   return hn::GetLane(hn::SumOfLanes(words, total));
 }
 
-std::uint64_t sum_floats(const host::RawTile& tile, std::uint64_t* keys) { return sum_tile<float>(tile, keys); }
+std::uint64_t sum_floats(const host::RawTile& tile, std::uint64_t* keys) {
+  return sum_tile<float>(tile, keys);
+}
 std::uint64_t sum_doubles(const host::RawTile& tile, std::uint64_t* keys) {
   return sum_tile<double>(tile, keys);
 }

@@ -17,7 +17,9 @@ namespace blockfold::detail {
 template <class N>
 struct ShortPieces {
   using T = typename N::element;
-  static constexpr int count = WideIntegers<N> ? 3 : std::numeric_limits<typename N::value>::digits > 26 ? 2 : 1;
+  static constexpr int count = WideIntegers<N>                                       ? 3
+                               : std::numeric_limits<typename N::value>::digits > 26 ? 2
+                                                                                     : 1;
 
   KOKKOS_FORCEINLINE_FUNCTION static double piece(const T& cell, [[maybe_unused]] int n) {
     if constexpr (count == 3) {
@@ -72,9 +74,9 @@ struct WholeProducts {
     const Unbounded y = ShortPieces<Y>::whole(part_of<1>(cell));
     for (unsigned x_shift = 0; x_shift < 64; x_shift += 32) {
       for (unsigned y_shift = 0; y_shift < 64; y_shift += 32) {
-        total.template add<Shared>(
-            Unbounded{(x.mantissa >> x_shift & 0xffffffffU) * (y.mantissa >> y_shift & 0xffffffffU),
-                      x.exponent + y.exponent + static_cast<int>(x_shift + y_shift), x.negative != y.negative});
+        total.template add<Shared>(Unbounded{
+            (x.mantissa >> x_shift & 0xffffffffU) * (y.mantissa >> y_shift & 0xffffffffU),
+            x.exponent + y.exponent + static_cast<int>(x_shift + y_shift), x.negative != y.negative});
       }
     }
   }

@@ -51,8 +51,8 @@ struct ExactRoot {
 };
 
 /// n Σxy − Σx Σy, with the subtraction in integers.
-KOKKOS_INLINE_FUNCTION Unbounded comoment(LongAccumulator<1> x, LongAccumulator<1> y, LongAccumulator<2> products,
-                                          std::int64_t count) {
+KOKKOS_INLINE_FUNCTION Unbounded comoment(LongAccumulator<1> x, LongAccumulator<1> y,
+                                          LongAccumulator<2> products, std::int64_t count) {
   x.carry();
   y.carry();
   products.carry();
@@ -64,7 +64,8 @@ KOKKOS_INLINE_FUNCTION Unbounded comoment(LongAccumulator<1> x, LongAccumulator<
   }
   for (int left = 0; left < x.size; ++left) {
     for (int right = 0; x.digits[left] != 0 && right < y.size; ++right) {
-      if (y.digits[right] != 0) spread.add(-x.digits[left] * y.digits[right], 2 * x.lowest + 32 * (left + right));
+      if (y.digits[right] != 0)
+        spread.add(-x.digits[left] * y.digits[right], 2 * x.lowest + 32 * (left + right));
     }
   }
   return spread.value();
