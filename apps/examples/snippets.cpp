@@ -1,5 +1,7 @@
 // The manual's short snippets, each with what it assumes. This is compiled, and not run.
 
+#include <cstdio>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -64,6 +66,23 @@ double axes(const bf::DeviceBlock<double, 3>& rho, const bf::DeviceBlock<double,
   const auto [mean, peak] = bf::reduce(rho, bf::keep_axes(0), bf::Mean{}, bf::ArgMax{});  // mean(k), peak(k)
   bf::reduce_into(coarse, rho, bf::windows(2, 2, 2), bf::Mean{});  // stays on the device
   return mean(0) + peak(0).value;
+}
+
+double covariances(const Array& w, const Array& temperature) {
+  const auto [flux, r] = bf::reduce(bf::zip(w, temperature), bf::Covariance{}, bf::Correlation{});
+  const auto profile = bf::reduce(bf::zip(w, temperature), bf::keep_axes(0), bf::exact(bf::Covariance{}));
+  return flux + r + profile(0);
+}
+
+double fingerprints(const Array& rho, const std::string& stored_text) {
+  const auto [mass, now] = bf::reduce(rho, bf::Sum{}, bf::Fingerprint{});  // one pass
+  const auto then = bf::Digest<3>::parse(stored_text);
+  if (now != then) {
+    std::printf("the field has changed to %s\n", to_string(now).c_str());
+    if (const auto cell = bf::differing_cell(now, then))
+      std::printf("in cell %s of level %d\n", to_string(cell->index).c_str(), cell->level);
+  }
+  return mass;
 }
 
 double particles(const Kokkos::View<int*>& cell_of_particle, const Line& particle_mass) {

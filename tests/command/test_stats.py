@@ -277,7 +277,7 @@ def test_passes_over_text_unless_it_is_named():
 
 
 def test_help_and_version():
-    for command in ("", "list", "stats", "profile", "histogram", "diff"):
+    for command in ("", "list", "stats", "profile", "histogram", "diff", "locate"):
         assert "Examples:" in output(f"{command} --help")
     assert "backends: " in output("--version")
 

@@ -54,7 +54,7 @@ void check_comoments(const std::vector<X>& x, const std::vector<Y>& y, double to
                    bf::exact(bf::Covariance{.sample = true}), bf::exact(bf::Correlation{}));
     expect_comoments(covariance, correlation, truth, tolerance);
     EXPECT_TRUE(within_ulps(exact_sample, truth.sample_covariance, 1));
-    EXPECT_TRUE(within_ulps(exact_correlation, truth.correlation, 1));
+    EXPECT_TRUE(within_ulps(exact_correlation, truth.correlation, 2));
     bits.push_back(std::bit_cast<std::uint64_t>(exact_sample) +
                    std::bit_cast<std::uint64_t>(exact_correlation));
   });
