@@ -34,7 +34,7 @@ def test_each_type_and_rank_gives_the_documented_hash():
 def test_chunks_threads_and_ranks_change_nothing():
     values = RANDOM.normal(size=(30, 40, 60))
     plain("a.h5", {"u": values}, chunks=(7, 33, 16), compression="gzip")
-    expected = f",u,{fingerprint(cells_of(values))}\n"
+    expected = f"\nu,{fingerprint(cells_of(values))}\n"
     for options in [{"threads": 1}, {"threads": 3}, {"launcher": [*MPIRUN, "3"] if MPIRUN else []}]:
         assert output("stats a.h5 --keys fingerprint --csv", **options).endswith(expected)
 
