@@ -27,10 +27,12 @@ struct ShortPieces {
     } else if constexpr (count == 2) {
       // Rounding the upper half to nearest leaves 26 bits and a sign for the lower.
       constexpr std::uint64_t unit = std::uint64_t{1} << 27U;
-      const auto value = N::template read<double>(cell);
-      const auto high =
-          Kokkos::bit_cast<double>((Kokkos::bit_cast<std::uint64_t>(value) + unit / 2) & ~(unit - 1));
-      return n == 0 ? high : strict_sum(value, -high);
+      const auto bits = Kokkos::bit_cast<std::uint64_t>(N::template read<double>(cell));
+      if (n == 0) return Kokkos::bit_cast<double>((bits + unit / 2) & ~(unit - 1));
+      // Both operands are made of bits, so no compiler can fuse this with a product that gave the cell.
+      const std::uint64_t power = bits >> 52U << 52U;
+      return Kokkos::bit_cast<double>(power | (bits & (unit - 1))) -
+             Kokkos::bit_cast<double>(power | (bits & unit / 2) << 1U);
     } else {
       return N::template read<double>(cell);
     }
