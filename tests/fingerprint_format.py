@@ -38,5 +38,7 @@ def cells_of(array, first=0, level=0):
 
 def fingerprint(cells):
     """Of a list of (level, index, value) that is not empty."""
-    terms = [[cell_hash(level, index, value) * n for n in (1, level, *index)] for level, index, value in cells]
+    terms = [
+        [cell_hash(level, index, value) * n for n in (1, level, *index)] for level, index, value in cells
+    ]
     return "-".join(f"{sum(column) % WRAP:016x}" for column in zip(*terms, strict=True))

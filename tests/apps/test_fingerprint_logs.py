@@ -45,7 +45,16 @@ def test_a_flipped_bit_on_four_ranks_is_traced_to_its_cell():
     run(deck, "four", f"{settings} mesh.block=5,4,1", "--restart four", ranks=MOST_RANKS)
     assert command("locate", "four/fingerprints.csv", "one/fingerprints.csv") == (
         1,
-        [{"step": 7, "field": "momentum_y", "cells": "one", "level": 0, "index": [0, 9, 13], "last_agreed": 6}],
+        [
+            {
+                "step": 7,
+                "field": "momentum_y",
+                "cells": "one",
+                "level": 0,
+                "index": [0, 9, 13],
+                "last_agreed": 6,
+            }
+        ],
     )
 
 

@@ -186,6 +186,22 @@ TEST(Places, ByBinOfAMaskedMesh) {
   });
 }
 
+TEST(Places, InAProjectionAreThoseOfTheMeshsOwnCells) {
+  const bf::Mesh<3> mesh(refined_grid(), refined_blocks());
+  const auto planes = bf::at_level(mesh, 1, bf::keep_axes(0));
+  for_each_engine([&](const auto& engine) {
+    const auto [digests, largest] =
+        bf::reduce(engine, filled(mesh), planes, bf::Fingerprint{}, bf::Largest<3>{});
+    for (int plane = 0; plane < 12; ++plane) {
+      PlacedCells cells = placed_cells(mesh, value_at);
+      std::erase_if(cells,
+                    [&](const PlacedCell& cell) { return cell.index[0] != plane >> (1 - cell.level); });
+      EXPECT_EQ(digests(plane), true_digest(cells));
+      expect_ranked(largest(plane), cells, -1);
+    }
+  });
+}
+
 TEST(Largest, RanksIntegersAndKeepsTheWorstValue) {
   constexpr int lowest = std::numeric_limits<int>::min();
   const auto cells = view_of<int>({lowest, 7, -1, 7, lowest});

@@ -80,7 +80,7 @@ constexpr auto exact(const Reducer& reducer) {
   } else {
     static_assert(detail::Selecting<Reducer> || detail::is_exact<Reducer>,
                   "blockfold::exact: it applies to Sum, Mean, NormL1, NormL2, Rms and Variance, "
- "and to Covariance and Correlation");
+                  "and to Covariance and Correlation");
     return reducer;
   }
 }

@@ -44,16 +44,19 @@ struct BoxIndexer {
   }
 };
 
-/// The same on a mesh.
-template <int Rank, class Blocks>
+/// The same on a mesh, or on the parts that a projection cuts it into. A part counts as its cell.
+template <int Rank, class Sites>
 struct MeshIndexer {
   static constexpr int rank = Rank;
+  static constexpr bool of_parts = requires(const Sites& own) { own.parts; };
 
-  Blocks blocks;
+  Sites sites;
 
   KOKKOS_FORCEINLINE_FUNCTION GlobalCell<Rank> operator()(const PieceCell<Rank + 1>& at) const {
-    GlobalCell<Rank> cell{blocks[at.cell[0]].level, blocks[at.cell[0]].box.begin};
-    for (int axis = 0; axis < Rank; ++axis) cell.index[axis] += at.cell[axis + 1];
+    Coordinates<Rank + 1> local = at.cell;
+    if constexpr (of_parts) local = sites.parts.cell_of(at.cell);
+    GlobalCell<Rank> cell{sites.blocks[local[0]].level, sites.blocks[local[0]].box.begin};
+    for (int axis = 0; axis < Rank; ++axis) cell.index[axis] += local[axis + 1];
     return cell;
   }
 };
@@ -61,8 +64,7 @@ struct MeshIndexer {
 template <class Domain>
 auto indexer_of(const Domain& domain) {
   if constexpr (Piecewise<Domain>) {
-    const auto blocks = sites_of(domain).blocks;
-    return MeshIndexer<Domain::rank, std::remove_const_t<decltype(blocks)>>{blocks};
+    return MeshIndexer<Domain::rank, decltype(sites_of(domain))>{sites_of(domain)};
   } else {
     return BoxIndexer<Domain::rank>{box_cast<std::int64_t>(domain)};
   }

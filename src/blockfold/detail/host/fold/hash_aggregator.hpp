@@ -80,9 +80,9 @@ class GlobalPatches<Reducer, PieceWalk<Indices, Order>> {
     return global;
   }
 
-  /// A patch stays in one block, because the next may lie anywhere.
+  /// A patch stays in one block, because the next may lie anywhere. The parts of a projection are uneven.
   [[gnu::always_inline]] Patch patch(int cells) const {
-    if constexpr (PieceWalk<Indices, Order>::crosses_blocks) {
+    if constexpr (PieceWalk<Indices, Order>::crosses_blocks || decltype(Reducer::indexer)::of_parts) {
       return {1, 1};
     } else if constexpr (Indices == 2) {
       return {cursor.patch(cells).length, 1};
