@@ -14,7 +14,7 @@ constexpr std::array patterns{Pattern::random,   Pattern::rising,     Pattern::f
 
 /// Each is a `float`.
 double patterned(Pattern pattern, const Index3& index) {
-  const double code = static_cast<double>((index[0] * 64 + index[1]) * 4096 + index[2]);
+  const auto code = static_cast<double>((index[0] * 64 + index[1]) * 4096 + index[2]);
   const std::uint64_t scrambled = std::bit_cast<std::uint64_t>(code + 0.1) * 0x9e3779b97f4a7c15;
   const std::uint64_t noise = (scrambled ^ scrambled >> 29U) * 0xbf58476d1ce4e5b9 >> 44U;
   constexpr double nan = std::numeric_limits<double>::quiet_NaN();
