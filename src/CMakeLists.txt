@@ -17,6 +17,13 @@ add_library(blockfold_compiled OBJECT
   blockfold/detail/mesh/layout/parts.cpp
   blockfold/detail/mesh/layout/region.cpp
   blockfold/detail/mesh/layout/region_tree.cpp
+  blockfold/detail/quantile/brackets.cpp
+  blockfold/detail/quantile/peers.cpp
+  blockfold/detail/quantile/picks.cpp
+  blockfold/detail/quantile/radix_select.cpp
+  blockfold/detail/quantile/search.cpp
+  blockfold/detail/quantile/search_each.cpp
+  blockfold/detail/quantile/sieve.cpp
   blockfold/detail/ranks/collective.cpp
   blockfold/detail/ranks/failure.cpp
   blockfold/mesh/axis.cpp)
@@ -48,6 +55,7 @@ target_include_directories(blockfold PUBLIC
 if(BLOCKFOLD_HAS_HIGHWAY)
   target_sources(blockfold_compiled PRIVATE
     blockfold/detail/host/kernels/bin_kernels.cpp
+    blockfold/detail/host/kernels/bracket_kernels.cpp
     blockfold/detail/host/kernels/exact_kernels.cpp
     blockfold/detail/host/kernels/exponent_table.cpp
     blockfold/detail/host/kernels/kernels.cpp

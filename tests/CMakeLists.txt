@@ -8,7 +8,7 @@ target_include_directories(test_instruction_sets PRIVATE . ${PROJECT_BINARY_DIR}
 target_link_libraries(test_instruction_sets PRIVATE $<TARGET_NAME_IF_EXISTS:hwy::hwy>)
 
 add_library(test_support STATIC support/main.cpp support/engines.cpp support/tools.cpp support/exact_oracle.cpp
-  support/groups.cpp)
+  support/groups.cpp support/quantile_oracle.cpp)
 blockfold_own_target(test_support)
 target_include_directories(test_support PUBLIC . PRIVATE ${MPFR_INCLUDE_DIR})
 target_compile_definitions(test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
@@ -88,6 +88,7 @@ blockfold_add_tests(library_tests library
     reducer/integers_test.cpp
     reducer/nan_test.cpp
     reducer/operators_test.cpp
+    reducer/quantile_test.cpp
     reducer/queries_test.cpp
     reducer/range_test.cpp
     reducer/user_test.cpp
@@ -105,6 +106,7 @@ blockfold_add_tests(grouping_tests library
     grouping/mesh_test.cpp
     grouping/outputs_test.cpp
     grouping/overlap_test.cpp
+    grouping/quantile_test.cpp
     grouping/segments_test.cpp
     grouping/small_windows_test.cpp
   OPTIONS ${BLOCKFOLD_TEST_FLAGS})
@@ -144,6 +146,7 @@ if(TARGET blockfold::mpi)
     SOURCES mpi/main.cpp mpi/disagreement_test.cpp mpi/groups_test.cpp mpi/ranks_test.cpp mpi/traffic.cpp
     OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Og> LAUNCHER ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 4)
   target_link_libraries(mpi_tests PRIVATE blockfold::mpi)
+  target_sources(mpi_tests PRIVATE mpi/quantile_test.cpp)
   if(TARGET blockfold::hdf5)
     target_sources(mpi_tests PRIVATE mpi/snapshot_test.cpp)
     target_link_libraries(mpi_tests PRIVATE blockfold::hdf5)

@@ -7,6 +7,7 @@
 #include <blockfold/detail/call/grouped.hpp>
 #include <blockfold/detail/call/partial.hpp>
 #include <blockfold/detail/call/plan.hpp>
+#include <blockfold/detail/quantile/calls.hpp>
 
 namespace blockfold {
 namespace detail {
@@ -65,7 +66,9 @@ struct ReduceCall {
 /// collective and every rank gets the same bits.
 template <class... Arguments>
 auto reduce(Arguments&&... arguments) {
-  return detail::make_call<detail::ReduceCall>(arguments...);
+  using Call = std::conditional_t<detail::quantile::AnyWanted<Arguments...>,
+                                  detail::quantile::ReduceInPasses<detail::ReduceCall>, detail::ReduceCall>;
+  return detail::make_call<Call>(arguments...);
 }
 
 }  // namespace blockfold

@@ -11,6 +11,7 @@
 #include <blockfold/detail/call/partial.hpp>
 #include <blockfold/detail/call/plan.hpp>
 #include <blockfold/detail/support/convert.hpp>
+#include <blockfold/reduce/reduce.hpp>
 
 namespace blockfold {
 namespace detail {
@@ -87,6 +88,8 @@ struct ReduceIntoCall {
   }
 
  private:
+  friend quantile::ReduceIntoInPasses<ReduceCall, ReduceIntoCall>;
+
   template <class Domain, class... Arrays, class Places, class... Reducers>
   static constexpr bool converts(std::type_identity<FusedReducers<Places, Reducers...>> /*fused*/) {
     return (converts_to<ResultOf<Reducers, Domain>, typename Arrays::value_type>() && ...);
@@ -186,7 +189,9 @@ struct ReduceIntoCall {
 /// `require_finite`.
 template <class... Arguments>
 void reduce_into(Arguments&&... arguments) {
-  detail::make_call<detail::ReduceIntoCall>(arguments...);
+  using InPasses = detail::quantile::ReduceIntoInPasses<detail::ReduceCall, detail::ReduceIntoCall>;
+  using Call = std::conditional_t<detail::quantile::AnyWanted<Arguments...>, InPasses, detail::ReduceIntoCall>;
+  detail::make_call<Call>(arguments...);
 }
 
 }  // namespace blockfold

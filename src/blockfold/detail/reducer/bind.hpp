@@ -21,6 +21,7 @@
 #include <blockfold/reducer/norms.hpp>
 #include <blockfold/reducer/predicate.hpp>
 #include <blockfold/reducer/product.hpp>
+#include <blockfold/reducer/quantile.hpp>
 #include <blockfold/reducer/require_finite.hpp>
 #include <blockfold/reducer/result_as.hpp>
 #include <blockfold/reducer/sum.hpp>

@@ -1,0 +1,357 @@
+#include <blockfold/detail/quantile/search.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <blockfold/core/error.hpp>
+#include <blockfold/detail/quantile/brackets.hpp>
+#include <blockfold/detail/quantile/radix_select.hpp>
+
+// Every pass tallies all of a group's cells, so it tells exactly which slot each pick is in, wherever the
+// brackets were. A pick at the end of a bracket is then known, one among the kept cells is found there, and
+// any other is left to the next pass with a narrower range. All ranks make the same choices, because they
+// make them from the same merged numbers.
+
+namespace blockfold::detail::quantile {
+namespace {
+
+constexpr std::int64_t parts_for_a_pick = 32;
+
+/// A range that holds some picks, and whose cells have been counted.
+struct Open {
+  std::int64_t group;
+  Range range;
+  std::int64_t own_cells;
+  std::int64_t picks;
+};
+
+/// More cells than are likely to be where so many samples are, if each stands for `spacing` cells.
+double likely_most(std::int64_t samples, double spacing) {
+  const auto count = static_cast<double>(samples);
+  return (count + 4 * std::sqrt(count) + 8) * spacing;
+}
+
+/// How many of its cells a process may keep in a pass. The allowance grows if the passes drag on, so that the
+/// search ends whatever the samples are.
+std::int64_t allowance(std::int64_t cells, int passes) {
+  constexpr std::int64_t least = 1 << 16;
+  return std::max(cells >> std::clamp(12 - passes, 0, 3), least);
+}
+
+class Search {
+ public:
+  Search(const Request& request, Cells& cells, const Transport* transport)
+      : request_(&request),
+        cells_(&cells),
+        peers_(transport),
+        picks_(request, request.groups),
+        answers_(request),
+        firsts_(request.groups + 1),
+        searching_(request.groups, 1) {}
+
+  Answers run() && {
+    Word total = cells_->size();
+    peers_.sum({&total, 1}, 1);
+    total_ = static_cast<std::int64_t>(total);
+    if (total_ == 0 || request_->groups == 0) return std::move(answers_);
+    plan_first_pass();
+    while (true) {
+      settle(tallied());
+      ++passes_;
+      if (open_.empty()) return std::move(answers_);
+      plan_later_pass();
+    }
+  }
+
+ private:
+  /// Samples cost in proportion to their number, and kept cells in inverse proportion to its root. If no
+  /// affordable sample makes brackets narrow enough to keep, a small one will do to cut the groups up.
+  std::int64_t sample_size() const {
+    const auto groups = static_cast<double>(request_->groups);
+    const auto shares = static_cast<double>(request_->shares.size());
+    const auto cells = static_cast<double>(total_);
+    const double cheapest = groups * std::pow(shares * cells / groups / 16, 2.0 / 3);
+    const double enough = groups * std::pow(6 * shares * cells / static_cast<double>(allowance(total_, 0)), 2);
+    const double affordable = std::clamp(cells / 32, 256.0, 0x1p20);
+    const double wanted =
+        enough <= affordable ? std::max(cheapest, enough) : 4 * parts_for_a_pick * shares * groups;
+    return static_cast<std::int64_t>(std::clamp(wanted, 256.0, affordable));
+  }
+
+  /// Of every rank, sorted by group and ordinal.
+  std::vector<Drawn> draw() {
+    spacing_ = std::max(static_cast<double>(total_) / static_cast<double>(sample_size()), 1.0);
+    const auto count = std::min(
+        static_cast<std::int64_t>(std::ceil(static_cast<double>(cells_->size()) / spacing_)), cells_->size());
+    std::vector<Sample> samples;
+    peers_.attempt([&] {
+      if (count == 0) return;
+      const Sample* const first = cells_->draw(count, passes_);
+      samples.assign(first, first + count);
+    });
+    const std::int64_t first_own = peers_.gather(samples);
+    std::vector<Drawn> drawn;
+    drawn.reserve(samples.size());
+    for (std::int64_t index = 0; index < std::ssize(samples); ++index) {
+      const auto [ordinal, weight, group] = samples[index];
+      if (group < 0 || !is_ordinary(weight)) continue;
+      const bool own = index >= first_own && index < first_own + count;
+      drawn.push_back({group, ordinal, std::bit_cast<double>(weight), own});
+    }
+    std::ranges::sort(drawn, {}, [](const Drawn& sample) { return std::pair(sample.group, sample.ordinal); });
+    return drawn;
+  }
+
+  /// The sampled weights, and a little beyond.
+  static WeightScale likely_scale(std::span<const Drawn> samples) {
+    constexpr int margin = 24;
+    constexpr int greatest_finite = 2046;
+    int least = greatest_finite;
+    int greatest = 0;
+    for (const Drawn& sample : samples) {
+      if (sample.weight == 0) continue;
+      least = std::min(least, exponent_of(std::bit_cast<Word>(sample.weight)));
+      greatest = std::max(greatest, exponent_of(std::bit_cast<Word>(sample.weight)));
+    }
+    if (greatest == 0) least = greatest = exponent_of(std::bit_cast<Word>(1.0));
+    return scale_between(std::max(least - margin, 1), std::min(greatest + margin, greatest_finite));
+  }
+
+  /// Brackets around the shares or, if those would hold too many cells, cuts that narrow the next pass.
+  void plan_first_pass() {
+    const std::vector<Drawn> samples = draw();
+    if (request_->weighted) picks_.set_scale(likely_scale(samples));
+    if (bracket_all(samples)) return;
+    brackets_.clear();
+    const Range all = Range::all_of(request_->kind);
+    for (std::int64_t group = 0; group < request_->groups; ++group) {
+      split_range(within(samples, group, all), all, request_->kind,
+                  parts_for_a_pick * std::ssize(request_->shares), brackets_);
+      firsts_[group + 1] = std::ssize(brackets_);
+    }
+  }
+
+  bool bracket_all(std::span<const Drawn> samples) {
+    double wanted = 0;
+    std::int64_t left = allowance(cells_->size(), 0);
+    for (std::int64_t group = 0; group < request_->groups; ++group) {
+      const auto members = within(samples, group, Range::all_of(request_->kind));
+      bracket_shares(members, *request_, brackets_);
+      firsts_[group + 1] = std::ssize(brackets_);
+      for (Bracket& bracket : std::span(brackets_).subspan(firsts_[group])) {
+        if (bracket.lower == bracket.upper || bracket.lower + 1 == bracket.upper) continue;
+        const auto inside = within(members, group, {bracket.lower + 1, bracket.upper - 1});
+        const double own = likely_most(std::ranges::count_if(inside, &Drawn::own), spacing_);
+        bracket.room = std::min({static_cast<std::int64_t>(own), cells_->size(), left});
+        left -= bracket.room;
+        wanted += std::min(likely_most(std::ssize(inside), spacing_), static_cast<double>(total_));
+      }
+      if (wanted > static_cast<double>(allowance(total_, 0))) return false;
+    }
+    return true;
+  }
+
+  /// Keeps the cells of the open ranges that every rank has room for, and cuts up the others.
+  void plan_later_pass() {
+    std::int64_t left = allowance(cells_->size(), passes_);
+    std::vector<Word> refused;
+    refused.reserve(open_.size());
+    for (const Open& open : open_) {
+      refused.push_back(open.own_cells > left ? 1 : 0);
+      if (refused.back() == 0) left -= open.own_cells;
+    }
+    peers_.maximise(refused);
+    const std::vector<Drawn> samples = std::ranges::max(refused) != 0 ? draw() : std::vector<Drawn>();
+
+    brackets_.clear();
+    std::size_t index = 0;
+    for (std::int64_t group = 0; group < request_->groups; ++group) {
+      for (; index < open_.size() && open_[index].group == group; ++index) {
+        const Open& open = open_[index];
+        if (refused[index] == 0) {
+          brackets_.push_back({.lower = open.range.lower, .upper = open.range.upper, .room = open.own_cells});
+        } else {
+          split_range(within(samples, group, open.range), open.range, request_->kind,
+                      parts_for_a_pick * open.picks, brackets_);
+        }
+      }
+      firsts_[group + 1] = std::ssize(brackets_);
+    }
+  }
+
+  std::int64_t first_slot(std::int64_t group) const {
+    return bracket_slots * firsts_[group] + last_slots * group;
+  }
+
+  /// An empty sieve for the brackets.
+  Sieve make_sieve() {
+    std::int64_t room = 0;
+    for (Bracket& bracket : brackets_) bracket.start = std::exchange(room, room + bracket.room);
+    // Two cache lines lie between the copies, so that threads do not share one.
+    const std::int64_t pitch = first_slot(request_->groups) * picks_.tally_words() + 16;
+    const auto copies = static_cast<int>(std::clamp<std::int64_t>(
+        std::max<std::int64_t>(cells_->size() / 32, 1 << 17) / pitch, 1, cells_->most_copies()));
+    constexpr std::int64_t bracket_words = sizeof(Bracket) / sizeof(Word);
+    constexpr std::int64_t stray_words = sizeof(Strays) / sizeof(Word);
+    const std::int64_t weights = request_->weighted ? room : 0;
+    Word* next = cells_->reserve(std::ssize(firsts_) + bracket_words * std::ssize(brackets_) + stray_words +
+                                 copies * pitch + room + weights);
+    const auto take = [&](std::int64_t words) { return std::exchange(next, next + words); };
+    const Sieve sieve{picks_.scale(),
+                      copies,
+                      pitch,
+                      reinterpret_cast<std::int64_t*>(take(std::ssize(firsts_))),
+                      reinterpret_cast<Bracket*>(take(bracket_words * std::ssize(brackets_))),
+                      reinterpret_cast<Strays*>(take(stray_words)),
+                      take(copies * pitch),
+                      reinterpret_cast<Ordinal*>(take(room)),
+                      take(weights),
+                      take(0)};
+    std::ranges::copy(firsts_, sieve.firsts);
+    std::uninitialized_copy(brackets_.begin(), brackets_.end(), sieve.brackets);
+    std::construct_at(sieve.strays);
+    std::fill_n(sieve.tallies, copies * pitch, 0);
+    return sieve;
+  }
+
+  /// Makes a pass, and makes it again if the scale did not suit every weight. This rank's tallies end up in
+  /// the first copy.
+  Sieve tallied() {
+    while (true) {
+      Sieve sieve{};
+      Strays own{};
+      peers_.attempt([&] {
+        sieve = make_sieve();
+        if (cells_->size() > 0) cells_->pass(sieve);
+        own = *sieve.strays;
+      });
+      Word strays[] = {own.limbs_below, own.limbs_above, own.negative};
+      peers_.maximise(strays);
+      const auto [below, above, negative] = strays;
+      if (negative != 0) fail_on_weight(*request_, negative);
+      if (below + above == 0) {
+        for (int copy = 1; copy < sieve.copies; ++copy)
+          add_words(sieve.tallies, sieve.tallies + copy * sieve.pitch, sieve.pitch);
+        return sieve;
+      }
+      picks_.set_scale({sieve.scale.first_limb - static_cast<int>(below),
+                        sieve.scale.limbs + static_cast<int>(below + above)});
+    }
+  }
+
+  /// Finds the picks that a pass has settled, and lists the ranges of the rest.
+  void settle(const Sieve& sieve) {
+    const int words = picks_.tally_words();
+    const std::int64_t slots = first_slot(request_->groups);
+    own_cells_.resize(slots);
+    for (std::int64_t slot = 0; slot < slots; ++slot)
+      own_cells_[slot] = static_cast<std::int64_t>(sieve.tallies[slot * words]);
+    dropped_.resize(brackets_.size());
+    for (std::int64_t group = 0; group < request_->groups; ++group) {
+      for (std::int64_t bracket = firsts_[group]; bracket < firsts_[group + 1]; ++bracket) {
+        const std::int64_t inside = bracket_slots * bracket + last_slots * group + slot_inside;
+        dropped_[bracket] = own_cells_[inside] > brackets_[bracket].room ? 1 : 0;
+      }
+    }
+    peers_.maximise(dropped_);
+    peers_.sum(std::span(sieve.tallies, slots * words), words);
+
+    // The candidates refer to this list, so it must not move.
+    std::vector<std::int64_t> picks;
+    picks.reserve(2 * request_->shares.size() * std::ranges::count(searching_, 1));
+    std::vector<std::int64_t> settled;
+    RadixSelect among_kept(picks_, peers_);
+    open_.clear();
+    for (std::int64_t group = 0; group < request_->groups; ++group) {
+      const std::size_t first = picks.size();
+      if (searching_[group] != 0 && !aim(sieve, group, picks)) searching_[group] = 0;
+      if (searching_[group] == 0) continue;
+      picks_.share_out(sieve.tallies + first_slot(group) * words, std::span(picks).subspan(first),
+                       [&](std::int64_t slot, std::span<std::int64_t> in_slot) {
+                         place(sieve, group, slot, in_slot, among_kept);
+                       });
+      if (open_.empty() || open_.back().group != group) settled.push_back(group);
+    }
+    among_kept.run();
+    for (const std::int64_t group : settled) {
+      picks_.finish(group, answers_.counts[group], &answers_.values[group * request_->shares.size()]);
+      searching_[group] = 0;
+    }
+  }
+
+  /// False if the group's quantiles are NaN.
+  bool aim(const Sieve& sieve, std::int64_t group, std::vector<std::int64_t>& picks) {
+    const int words = picks_.tally_words();
+    Word total[1 + WeightScale::most_limbs];
+    std::fill_n(total, words, 0);
+    for (std::int64_t slot = first_slot(group); slot < first_slot(group + 1); ++slot)
+      add_words(total, sieve.tallies + slot * words, words);
+    const auto count = static_cast<std::int64_t>(total[0]);
+    constexpr int most_passes = 64;
+    if (passes_ > 0 && (count != answers_.counts[group] || passes_ > most_passes)) {
+      fail("Quantile", request_->call +
+                           "the cells changed between two passes; a median or quantile needs functions that "
+                           "give the same values each time");
+    }
+    answers_.counts[group] = count;
+    return sieve.tallies[(first_slot(group + 1) - 1) * words] == 0 && picks_.aim(group, total, picks);
+  }
+
+  /// Deals with the picks in one of a group's slots.
+  void place(const Sieve& sieve, std::int64_t group, std::int64_t slot, std::span<std::int64_t> picks,
+             RadixSelect& among_kept) {
+    const std::int64_t index = firsts_[group] + slot / bracket_slots;
+    const std::int64_t part = slot % bracket_slots;
+    slot += first_slot(group);
+    Range range = Range::all_of(request_->kind);
+    if (part == slot_below) {
+      if (index > firsts_[group]) range.lower = brackets_[index - 1].upper + 1;
+      if (index < firsts_[group + 1]) range.upper = brackets_[index].lower - 1;
+    } else {
+      const Bracket& bracket = brackets_[index];
+      if (part != slot_inside)
+        return picks_.set_found(picks, part == slot_at_lower ? bracket.lower : bracket.upper);
+      if (dropped_[index] == 0) {
+        return among_kept.add({sieve.ordinals + bracket.start,
+                               request_->weighted ? sieve.weights + bracket.start : nullptr, own_cells_[slot],
+                               static_cast<std::int64_t>(sieve.tallies[slot * picks_.tally_words()]), picks});
+      }
+      range = {bracket.lower + 1, bracket.upper - 1};
+    }
+    open_.push_back({group, range, own_cells_[slot], std::ssize(picks)});
+  }
+
+  const Request* request_;
+  Cells* cells_;
+  Peers peers_;
+  Picks picks_;
+  Answers answers_;
+  /// The cells of all the ranks, and how many of them a sample stands for.
+  std::int64_t total_ = 0;
+  double spacing_ = 1;
+  int passes_ = 0;
+
+  std::vector<std::int64_t> firsts_;
+  std::vector<Bracket> brackets_;
+  /// For each group, whether it still lacks its answers.
+  std::vector<char> searching_;
+  /// For each slot, how many of its cells are this rank's.
+  std::vector<std::int64_t> own_cells_;
+  /// For each bracket, whether any rank lacked room for its cells.
+  std::vector<Word> dropped_;
+  /// In order of group and ordinal.
+  std::vector<Open> open_;
+};
+
+}  // namespace
+
+Answers search(const Request& request, Cells& cells, const Transport* transport) {
+  return Search(request, cells, transport).run();
+}
+
+}  // namespace blockfold::detail::quantile
