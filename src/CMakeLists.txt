@@ -18,12 +18,12 @@ add_library(blockfold_compiled OBJECT
   blockfold/detail/mesh/layout/region.cpp
   blockfold/detail/mesh/layout/region_tree.cpp
   blockfold/detail/quantile/brackets.cpp
+  blockfold/detail/quantile/host_sieve.cpp
   blockfold/detail/quantile/peers.cpp
   blockfold/detail/quantile/picks.cpp
   blockfold/detail/quantile/radix_select.cpp
   blockfold/detail/quantile/search.cpp
   blockfold/detail/quantile/search_each.cpp
-  blockfold/detail/quantile/sieve.cpp
   blockfold/detail/ranks/collective.cpp
   blockfold/detail/ranks/failure.cpp
   blockfold/mesh/axis.cpp)

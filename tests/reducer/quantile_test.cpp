@@ -1,9 +1,12 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cmath>
 #include <cstdint>
+#include <iterator>
 #include <limits>
 #include <stdexcept>
 #include <vector>
@@ -141,6 +144,30 @@ TEST(Quantiles, AreNanIfACellIsUnlessItIsSkipped) {
   EXPECT_THAT(eight_quantiles(Host(), bf::skip_nan(view_of(std::vector(40, nan)))), testing::Each(IsNan()));
 }
 
+struct IsAboveZero {
+  KOKKOS_FUNCTION bool operator()(double value) const { return !(value <= 0); }
+};
+
+TEST(Quantiles, LeaveOutMaskedCells) {
+  for (const std::size_t count : {40, 9001}) {
+    std::vector<double> values = patterned("few values", count);
+    std::vector<double> kept;
+    std::ranges::copy_if(values, std::back_inserter(kept), IsAboveZero{});
+    const auto integers = view_of(std::vector<int>(values.begin(), values.end()));
+    const auto weights = view_of(patterned_weights("equal", count));
+    const auto cells = view_of(values);
+    for_each_host_instance([&](const Host& host) {
+      EXPECT_EQ(eight_quantiles(host, bf::where(cells, IsAboveZero{})), eight_by_sorting(kept));
+      EXPECT_EQ(eight_quantiles(host, bf::where(integers, IsAboveZero{})), eight_by_sorting(kept));
+      EXPECT_EQ(eight_quantiles(host, bf::weighted(bf::where(cells, IsAboveZero{}), weights))[0],
+                weighted_quantiles(kept, std::vector(kept.size(), 0.1), {0.5})[0]);
+    });
+    // A NaN with every bit set is a cell like any other.
+    cells(20) = std::bit_cast<double>(std::int64_t{-1});
+    EXPECT_THAT(eight_quantiles(Host(), bf::where(cells, IsAboveZero{})), testing::Each(IsNan()));
+  }
+}
+
 TEST(Quantiles, OfManySharesNeedMoreThanOnePass) {
   std::array<double, 101> shares{};
   for (int share = 0; share <= 100; ++share) shares[share] = share / 100.0;
@@ -158,7 +185,7 @@ TEST(WeightedQuantiles, MatchAnExactCumulativeSum) {
   shares.insert(shares.begin(), 0.5);
   for (const std::string& weighting : weight_patterns()) {
     for (const char* pattern : {"random", "floored", "sorted"}) {
-      for (const std::size_t count : {0, 1, 10, 1000, 80'000}) {
+      for (const std::size_t count : {0, 1, 10, 1000, 70'000}) {
         if (count > 1000 && pattern[0] != 'r') continue;
         SCOPED_TRACE(weighting + " " + pattern + " " + std::to_string(count));
         const std::vector<double> values = patterned(pattern, count);

@@ -91,7 +91,7 @@ std::vector<double> patterned(const std::string& pattern, std::size_t count) {
 }
 
 const std::vector<std::string>& weight_patterns() {
-  static const std::vector<std::string> names{"equal", "random", "sparse", "wide", "one heavy"};
+  static const std::vector<std::string> names{"equal", "random", "sparse", "wide", "subnormal", "one heavy"};
   return names;
 }
 
@@ -104,6 +104,7 @@ std::vector<double> patterned_weights(const std::string& pattern, std::size_t co
     if (pattern == "equal") weight = 0.1;
     if (pattern == "sparse") weight = cell % 5003 == 1 ? 1e-200 * weight : -0.0;
     if (pattern == "wide") weight = std::ldexp(weight, static_cast<int>(random() % 2090) - 1066);
+    if (pattern == "subnormal") weight *= 0x1p-1020;
     if (pattern == "one heavy" && cell == count / 3) weight = 1e100;
     weights[cell] = weight;
   }

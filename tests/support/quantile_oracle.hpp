@@ -25,7 +25,7 @@ std::vector<double> weighted_quantiles(const std::vector<double>& values, const 
 const std::vector<std::string>& quantile_patterns();
 std::vector<double> patterned(const std::string& pattern, std::size_t count);
 
-/// Likewise "equal", "random", "sparse", "wide" and "one heavy".
+/// Likewise "equal", "random", "sparse", "wide", "subnormal" and "one heavy".
 const std::vector<std::string>& weight_patterns();
 std::vector<double> patterned_weights(const std::string& pattern, std::size_t count);
 

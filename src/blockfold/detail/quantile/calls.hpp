@@ -21,13 +21,13 @@ concept AnyWanted = (Wanted<std::remove_cvref_t<Arguments>> || ...);
 
 template <class Instance, bool Across, class Source, class G, class... Reducers>
 constexpr bool check_call() {
-  using Cells = std::conditional_t<Across, Made<Source>, Source>;
-  if constexpr (!check_reduction<Instance, Cells, Reducers...>()) {
+  using Given = std::conditional_t<Across, Made<Source>, Source>;
+  if constexpr (!check_reduction<Instance, Given, Reducers...>()) {
     return false;
-  } else if constexpr (!check_grouped<Instance, Across, Cells, G, Count>()) {
+  } else if constexpr (!check_grouped<Instance, Across, Given, G, Count>()) {
     return false;
   } else {
-    return check_cells<typename FieldOf<Cells>::value_type>();
+    return check_cells<typename FieldOf<Given>::value_type>();
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include <blockfold/core/for_each.hpp>
 #include <blockfold/detail/call/plan.hpp>
+#include <blockfold/detail/quantile/host_sieve.hpp>
 #include <blockfold/detail/quantile/kernels.hpp>
 #include <blockfold/detail/quantile/search.hpp>
 #include <blockfold/field/map.hpp>
@@ -66,7 +67,9 @@ class FieldCells final : public Cells {
     if constexpr (!host_engine) {
       pass_anywhere(sieve);
     } else if constexpr (is_weighted<T> || !std::is_same_v<Partition, OneGroup>) {
-      pass_on_host(samples_, sieve);
+      pass_on_host(InColumns<Samples, F::masked>(samples_), sieve);
+    } else if constexpr (F::masked && Ieee<T>) {
+      pass_on_host(WithHoles<F>(*field_), sieve);
     } else if constexpr (std::is_same_v<T, std::invoke_result_t<AsVectorType, T>>) {
       pass_on_host(*field_, sieve);
     } else {
@@ -97,8 +100,15 @@ class FieldCells final : public Cells {
         host::TileBuffer<Cell> buffer;
         host::Tiles<Source, Order> reader(source, walk, place, buffer);
         HostSieve own(sieve, worker);
-        for (; place < end; place += tile)
-          own.take<Cell>(reader.next(static_cast<int>(std::min<std::int64_t>(tile, end - place))));
+        for (; place < end; place += tile) {
+          const auto cells = reader.next(static_cast<int>(std::min<std::int64_t>(tile, end - place)));
+          if constexpr (HasParts<Cell>) {
+            own.take({cells.columns.element(0), reinterpret_cast<const Word*>(cells.columns.element(1)),
+                      cells.columns.element(2), cells.size});
+          } else {
+            own.take<Cell>(cells, F::masked && !Source::masked);
+          }
+        }
         own.close();
       });
     });

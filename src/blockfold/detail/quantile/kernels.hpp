@@ -52,7 +52,7 @@ struct SieveKernel {
     unsigned mixed = 0;
     ((mixed = mixed * 37 + static_cast<unsigned>(indices)), ...);
     Word* const tallies = sieve.tallies + mixed % static_cast<unsigned>(sieve.copies) * sieve.pitch;
-    const Word weight = sample.weight == sign_bit ? 0 : sample.weight;
+    const Word weight = sample.weight;
     const bool ordinary = weight < infinite_weight;
     const std::int64_t slot = ordinary ? sift(sample) : bracket_slots * sieve.firsts[sample.group + 1] + 1;
     Word* const tally = tallies + (slot + last_slots * sample.group) * (1 + sieve.scale.limbs);

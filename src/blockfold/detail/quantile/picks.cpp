@@ -33,7 +33,7 @@ void take_share(const Word* total, int limbs, double share, Word* need) {
     const int from = limb + dropped / 64;
     need[limb] = static_cast<Word>((Wide{at(from + 1)} << 64U | at(from)) >> shift);
   }
-  if (!round_up && !is_zero(bits)) return;
+  if (!round_up && bits != 0) return;
   while (++*need == 0) ++need;
 }
 

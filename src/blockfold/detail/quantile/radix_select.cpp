@@ -96,15 +96,18 @@ void RadixSelect::narrow(const Bins& given) {
   std::int64_t taken = 0;
   picks_->share_out(tallies, cells.picks, [&](std::int64_t bin, std::span<std::int64_t> picks) {
     if (bins.shift == 0) return picks_->set_found(picks, static_cast<Ordinal>(bins.least + bin));
+    const auto total = static_cast<std::int64_t>(tallies[bin * picks_->tally_words()]);
+    // Unless the bin has few of the cells, swapping every one costs less than a branch.
+    const bool few = total < cells.total / 32;
     std::int64_t end = taken;
     for (std::int64_t index = taken; index < cells.size; ++index) {
-      if (bins.bin_of(cells.ordinals[index]) != static_cast<Word>(bin)) continue;
+      const bool in_bin = bins.bin_of(cells.ordinals[index]) == static_cast<Word>(bin);
+      if (few && !in_bin) continue;
       std::swap(cells.ordinals[index], cells.ordinals[end]);
       if (weighted) std::swap(cells.weights[index], cells.weights[end]);
-      ++end;
+      end += in_bin ? 1 : 0;
     }
-    add({cells.ordinals + taken, weighted ? cells.weights + taken : nullptr, end - taken,
-         static_cast<std::int64_t>(tallies[bin * picks_->tally_words()]), picks});
+    add({cells.ordinals + taken, weighted ? cells.weights + taken : nullptr, end - taken, total, picks});
     taken = end;
   });
 }

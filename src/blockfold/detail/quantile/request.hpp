@@ -19,7 +19,7 @@ enum class Kind : std::uint8_t { float32, float64, int32, int64, uint64 };
 /// One cell.
 struct Sample {
   Ordinal ordinal;
-  /// The bits of a double. It is 1 if the field has no weights, and NaN if the value is.
+  /// The bits of a double. It is 1 if the field has no weights, NaN if the value is, and never -0.
   Word weight;
   /// Negative if the cell is masked, or in no group.
   std::int64_t group;

@@ -102,6 +102,7 @@ struct SampleField : Composite<F> {
     const std::int64_t group = group_of<OnHost>(partition, domain_of(*this), cell);
     if constexpr (is_weighted<typename F::value_type>) {
       sample = sample_of(AsVectorType{}(value.value), static_cast<double>(value.weight), kept ? group : -1);
+      sample.weight = sample.weight == sign_bit ? 0 : sample.weight;
     } else {
       sample = sample_of(AsVectorType{}(value), 1, kept ? group : -1);
     }
@@ -119,6 +120,44 @@ struct SampleField : Composite<F> {
     } else {
       return {value, static_cast<Word>(bits_of(weight)), group};
     }
+  }
+};
+
+/// Samples as arrays, which the host engine evaluates in vectors and stores in columns.
+template <class Samples, bool Masked>
+struct InColumns : Composite<Samples> {
+  using value_type = Kokkos::Array<std::int64_t, 3>;
+  static constexpr bool masked = Masked;
+
+  explicit InColumns(const Samples& samples) : Composite<Samples>("reduce", samples) {}
+
+  template <bool OnHost, class Cell>
+  [[gnu::always_inline]] bool load(const Cell& cell, value_type& value) const {
+    Sample sample{};
+    item<0>(this->operands).template load<OnHost>(cell, sample);
+    value[0] = sample.ordinal;
+    value[1] = static_cast<std::int64_t>(sample.weight);
+    value[2] = sample.group;
+    return !Masked || sample.group >= 0;
+  }
+};
+
+/// For the host. It fills in masked cells with a NaN that has every bit set, which takes far less time than
+/// packing the others together.
+template <class F>
+struct WithHoles : Composite<F> {
+  using value_type = typename F::value_type;
+  static constexpr bool masked = false;
+
+  explicit WithHoles(const F& field) : Composite<F>("reduce", field) {}
+
+  template <bool OnHost, class Cell>
+  [[gnu::always_inline]] bool load(const Cell& cell, value_type& value) const {
+    using Bits = typename Encoding<value_type>::type;
+    const bool kept = item<0>(this->operands).template load<OnHost>(cell, value);
+    const Bits bits = is_nan(value) ? Bits{Encoding<value_type>::quiet_nan} : bits_of(value);
+    value = Kokkos::bit_cast<value_type>(bits | (static_cast<Bits>(kept) - 1));
+    return true;
   }
 };
 

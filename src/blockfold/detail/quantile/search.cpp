@@ -20,7 +20,7 @@
 namespace blockfold::detail::quantile {
 namespace {
 
-constexpr std::int64_t parts_for_a_pick = 32;
+constexpr std::int64_t parts_for_a_pick = 24;
 
 /// A range that holds some picks, and whose cells have been counted.
 struct Open {

@@ -25,7 +25,7 @@ void search_each(const Request& request, const GroupReader& reader, std::int64_t
       if (cell.group < 0) continue;
       if (is_negative(cell.weight)) fail_on_weight(request, cell.weight);
       ordinary = ordinary && is_ordinary(cell.weight);
-      if (!is_zero(cell.weight)) {
+      if (cell.weight != 0) {
         least = std::min(least, cell.weight);
         greatest = std::max(greatest, cell.weight);
       }

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 
-#include <blockfold/detail/host/load/raw_tile.hpp>
 #include <blockfold/detail/quantile/request.hpp>
 
 // One pass of the search. Each group has some brackets, which are disjoint and in order, and which cut its
@@ -73,39 +71,13 @@ struct Sieve {
   Word* begin() const { return reinterpret_cast<Word*>(firsts); }
 
   /// The same for a copy of that memory.
-  Sieve moved_to(Word* memory) const;
-};
-
-/// One host thread's part in a pass. It has a copy of the tallies to itself.
-class HostSieve {
- public:
-  HostSieve(const Sieve& sieve, int copy);
-
-  /// `T` is `Sample` or, for one group with no weights, `float`, `double`, `int32_t` or `int64_t`.
-  template <class T>
-  void take(const host::RawTile& tile);
-
-  void close();
-
- private:
-  /// Up to so many brackets, a vector loop for each is quicker than a search for each cell.
-  static constexpr int most_staged = 16;
-  static constexpr int stage_cells = 2 * host::max_tile_cells;
-
-  template <class T>
-  void take_packets(const host::TypedTile<T>& tile);
-
-  template <class SampleAt>
-  void take_each(int begin, int end, const SampleAt& sample_at);
-
-  void flush(int bracket);
-
-  Sieve sieve_;
-  Word* tallies_;
-  Strays strays_{};
-  /// Cells wait here, so that the threads seldom contend for a bracket's places.
-  std::unique_ptr<Ordinal[]> stage_;
-  int staged_[most_staged] = {};
+  Sieve moved_to(Word* memory) const {
+    const auto moved = [&]<class T>(T* part) {
+      return reinterpret_cast<T*>(memory + (reinterpret_cast<Word*>(part) - begin()));
+    };
+    return {scale,         copies,         pitch,           moved(firsts),  moved(brackets),
+            moved(strays), moved(tallies), moved(ordinals), moved(weights), moved(end)};
+  }
 };
 
 }  // namespace blockfold::detail::quantile

@@ -10,11 +10,9 @@
 namespace blockfold::detail::quantile {
 
 /// Whether a weight's bits are those of a finite number that is not negative.
-inline bool is_ordinary(Word weight) { return weight < infinite_weight || weight == sign_bit; }
+inline bool is_ordinary(Word weight) { return weight < infinite_weight; }
 
 inline bool is_negative(Word weight) { return weight > sign_bit && weight <= (sign_bit | infinite_weight); }
-
-inline bool is_zero(Word weight) { return (weight & ~sign_bit) == 0; }
 
 /// The biased exponent of a weight, which a subnormal one shares with the least normal one.
 inline int exponent_of(Word weight) { return std::max(static_cast<int>(weight >> 52U), 1); }
@@ -26,18 +24,23 @@ inline WeightScale scale_between(int least, int greatest) {
   return {least / 64, greatest / 64 - least / 64 + 1 + WeightScale::headroom};
 }
 
+inline bool is_in_scale(const WeightScale& scale, int exponent) {
+  return exponent / 64 >= scale.first_limb && exponent / 64 + WeightScale::headroom < scale.first_limb + scale.limbs;
+}
+
+/// Adds `multiple` times the last bit of a weight that has this biased exponent.
+inline void add_multiple(Word* limbs, const WeightScale& scale, Word multiple, unsigned exponent) {
+  Word* next = limbs + (exponent / 64 - scale.first_limb);
+  const Word low = multiple << exponent % 64;
+  *next += low;
+  Word carry = (multiple >> 1U >> (63 - exponent % 64)) + (*next < low ? 1 : 0);
+  while ((*++next += carry) < carry) carry = 1;
+}
+
 /// Adds an ordinary weight, unless it is beyond the scale.
 inline bool add_weight(Word* limbs, const WeightScale& scale, Word weight) {
-  if (is_zero(weight)) return true;
-  const int exponent = exponent_of(weight);
-  const int limb = exponent / 64 - scale.first_limb;
-  if (limb < 0 || limb + WeightScale::headroom >= scale.limbs) return false;
-  const auto shift = static_cast<unsigned>(exponent) % 64;
-  const Word low = mantissa_of(weight) << shift;
-  limbs[limb] += low;
-  Word carry = (mantissa_of(weight) >> 1U >> (63 - shift)) + (limbs[limb] < low ? 1 : 0);
-  Word* next = limbs + limb + 1;
-  for (; (*next += carry) < carry; ++next) carry = 1;
+  if (!is_in_scale(scale, exponent_of(weight))) return weight == 0;
+  add_multiple(limbs, scale, mantissa_of(weight), exponent_of(weight));
   return true;
 }
 

@@ -19,6 +19,20 @@ namespace {
 
 using host::packet_cells;
 
+/// It takes four bits at a time, set or not, because how many a word has is hard to predict.
+HWY_INLINE int list_set_bits(const std::uint64_t* masks, int count, int* indices) {
+  int listed = 0;
+  for (int word = 0; word < count; ++word) {
+    std::uint64_t bits = masks[word];
+    int* next = indices + listed;
+    listed += std::popcount(bits);
+    do {
+      for (int step = 0; step < 4; ++step, bits &= bits - 1) *next++ = 64 * word + std::countr_zero(bits);
+    } while (bits != 0);
+  }
+  return listed;
+}
+
 template <class T, class Lane = OrdinalLane<T>>
 void bracket(const host::RawTile& raw, Lane lower_end, Lane upper_end, Bracketed& found) {
   const host::TypedTile<T> tile = typed<T>(raw);
@@ -35,7 +49,7 @@ void bracket(const host::RawTile& raw, Lane lower_end, Lane upper_end, Bracketed
 
   const int packets = tile.size / packet_cells;
   constexpr int word_packets = 64 / packet_cells;
-  std::fill_n(found.inside, host::max_packets / word_packets, 0);
+  std::uint64_t inside_bits[host::max_packets / word_packets] = {};
   for (int packet = 0; packet < packets; ++packet) {
     tile.prefetch(packet);
     const T* const first = tile.packet(packet);
@@ -57,8 +71,9 @@ void bracket(const host::RawTile& raw, Lane lower_end, Lane upper_end, Bracketed
       hn::StoreMaskBits(integers, hn::And(past_lower, hn::Lt(ordinals, upper)), bits);
       inside |= std::uint64_t{bits[0]} << part;
     }
-    found.inside[packet / word_packets] |= inside << (packet % word_packets * packet_cells);
+    inside_bits[packet / word_packets] |= inside << (packet % word_packets * packet_cells);
   }
+  found.inside = list_set_bits(inside_bits, (packets + word_packets - 1) / word_packets, found.inside_cells);
   found.below_lower = static_cast<int>(hn::GetLane(hn::SumOfLanes(integers, below_lower)));
   found.above_lower = static_cast<int>(hn::GetLane(hn::SumOfLanes(integers, above_lower)));
   found.above_upper = static_cast<int>(hn::GetLane(hn::SumOfLanes(integers, above_upper)));
@@ -75,6 +90,45 @@ void bracket_wide(const host::RawTile& tile, bool real, std::int64_t lower, std:
   real ? bracket<double>(tile, lower, upper, found) : bracket<std::int64_t>(tile, lower, upper, found);
 }
 
+bool cut_weights(const std::uint64_t* HWY_RESTRICT weights, int exponent, CutWeights& cut) {
+  const hn::RebindToSigned<Words> integers;
+  const auto base = hn::Set(integers, exponent);
+  const auto one = hn::Set(integers, 1);
+  auto lost = hn::Zero(words);
+  for (std::ptrdiff_t cell = 0, size = cut.size; cell < size; cell += width) {
+    const auto bits = hn::LoadU(words, weights + cell);
+    const auto biased = hn::Max(hn::BitCast(integers, hn::ShiftRight<52>(bits)), one);
+    const auto mantissa = hn::Sub(bits, hn::ShiftLeft<52>(hn::BitCast(words, hn::Sub(biased, one))));
+    const auto too_small = hn::BitCast(words, hn::VecFromMask(integers, hn::Lt(biased, base)));
+    lost = hn::Or(lost, hn::And(too_small, bits));
+    const auto shift = hn::AndNot(too_small, hn::BitCast(words, hn::Sub(biased, base)));
+    const auto low_mask = hn::Set(words, (std::uint64_t{1} << CutWeights::low_bits) - 1);
+    hn::Store(hn::And(hn::Shl(mantissa, shift), low_mask), words, cut.lows + cell);
+    hn::Store(hn::Shr(mantissa, hn::Sub(hn::Set(words, CutWeights::low_bits), shift)), words, cut.highs + cell);
+  }
+  return hn::AllTrue(words, hn::Eq(lost, hn::Zero(words)));
+}
+
+CutWeights::Sums sum_weights(const CutWeights& cut, const std::int64_t* ordinals, std::int64_t bound) {
+  const hn::RebindToSigned<Words> integers;
+  auto low = hn::Zero(words);
+  auto high = low;
+  for (std::ptrdiff_t cell = 0; cell < cut.size; cell += width) {
+    const auto above = hn::Gt(hn::LoadU(integers, ordinals + cell), hn::Set(integers, bound));
+    const auto skipped = hn::BitCast(words, hn::VecFromMask(integers, above));
+    low = hn::Add(low, hn::AndNot(skipped, hn::Load(words, cut.lows + cell)));
+    high = hn::Add(high, hn::AndNot(skipped, hn::Load(words, cut.highs + cell)));
+  }
+  return {hn::GetLane(hn::SumOfLanes(words, low)), hn::GetLane(hn::SumOfLanes(words, high))};
+}
+
+std::uint32_t greatest_half(const std::uint64_t* numbers, int count) {
+  std::uint32_t greatest = 0;
+  for (int cell = 0; cell < count; ++cell)
+    greatest = std::max(greatest, static_cast<std::uint32_t>(numbers[cell] >> 32U));
+  return greatest;
+}
+
 }  // namespace
 }  // namespace blockfold::detail::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -84,6 +138,22 @@ namespace blockfold::detail::simd {
 
 HWY_EXPORT(bracket_narrow);
 HWY_EXPORT(bracket_wide);
+HWY_EXPORT(cut_weights);
+HWY_EXPORT(sum_weights);
+HWY_EXPORT(greatest_half);
+
+bool CutWeights::cut(const std::uint64_t* weights, int count, int exponent) {
+  size = count;
+  return HWY_DYNAMIC_DISPATCH(cut_weights)(weights, exponent, *this);
+}
+
+CutWeights::Sums CutWeights::sum_up_to(const std::int64_t* ordinals, std::int64_t bound) const {
+  return HWY_DYNAMIC_DISPATCH(sum_weights)(*this, ordinals, bound);
+}
+
+std::uint32_t greatest_upper_half(const std::uint64_t* numbers, int count) {
+  return HWY_DYNAMIC_DISPATCH(greatest_half)(numbers, count);
+}
 
 template <class T>
 void BracketKernel<T>::run(const host::RawTile& tile, OrdinalLane<T> lower, OrdinalLane<T> upper,
