@@ -20,17 +20,14 @@ namespace {
 using host::packet_cells;
 
 /// It takes four bits at a time, set or not, because how many a word has is hard to predict.
-HWY_INLINE int list_set_bits(const std::uint64_t* masks, int count, int* indices) {
-  int listed = 0;
-  for (int word = 0; word < count; ++word) {
-    std::uint64_t bits = masks[word];
-    int* next = indices + listed;
-    listed += std::popcount(bits);
-    do {
-      for (int step = 0; step < 4; ++step, bits &= bits - 1) *next++ = 64 * word + std::countr_zero(bits);
-    } while (bits != 0);
-  }
-  return listed;
+HWY_INLINE int* list_set_bits(std::uint64_t bits, int first, int* indices) {
+  int* const end = indices + std::popcount(bits);
+  do {
+    // The highest bit spares the count a branch for zero.
+    for (int step = 0; step < 4; ++step, bits &= bits - 1)
+      *indices++ = first + std::countr_zero(bits | std::uint64_t{1} << 63U);
+  } while (bits != 0);
+  return end;
 }
 
 template <class T, class Lane = OrdinalLane<T>>
@@ -47,10 +44,8 @@ void bracket(const host::RawTile& raw, Lane lower_end, Lane upper_end, Bracketed
   auto above_upper = below_lower;
   auto nans = below_lower;
 
-  const int packets = tile.size / packet_cells;
-  constexpr int word_packets = 64 / packet_cells;
-  std::uint64_t inside_bits[host::max_packets / word_packets] = {};
-  for (int packet = 0; packet < packets; ++packet) {
+  // Gives a bit for each cell that is inside.
+  const auto take = [&](int packet) HWY_ATTR __attribute__((always_inline)) {
     tile.prefetch(packet);
     const T* const first = tile.packet(packet);
     std::uint64_t inside = 0;
@@ -71,9 +66,21 @@ void bracket(const host::RawTile& raw, Lane lower_end, Lane upper_end, Bracketed
       hn::StoreMaskBits(integers, hn::And(past_lower, hn::Lt(ordinals, upper)), bits);
       inside |= std::uint64_t{bits[0]} << part;
     }
-    inside_bits[packet / word_packets] |= inside << (packet % word_packets * packet_cells);
+    return inside;
+  };
+
+  // The cells are listed as they come, while the next ones are on their way from memory.
+  const int packets = tile.size / packet_cells;
+  int* listed = found.inside_cells;
+  int packet = 0;
+  for (; packet + 4 <= packets; packet += 4) {
+    std::uint64_t bits = 0;
+    HWY_UNROLL(4)
+    for (int part = 0; part < 4; ++part) bits |= take(packet + part) << (part * packet_cells);
+    listed = list_set_bits(bits, packet * packet_cells, listed);
   }
-  found.inside = list_set_bits(inside_bits, (packets + word_packets - 1) / word_packets, found.inside_cells);
+  for (; packet < packets; ++packet) listed = list_set_bits(take(packet), packet * packet_cells, listed);
+  found.inside = static_cast<int>(listed - found.inside_cells);
   found.below_lower = static_cast<int>(hn::GetLane(hn::SumOfLanes(integers, below_lower)));
   found.above_lower = static_cast<int>(hn::GetLane(hn::SumOfLanes(integers, above_lower)));
   found.above_upper = static_cast<int>(hn::GetLane(hn::SumOfLanes(integers, above_upper)));
