@@ -44,6 +44,7 @@ using Wanted = std::function<bool(const std::string& title)>;
 
 /// These run the wanted cases, and print their ratios. The device's longest has 2^`power` cells.
 void race_host(const Wanted& wanted, const RaceOptions& options);
+void race_medians(const Wanted& wanted, const RaceOptions& options);
 void race_device(int power, const Wanted& wanted, const RaceOptions& options);
 
 }  // namespace bench

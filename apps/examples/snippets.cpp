@@ -66,6 +66,13 @@ double axes(const bf::DeviceBlock<double, 3>& rho, const bf::DeviceBlock<double,
   return mean(0) + peak(0).value;
 }
 
+double quantiles(const Array& rho) {
+  const auto [median, mean] = bf::reduce(rho, bf::Median{}, bf::Mean{});
+  const auto quartiles = bf::reduce(bf::by_volume(rho), bf::Quantiles{0.25, 0.5, 0.75});
+  const auto deciles = bf::reduce(rho, bf::keep_axes(0), bf::Quantile{0.9});  // deciles(k)
+  return median + mean + quartiles[0] + deciles(0);
+}
+
 double particles(const Kokkos::View<int*>& cell_of_particle, const Line& particle_mass) {
   const auto runs = bf::runs(cell_of_particle);
   const auto mass = bf::reduce(particle_mass, runs, bf::Sum{});  // mass(n) is that of runs.keys()[n]

@@ -196,6 +196,20 @@ void misuse_reducers(const Kokkos::View<double*, Kokkos::HostSpace>& line,
   bf::team_reducer<double>(bf::Difference{});
 }
 
+void misuse_of_quantiles(const bf::HostBlock<double, 1>& line, const bf::HostBlock<Pair, 1>& pairs,
+                         const bf::HostBlock<long double, 1>& wide) {
+  // error: a median or quantile may take several passes
+  bf::reduce_state(line, bf::Median{});
+  // error: a median or quantile may take several passes
+  bf::team_reducer<double>(bf::Quantile{0.9});
+  // error: blockfold::reduce: a median or quantile needs real numbers
+  bf::reduce(pairs, bf::Median{});
+  // error: values and weights must be no wider than double
+  bf::reduce(wide, bf::Median{});
+  // error: blockfold::reduce_into: each result must convert
+  bf::reduce_into(Kokkos::View<double, Kokkos::HostSpace>(), line, bf::Quantiles{0.1, 0.9});
+}
+
 void misuse_of_wrap(const bf::Mesh<3>& mesh, const Kokkos::View<double*****>& u) {
   // error: blockfold::wrap: the width of the ghosts is written as Ghosts{2}
   bf::wrap(mesh, u, 0, 2);

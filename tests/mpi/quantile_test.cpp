@@ -32,8 +32,9 @@ TEST(QuantilesAcrossRanks, AreThoseOfAllTheCells) {
     std::vector<double> expected = weighted_quantiles(values, weights, {0.25, 0.9});
     expected.insert(expected.begin(), sorted_median(values));
     on_each_split([&](MPI_Comm /*communicator*/, const bf::Ranks& ranks, const auto& engine) {
-      EXPECT_EQ(bit_patterns(quantiles_across(engine, ranks, share_of(values, ranks), share_of(weights, ranks))),
-                bit_patterns(expected));
+      EXPECT_EQ(
+          bit_patterns(quantiles_across(engine, ranks, share_of(values, ranks), share_of(weights, ranks))),
+          bit_patterns(expected));
     });
   }
 }
@@ -50,7 +51,8 @@ TEST(QuantilesAcrossRanks, OfAMeshAreTheSameOnAnySplit) {
   const auto by_block = bit_patterns(bf::reduce(Host(), filled(whole), bf::per_block(), bf::Median{}));
   on_each_split([&](MPI_Comm /*communicator*/, const bf::Ranks& ranks, const auto& engine) {
     const Array<double> array = filled(bf::Mesh<3>(refined_grid(), share_of(refined_blocks(), ranks), ranks));
-    EXPECT_EQ(bit_patterns(bf::reduce(engine, array, bf::keep_axes(1), bf::Median{})), bit_patterns(expected));
+    EXPECT_EQ(bit_patterns(bf::reduce(engine, array, bf::keep_axes(1), bf::Median{})),
+              bit_patterns(expected));
     EXPECT_EQ(bit_patterns(bf::reduce(engine, ranks, array, bf::per_block(), bf::Median{})), by_block);
   });
 }
@@ -58,7 +60,8 @@ TEST(QuantilesAcrossRanks, OfAMeshAreTheSameOnAnySplit) {
 TEST(QuantilesAcrossRanks, ShareOneRanksFlawsAndErrors) {
   on_each_split([&](MPI_Comm /*communicator*/, const bf::Ranks& ranks, const auto& engine) {
     const bool last = ranks.rank() == ranks.size() - 1;
-    EXPECT_THAT(quantiles_across(engine, ranks, {last ? std::nan("") : 1}, {1}), testing::Each(testing::IsNan()));
+    EXPECT_THAT(quantiles_across(engine, ranks, {last ? std::nan("") : 1}, {1}),
+                testing::Each(testing::IsNan()));
     EXPECT_THAT(error_of([&] { quantiles_across(engine, ranks, {1}, {last ? -2.0 : 1}); }),
                 HasSubstr("negative weight, but one is -2"));
     EXPECT_THAT(error_of([&] { quantiles_across(engine, ranks, {1}, {1}, last ? 90 : 0.9); }),

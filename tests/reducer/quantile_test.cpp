@@ -56,7 +56,8 @@ template <class T>
 void check_quantiles_of(const std::vector<T>& values) {
   const auto expected = bit_patterns(eight_by_sorting(values));
   const auto cells = view_of(values);
-  for_each_engine([&](const auto& engine) { EXPECT_EQ(bit_patterns(eight_quantiles(engine, cells)), expected); });
+  for_each_engine(
+      [&](const auto& engine) { EXPECT_EQ(bit_patterns(eight_quantiles(engine, cells)), expected); });
 }
 
 template <class T>
@@ -97,7 +98,8 @@ TEST(Quantiles, HaveTheBitsThatNumPyGave) {
   EXPECT_EQ(one_median<double>({-0.1, 0.3}), 0x1.9999999999999p-4);
   EXPECT_EQ(one_quantile<double>({-0.1, 0.3}, 0.5), 0x1.9999999999998p-4);
 
-  const std::vector<std::int64_t> integers{(std::int64_t{1} << 62) + 1, (std::int64_t{1} << 62) + 4001, -5, 7};
+  const std::vector<std::int64_t> integers{(std::int64_t{1} << 62) + 1, (std::int64_t{1} << 62) + 4001, -5,
+                                           7};
   EXPECT_EQ(one_median(integers), 0x1p61);
   EXPECT_EQ(one_quantile(integers, 0.1), -0x1.6666666666664p+0);
   EXPECT_EQ(one_quantile(integers, 0.9), 0x1.0000000000003p+62);
@@ -107,8 +109,10 @@ TEST(Quantiles, OfIntegersAreDoubles) {
   const std::vector<double> values = patterned("few values", 3000);
   const auto expected = eight_by_sorting(values);
   for_each_host_instance([&](const Host& host) {
-    EXPECT_EQ(eight_quantiles(host, view_of(std::vector<std::int8_t>(values.begin(), values.end()))), expected);
-    EXPECT_EQ(eight_quantiles(host, view_of(std::vector<std::int64_t>(values.begin(), values.end()))), expected);
+    EXPECT_EQ(eight_quantiles(host, view_of(std::vector<std::int8_t>(values.begin(), values.end()))),
+              expected);
+    EXPECT_EQ(eight_quantiles(host, view_of(std::vector<std::int64_t>(values.begin(), values.end()))),
+              expected);
   });
   using Limits = std::numeric_limits<std::int64_t>;
   EXPECT_EQ(one_quantile<std::int64_t>({Limits::max(), Limits::min()}, 0.75), 0x1p62);

@@ -33,7 +33,8 @@ std::vector<double> patterned_weights(const std::string& pattern, std::size_t co
 template <class Values>
 std::vector<std::uint64_t> bit_patterns(const Values& values) {
   std::vector<std::uint64_t> bits(values.size());
-  for (std::size_t at = 0; at < bits.size(); ++at) bits[at] = std::bit_cast<std::uint64_t, double>(values.data()[at]);
+  for (std::size_t at = 0; at < bits.size(); ++at)
+    bits[at] = std::bit_cast<std::uint64_t, double>(values.data()[at]);
   return bits;
 }
 

@@ -190,7 +190,8 @@ struct ReduceIntoCall {
 template <class... Arguments>
 void reduce_into(Arguments&&... arguments) {
   using InPasses = detail::quantile::ReduceIntoInPasses<detail::ReduceCall, detail::ReduceIntoCall>;
-  using Call = std::conditional_t<detail::quantile::AnyWanted<Arguments...>, InPasses, detail::ReduceIntoCall>;
+  using Call =
+      std::conditional_t<detail::quantile::AnyWanted<Arguments...>, InPasses, detail::ReduceIntoCall>;
   detail::make_call<Call>(arguments...);
 }
 

@@ -14,8 +14,8 @@ namespace blockfold {
 struct Median {};
 
 /// The value below which a share of the cells lie, from 0 to 1, as `numpy.quantile` gives it by default. With
-/// weights it is the least value whose cumulative weight reaches that share of the total. It is exact, and may
-/// read the field more than once.
+/// weights it is the least value whose cumulative weight reaches that share of the total. It is exact, and
+/// may read the field more than once.
 struct Quantile {
   double share;
 

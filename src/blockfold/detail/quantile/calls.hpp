@@ -74,8 +74,8 @@ struct ReduceInPasses {
       const Found<Instance, Across, Source, G, Reducers...> found(
           options, source, grouping, [](const auto&... /*nothing to open*/) {}, reducers...);
       (check_if_required<Reduce, Reducers>(options, source, grouping), ...);
-      const auto others =
-          results_of_others(options, source, grouping, std::tuple_cat(tie_if<!Wanted<Reducers>>(reducers)...));
+      const auto others = results_of_others(options, source, grouping,
+                                            std::tuple_cat(tie_if<!Wanted<Reducers>>(reducers)...));
       return in_order<std::is_same_v<G, Ungrouped>, Wanted<Reducers>...>(
           found, others, std::index_sequence_for<Reducers...>{});
     } else {
@@ -86,8 +86,9 @@ struct ReduceInPasses {
  private:
   /// Always a tuple.
   template <class Options, class Source, class G, class... Others>
-  static auto results_of_others([[maybe_unused]] const Options& options, [[maybe_unused]] const Source& source,
-                                [[maybe_unused]] const G& grouping, const std::tuple<Others...>& others) {
+  static auto results_of_others([[maybe_unused]] const Options& options,
+                                [[maybe_unused]] const Source& source, [[maybe_unused]] const G& grouping,
+                                const std::tuple<Others...>& others) {
     if constexpr (sizeof...(Others) == 0) {
       return others;
     } else if constexpr (sizeof...(Others) == 1) {
@@ -119,7 +120,8 @@ struct ReduceInPasses {
       for (int axis = 0; axis < AllFound::rank; ++axis) extents[axis] = found.shape().extents[axis];
       const Table<Result, AllFound::rank> table(extents);
       for (std::int64_t group = 0; group < table.size(); ++group)
-        table.data()[group] = found.choice_for(group) == Empty::result ? found.template result<I>(group) : Result{};
+        table.data()[group] =
+            found.choice_for(group) == Empty::result ? found.template result<I>(group) : Result{};
       return table;
     }
   }
@@ -163,8 +165,9 @@ struct ReduceIntoInPasses {
                   [[maybe_unused]] const Source& source, [[maybe_unused]] const G& grouping,
                   [[maybe_unused]] const Reducers&... reducers) {
     if constexpr (!requires { as_target(outputs); }) {
-      static_assert(sizeof(Outputs) == 0,
-                    "blockfold::reduce_into: the output must be a writable View or a block, or a std::tuple of them");
+      static_assert(
+          sizeof(Outputs) == 0,
+          "blockfold::reduce_into: the output must be a writable View or a block, or a std::tuple of them");
     } else if constexpr (std::tuple_size_v<decltype(as_target(outputs).arrays)> != sizeof...(Reducers)) {
       static_assert(sizeof(Outputs) == 0, "blockfold::reduce_into: there must be one View for each reducer");
     } else if constexpr (check_call<Instance, Across, Source, G, Reducers...>()) {

@@ -34,7 +34,11 @@ class FieldCells final : public Cells {
  public:
   FieldCells(const std::string& label, const Execution& execution, Arenas& arenas, const F& field,
              const Partition& partition)
-      : label_(&label), execution_(&execution), arenas_(&arenas), field_(&field), samples_(field, partition) {}
+      : label_(&label),
+        execution_(&execution),
+        arenas_(&arenas),
+        field_(&field),
+        samples_(field, partition) {}
 
   std::int64_t size() const override { return domain_of(*field_).size(); }
 
@@ -61,7 +65,9 @@ class FieldCells final : public Cells {
     return drawn;
   }
 
-  Word* reserve(std::int64_t words) override { return host_arena().template reserve<Word>(*execution_, words); }
+  Word* reserve(std::int64_t words) override {
+    return host_arena().template reserve<Word>(*execution_, words);
+  }
 
   void pass(const Sieve& sieve) override {
     if constexpr (!host_engine) {
@@ -124,7 +130,7 @@ class FieldCells final : public Cells {
     if constexpr (PiecewiseField<F>) {
       for_each_cell<F::layout>(*label_, *execution_, pieces_of(field_->mesh()), kernel, field_->memory_order);
     } else {
-      for_each_cell<F::layout>(*label_, *execution_, field_->box(), kernel);
+      for_each_cell<F::layout>(*label_, *execution_, field_->box(), kernel, field_->memory_order);
     }
     Word* const results = reinterpret_cast<Word*>(sieve.strays);
     parallel_range(*label_, *execution_, sieve.end - results,
@@ -196,10 +202,11 @@ struct SmallGroups {
   }
 };
 
-/// The quantiles of a field of numbers, which may have weights. It leaves the instance fenced.
+/// The quantiles of a field of numbers, which may have weights.
 template <class Engine, class F, class Partition>
-Answers search_field(const std::string& label, const Engine& engine, Arenas& arenas, const Transport* transport,
-                     const F& field, const Partition& partition, const Request& request) {
+Answers search_field(const std::string& label, const Engine& engine, Arenas& arenas,
+                     const Transport* transport, const F& field, const Partition& partition,
+                     const Request& request) {
   if constexpr (ExecutionSpace<Engine> && !Partition::scatters && !std::is_same_v<Partition, OneGroup>) {
     const SmallGroups<F, Partition> groups{{field, {}}, partition};
     if (transport == nullptr && groups.suits()) return groups.search(label, engine, request);

@@ -65,7 +65,8 @@ constexpr bool check_cells() {
   } else {
     constexpr bool fits = sizeof(typename NumericTraits<T>::value_type) <= sizeof(double) &&
                           !requires { requires sizeof(Cell::weight) > sizeof(double); };
-    static_assert(fits, "blockfold::reduce: for a median or quantile, values and weights must be no wider than double");
+    static_assert(
+        fits, "blockfold::reduce: for a median or quantile, values and weights must be no wider than double");
     return fits;
   }
 }

@@ -76,20 +76,21 @@ void HostSieve::take(const host::RawTile& tile, bool holes) {
 void HostSieve::take(const SampleColumns& cells) {
   int done = 0;
 #if BLOCKFOLD_HAS_HIGHWAY
-    const auto all_in = [&](std::int64_t group, int first) {
-      std::int64_t differences = 0;
-      for (int lane = 0; lane < packet_cells; ++lane) differences |= cells.groups[first + lane] ^ group;
-      return differences == 0;
-    };
-    for (int begin = 0, end = 0; begin + long_stretch <= cells.size; begin = std::max(end, begin + packet_cells)) {
-      const std::int64_t group = cells.groups[begin];
-      if (cells.groups[begin + long_stretch - 1] != group || !suits_vectors(group)) continue;
-      end = begin;
-      while (end + packet_cells <= cells.size && all_in(group, end)) end += packet_cells;
-      if (end - begin < long_stretch || !take_stretch(cells.slice(begin, end))) continue;
-      take_each(cells.slice(done, begin));
-      done = end;
-    }
+  const auto all_in = [&](std::int64_t group, int first) {
+    std::int64_t differences = 0;
+    for (int lane = 0; lane < packet_cells; ++lane) differences |= cells.groups[first + lane] ^ group;
+    return differences == 0;
+  };
+  for (int begin = 0, end = 0; begin + long_stretch <= cells.size;
+       begin = std::max(end, begin + packet_cells)) {
+    const std::int64_t group = cells.groups[begin];
+    if (cells.groups[begin + long_stretch - 1] != group || !suits_vectors(group)) continue;
+    end = begin;
+    while (end + packet_cells <= cells.size && all_in(group, end)) end += packet_cells;
+    if (end - begin < long_stretch || !take_stretch(cells.slice(begin, end))) continue;
+    take_each(cells.slice(done, begin));
+    done = end;
+  }
 #endif
   take_each(cells.slice(done, cells.size));
 }
@@ -99,7 +100,8 @@ bool HostSieve::take_stretch(const SampleColumns& cells) {
   const Word heaviest = Word{simd::greatest_upper_half(cells.weights, cells.size)} << 32U;
   if (!is_ordinary(heaviest)) return false;
   const void* packets[host::max_packets];
-  for (int first = 0; first < cells.size; first += packet_cells) packets[first / packet_cells] = cells.ordinals + first;
+  for (int first = 0; first < cells.size; first += packet_cells)
+    packets[first / packet_cells] = cells.ordinals + first;
   const host::TypedTile<Ordinal> tile{{packets, cells.size}};
   const WeightScale scale = sieve_.scale;
   if (scale.limbs == 0) {
@@ -110,7 +112,8 @@ bool HostSieve::take_stretch(const SampleColumns& cells) {
   constexpr int low_bits = simd::CutWeights::low_bits;
   const int exponent = std::max({exponent_of(heaviest) - low_bits, 64 * scale.first_limb, 1});
   simd::CutWeights weights;
-  if (!is_in_scale(scale, exponent_of(heaviest)) || !weights.cut(cells.weights, cells.size, exponent)) return false;
+  if (!is_in_scale(scale, exponent_of(heaviest)) || !weights.cut(cells.weights, cells.size, exponent))
+    return false;
   simd::CutWeights::Sums before{};
   take_packets(tile, cells.weights, cells.groups[0], false, [&](Word* tally, Ordinal bound) {
     const simd::CutWeights::Sums sums = weights.sum_up_to(cells.ordinals, bound);
@@ -143,7 +146,8 @@ void HostSieve::take_packets(const host::TypedTile<T>& tile, const Word* weights
   bool has_nan = false;
   for (std::int64_t index = sieve_.firsts[group]; index < sieve_.firsts[group + 1]; ++index) {
     Bracket& bracket = sieve_.brackets[index];
-    simd::BracketKernel<T>::run(cells, static_cast<Lane>(bracket.lower), static_cast<Lane>(bracket.upper), found);
+    simd::BracketKernel<T>::run(cells, static_cast<Lane>(bracket.lower), static_cast<Lane>(bracket.upper),
+                                found);
     // The tile is in the cache now, so it needs no more prefetching.
     cells = {tile.packets, tile.size};
     if constexpr (std::is_floating_point_v<T>) {
@@ -199,8 +203,8 @@ void HostSieve::take_each(const SampleColumns& cells) {
         index += size >> 1 & -static_cast<std::int64_t>(brackets[index + (size >> 1)].lower <= ordinal);
       const Bracket& bracket = brackets[index];
       const int past_lower = ordinal > bracket.lower ? 1 : 0;
-      part = (ordinal >= bracket.lower ? 1 : 0) + past_lower + (past_lower & (ordinal >= bracket.upper ? 1 : 0)) +
-             (ordinal > bracket.upper ? 1 : 0);
+      part = (ordinal >= bracket.lower ? 1 : 0) + past_lower +
+             (past_lower & (ordinal >= bracket.upper ? 1 : 0)) + (ordinal > bracket.upper ? 1 : 0);
     }
     slots[cell] = bracket_slots * index + last_slots * group + part;
     inside[count] = cell;

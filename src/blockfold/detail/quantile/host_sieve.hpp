@@ -43,7 +43,8 @@ class HostSieve {
   bool take_stretch(const SampleColumns& cells);
 
   template <class T, class Weigh>
-  void take_packets(const host::TypedTile<T>& tile, const Word* weights, std::int64_t group, bool holes, const Weigh& weigh);
+  void take_packets(const host::TypedTile<T>& tile, const Word* weights, std::int64_t group, bool holes,
+                    const Weigh& weigh);
 
   void take_each(const SampleColumns& cells);
 

@@ -46,7 +46,8 @@ struct SieveKernel {
   template <class... Indices>
   BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION void operator()(Indices... indices) const {
     Sample sample{};
-    samples.template load<OnHost>(Coordinates<Samples::rank, typename Samples::index_type>(indices...), sample);
+    samples.template load<OnHost>(Coordinates<Samples::rank, typename Samples::index_type>(indices...),
+                                  sample);
     if (sample.group < 0) return;
     // Neighbours on any axis mostly take different copies of the tallies.
     unsigned mixed = 0;
@@ -81,7 +82,8 @@ struct SieveKernel {
     if (sample.ordinal < bracket.lower) return first + slot_below;
     if (sample.ordinal == bracket.lower) return first + slot_at_lower;
     if (sample.ordinal == bracket.upper) return first + slot_at_upper;
-    const std::int64_t place = bracket.room > 0 ? Kokkos::atomic_fetch_add(&bracket.claimed, std::int64_t{1}) : 0;
+    const std::int64_t place =
+        bracket.room > 0 ? Kokkos::atomic_fetch_add(&bracket.claimed, std::int64_t{1}) : 0;
     if (place < bracket.room) {
       sieve.ordinals[bracket.start + place] = sample.ordinal;
       if (sieve.scale.limbs > 0) sieve.weights[bracket.start + place] = sample.weight;

@@ -17,10 +17,11 @@
 namespace blockfold::detail::quantile {
 
 template <class T, class Value = typename NumericTraits<T>::value_type>
-inline constexpr Kind kind_of = std::is_floating_point_v<Value> ? (sizeof(Value) == 4 ? Kind::float32 : Kind::float64)
-                                : std::numeric_limits<Value>::digits < 32 ? Kind::int32
-                                : std::numeric_limits<Value>::digits < 64 ? Kind::int64
-                                                                          : Kind::uint64;
+inline constexpr Kind kind_of =
+    std::is_floating_point_v<Value>           ? (sizeof(Value) == 4 ? Kind::float32 : Kind::float64)
+    : std::numeric_limits<Value>::digits < 32 ? Kind::int32
+    : std::numeric_limits<Value>::digits < 64 ? Kind::int64
+                                              : Kind::uint64;
 
 /// A number as one of the four types that the host has vector loops for, in the same order.
 struct AsVectorType {

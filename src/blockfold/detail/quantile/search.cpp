@@ -76,7 +76,8 @@ class Search {
     const auto shares = static_cast<double>(request_->shares.size());
     const auto cells = static_cast<double>(total_);
     const double cheapest = groups * std::pow(shares * cells / groups / 16, 2.0 / 3);
-    const double enough = groups * std::pow(6 * shares * cells / static_cast<double>(allowance(total_, 0)), 2);
+    const double enough =
+        groups * std::pow(6 * shares * cells / static_cast<double>(allowance(total_, 0)), 2);
     const double affordable = std::clamp(cells / 32, 256.0, 0x1p20);
     const double wanted =
         enough <= affordable ? std::max(cheapest, enough) : 4 * parts_for_a_pick * shares * groups;

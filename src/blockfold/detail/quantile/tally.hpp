@@ -25,7 +25,8 @@ inline WeightScale scale_between(int least, int greatest) {
 }
 
 inline bool is_in_scale(const WeightScale& scale, int exponent) {
-  return exponent / 64 >= scale.first_limb && exponent / 64 + WeightScale::headroom < scale.first_limb + scale.limbs;
+  return exponent / 64 >= scale.first_limb &&
+         exponent / 64 + WeightScale::headroom < scale.first_limb + scale.limbs;
 }
 
 /// Adds `multiple` times the last bit of a weight that has this biased exponent.

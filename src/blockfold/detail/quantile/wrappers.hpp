@@ -12,12 +12,14 @@
 #include <blockfold/reducer/result_as.hpp>
 #include <blockfold/reducer/weighted.hpp>
 
-// What a call needs to know of a quantile, through the wrappers that may be around it. `Wrapped<Reducer>` has:
+// What a call needs to know of a quantile, through the wrappers that may be around it. `Wrapped<Reducer>`
+// has:
 //
 //   uses_weights           whether it does if the field has any
 //   list(reducer, shares)  appends its shares
 //   Check, checks          a `Count` in the same wrappers, and whether that can throw
-//   result<Value>(values)  for cells of type `Value`, where `values(element)` points to its first share's answer
+//   result<Value>(values)  for cells of type `Value`, where `values(element)` points to its first share's
+//   answer
 
 namespace blockfold::detail::quantile {
 

@@ -111,7 +111,8 @@ bool cut_weights(const std::uint64_t* HWY_RESTRICT weights, int exponent, CutWei
     const auto shift = hn::AndNot(too_small, hn::BitCast(words, hn::Sub(biased, base)));
     const auto low_mask = hn::Set(words, (std::uint64_t{1} << CutWeights::low_bits) - 1);
     hn::Store(hn::And(hn::Shl(mantissa, shift), low_mask), words, cut.lows + cell);
-    hn::Store(hn::Shr(mantissa, hn::Sub(hn::Set(words, CutWeights::low_bits), shift)), words, cut.highs + cell);
+    hn::Store(hn::Shr(mantissa, hn::Sub(hn::Set(words, CutWeights::low_bits), shift)), words,
+              cut.highs + cell);
   }
   return hn::AllTrue(words, hn::Eq(lost, hn::Zero(words)));
 }
