@@ -22,13 +22,11 @@ concept AnyWanted = (Wanted<std::remove_cvref_t<Arguments>> || ...);
 template <class Instance, bool Across, class Source, class G, class... Reducers>
 constexpr bool check_call() {
   using Given = std::conditional_t<Across, Made<Source>, Source>;
-  if constexpr (!check_reduction<Instance, Given, Reducers...>()) {
-    return false;
-  } else if constexpr (!check_grouped<Instance, Across, Given, G, Count>()) {
-    return false;
-  } else {
-    return check_cells<typename FieldOf<Given>::value_type>();
+  if constexpr (check_reduction<Instance, Given, Reducers...>()) {
+    if constexpr (check_grouped<Instance, Across, Given, G, Count>())
+      return check_cells<typename FieldOf<Given>::value_type>();
   }
+  return false;
 }
 
 /// A tuple of a reference to the item, or else an empty one.
@@ -118,7 +116,7 @@ struct ReduceInPasses {
       using Result = decltype(found.template result<I>(0));
       std::array<std::int64_t, AllFound::rank> extents{};
       for (int axis = 0; axis < AllFound::rank; ++axis) extents[axis] = found.shape().extents[axis];
-      const Table<Result, AllFound::rank> table(extents);
+      Table<Result, AllFound::rank> table(extents);
       for (std::int64_t group = 0; group < table.size(); ++group)
         table.data()[group] =
             found.choice_for(group) == Empty::result ? found.template result<I>(group) : Result{};

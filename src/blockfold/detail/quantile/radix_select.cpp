@@ -71,9 +71,7 @@ void RadixSelect::lay_out_bins() {
   tallies_.assign(words, 0);
 }
 
-void RadixSelect::tally(const Bins& given) {
-  // A copy, which the stores cannot alias.
-  const Bins bins = given;
+void RadixSelect::tally(Bins bins) {
   const Candidates& cells = bins.cells;
   Word* const tallies = &tallies_[bins.first];
   const WeightScale scale = picks_->scale();
@@ -88,8 +86,7 @@ void RadixSelect::tally(const Bins& given) {
   }
 }
 
-void RadixSelect::narrow(const Bins& given) {
-  const Bins bins = given;
+void RadixSelect::narrow(Bins bins) {
   const Candidates& cells = bins.cells;
   const Word* const tallies = &tallies_[bins.first];
   const bool weighted = picks_->scale().limbs > 0;

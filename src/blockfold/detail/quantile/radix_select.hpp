@@ -44,8 +44,10 @@ class RadixSelect {
 
   void take_batch();
   void lay_out_bins();
-  void tally(const Bins& bins);
-  void narrow(const Bins& bins);
+
+  // These take copies, which their stores cannot alias.
+  void tally(Bins bins);
+  void narrow(Bins bins);
 
   Picks* picks_;
   const Peers* peers_;
