@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "support/mesh_groups.hpp"
+#include "support/projections.hpp"
 #include "support/quantile_oracle.hpp"
 
 namespace test {
@@ -118,6 +118,21 @@ TEST(GroupedQuantiles, OfAMeshLeaveOutCoveredCells) {
   };
   on(Host());
   on(bf::Teams(Device()));
+}
+
+TEST(GroupedQuantiles, ProjectAMeshAndFilterIt) {
+  const bf::Mesh<3> mesh(refined_grid(), refined_blocks());
+  const Array<double> array = filled(mesh);
+  const Groups image = image_groups(mesh, {{1, 1, 1}, {false, true, false}, {.end = {12, 16, 40}}});
+  EXPECT_EQ(bit_patterns(bf::reduce(Host(), array, bf::at_level(mesh, 1, bf::keep_axes(1)), bf::Median{})),
+            bit_patterns(medians_of(image)));
+
+  const Array<double> copy("copy", mesh, bf::Ghosts{1});
+  bf::reduce_into(Host(), copy, array, bf::per_block(bf::windows(1, 1, 1)), bf::Median{});
+  for (const Spot& spot : spots_of(mesh)) {
+    if (spot.level == 0) continue;
+    ASSERT_EQ(copy(spot.local), value_at(spot));
+  }
 }
 
 TEST(GroupedQuantiles, KeepToTheirGroupsAndOutputs) {
