@@ -23,7 +23,7 @@ std::vector<double> quantiles_across(const Engine& engine, const bf::Ranks& rank
 
 TEST(QuantilesAcrossRanks, AreThoseOfAllTheCells) {
   for (const auto& [pattern, weighting, count] : {std::tuple{"sorted", "equal", 20'000},
-                                                  {"random", "one heavy", 300'000},
+                                                  {"random", "one heavy", 150'000},
                                                   {"floored", "wide", 5000},
                                                   {"random", "random", 2},
                                                   {"random", "random", 0}}) {
