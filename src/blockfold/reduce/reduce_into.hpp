@@ -11,6 +11,7 @@
 #include <blockfold/detail/call/partial.hpp>
 #include <blockfold/detail/call/plan.hpp>
 #include <blockfold/detail/support/convert.hpp>
+#include <blockfold/reduce/reduce.hpp>
 
 namespace blockfold {
 namespace detail {
@@ -108,6 +109,8 @@ struct ReduceIntoCall {
   }
 
  private:
+  friend quantile::ReduceIntoInPasses<ReduceCall, ReduceIntoCall>;
+
   template <class Domain, class... Arrays, class Places, class... Reducers>
   static constexpr bool converts(std::type_identity<FusedReducers<Places, Reducers...>> /*fused*/) {
     return (converts_to<ResultOf<Reducers, Domain>, typename Arrays::value_type>() && ...);
@@ -209,7 +212,10 @@ struct ReduceIntoCall {
 /// `require_finite`. With a `Root`, the other ranks' outputs are not used.
 template <class... Arguments>
 void reduce_into(Arguments&&... arguments) {
-  detail::make_call<detail::ReduceIntoCall>(arguments...);
+  using InPasses = detail::quantile::ReduceIntoInPasses<detail::ReduceCall, detail::ReduceIntoCall>;
+  using Call =
+      std::conditional_t<detail::quantile::AnyWanted<Arguments...>, InPasses, detail::ReduceIntoCall>;
+  detail::make_call<Call>(arguments...);
 }
 
 }  // namespace blockfold
