@@ -8,7 +8,9 @@ add_library(blockfold_compiled OBJECT
   blockfold/detail/grouping/edge_list.cpp
   blockfold/detail/grouping/strided_memory.cpp
   blockfold/detail/host/dispatch.cpp
+  blockfold/detail/host/grouped/exact/digit_table.cpp
   blockfold/detail/host/grouped/window_rows.cpp
+  blockfold/detail/host/kernels/exponent_table.cpp
   blockfold/detail/host/load/array_tiles.cpp
   blockfold/detail/mesh/layout/counted.cpp
   blockfold/detail/mesh/layout/ghost_copies.cpp
@@ -48,9 +50,10 @@ target_include_directories(blockfold PUBLIC
 if(BLOCKFOLD_HAS_HIGHWAY)
   target_sources(blockfold_compiled PRIVATE
     blockfold/detail/host/kernels/bin_kernels.cpp
+    blockfold/detail/host/kernels/digit_kernels.cpp
     blockfold/detail/host/kernels/exact_kernels.cpp
-    blockfold/detail/host/kernels/exponent_table.cpp
     blockfold/detail/host/kernels/kernels.cpp
+    blockfold/detail/host/kernels/moment_kernels.cpp
     blockfold/detail/host/kernels/row_kernels.cpp
     blockfold/detail/host/kernels/term_kernels.cpp)
   target_link_libraries(blockfold_compiled PRIVATE hwy::hwy)

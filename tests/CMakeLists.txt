@@ -100,11 +100,13 @@ blockfold_add_tests(grouping_tests library
     grouping/at_level_test.cpp
     grouping/bins_test.cpp
     grouping/computed_test.cpp
+    grouping/exact_test.cpp
     grouping/lattice_test.cpp
     grouping/mesh_output_test.cpp
     grouping/mesh_test.cpp
     grouping/outputs_test.cpp
     grouping/overlap_test.cpp
+    grouping/scratch_test.cpp
     grouping/segments_test.cpp
     grouping/small_windows_test.cpp
   OPTIONS ${BLOCKFOLD_TEST_FLAGS})

@@ -103,6 +103,36 @@ TEST(Exact, OverflowsOnlyIfTheTrueSumDoes) {
   check_exact(std::vector<float>(100, -std::numeric_limits<float>::max()));
 }
 
+TEST(Exact, MomentsAreRightInAnyCompany) {
+  std::mt19937_64 random(2);
+  for (const int binades : {3, 20, 45, 70, 200}) {
+    const auto values = cancelling(spread_values<double>(1500, -binades, 0, random), {0x1p-9}, random);
+    // The negative weights are small, so that the norms are numbers.
+    auto weights = spread_values<double>(std::ssize(values), 5, 5 + binades / 4, random);
+    for (double& weight : weights) weight = weight < 0 ? weight / 64 : weight;
+    const ExactAnswers<double> right = exact_oracle(values);
+    const ExactAnswers<double> weighted = exact_oracle(values, weights);
+    const auto cells = view_of(values);
+    const auto heavy = bf::weighted(cells, view_of(weights));
+    for_each_instruction_set([&] {
+      const Host host = host_instances().back();
+      EXPECT_TRUE(within_ulps(bf::reduce(host, cells, exact(bf::Variance{})), right.variance, 1));
+      const auto [sum, rms] = bf::reduce(host, cells, exact(bf::Sum{}), exact(bf::Rms{}));
+      const auto [l1, l2] = bf::reduce(host, cells, exact(bf::NormL1{}), exact(bf::NormL2{}));
+      const auto [integral, heavy_l1] = bf::reduce(host, heavy, exact(bf::Sum{}), exact(bf::NormL1{}));
+      const auto [mean, heavy_l2] = bf::reduce(host, heavy, exact(bf::Mean{}), exact(bf::NormL2{}));
+      EXPECT_TRUE(within_ulps(sum, right.sum, 0));
+      EXPECT_TRUE(within_ulps(rms, right.rms, 2));
+      EXPECT_TRUE(within_ulps(l1, right.l1, 0));
+      EXPECT_TRUE(within_ulps(l2, right.l2, 2));
+      EXPECT_TRUE(within_ulps(integral, weighted.sum, 0));
+      EXPECT_TRUE(within_ulps(heavy_l1, weighted.l1, 0));
+      EXPECT_TRUE(within_ulps(mean, weighted.mean, 1));
+      EXPECT_TRUE(within_ulps(heavy_l2, weighted.l2, 2));
+    });
+  }
+}
+
 TEST(Exact, InfinitiesAndNan) {
   std::mt19937_64 random(1);
   for (const std::vector<double>& specials : {std::vector{infinity},

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
+#include <tuple>
 
 #include <blockfold/blockfold.hpp>
 
-#include "cli/tally/moments.hpp"
 #include "cli/tally/statistics.hpp"
 #include "cli/tally/workers.hpp"
 
@@ -29,7 +28,7 @@ struct blockfold::detail::Recipe<cli::Unrounded<Total>> : RecipeFor<Takes::cell,
 
 namespace cli {
 
-/// The exact sums of real cells. `add_moments` takes the tiles that it can, and the library the rest.
+/// The exact sums of real cells.
 class RealTotals {
   using N = blockfold::detail::Numbers<double>;
   template <int Degree>
@@ -41,25 +40,10 @@ class RealTotals {
       blockfold::detail::Projected<Projection, blockfold::detail::ExactTotal<blockfold::detail::Values>>>;
 
  public:
-  /// `volumes` may be null. It overwrites the cells.
-  void add(Workers::Room& room, double* values, double* volumes, std::int64_t count) {
-    std::int64_t left = 0;
-    for (std::int64_t first = 0, size = 0; first < count; first += size) {
-      constexpr int packet = blockfold::detail::host::packet_cells;
-      size = std::min<std::int64_t>(count - first, blockfold::detail::host::max_tile_cells);
-      if (size > packet) size -= size % packet;
-      if (size % packet == 0 &&
-          add_tile(values + first, volumes != nullptr ? volumes + first : nullptr, static_cast<int>(size)))
-        continue;
-      for (double* const cells : {values, volumes}) {
-        if (cells != nullptr && left < first) std::copy_n(cells + first, size, cells + left);
-      }
-      left += size;
-    }
-    if (left > 0) {
-      add_any(room, Cells(values, left));
-      if (volumes != nullptr) add_weighted(room, values, volumes, left);
-    }
+  /// `volumes` may be null.
+  void add(Workers::Room& room, const double* values, const double* volumes, std::int64_t count) {
+    add_unweighted(room, Cells(values, count));
+    if (volumes != nullptr) add_weighted(room, values, volumes, count);
   }
 
   /// Adds what the doubles lack of values with more digits, to the sums that may cancel.
@@ -111,39 +95,7 @@ class RealTotals {
   }
 
  private:
-  template <int Degree>
-  static MomentSinks::Sink sink(Total<Degree>& total) {
-    return {
-        &total,
-        [](void* to, std::uint64_t mantissa, int exponent, bool negative) {
-          static_cast<Total<Degree>*>(to)->add(blockfold::detail::Unbounded{mantissa, exponent, negative});
-        },
-        nullptr};
-  }
-
-  bool add_tile([[maybe_unused]] const double* values, [[maybe_unused]] const double* volumes,
-                [[maybe_unused]] int count) {
-#if BLOCKFOLD_HAS_HIGHWAY
-    const auto to_both = [](void* to, std::uint64_t mantissa, int exponent, bool negative) {
-      static_cast<RealTotals*>(to)->squares_.add(blockfold::detail::Unbounded{mantissa, exponent, negative});
-      static_cast<RealTotals*>(to)->whole_squares_.add(
-          blockfold::detail::Unbounded{mantissa, exponent, negative});
-    };
-    return add_moments(values, volumes, count,
-                       {sink(sum_),
-                        sink(magnitudes_),
-                        {this, to_both, nullptr},
-                        sink(whole_squares_),
-                        sink(volume_),
-                        sink(integral_),
-                        sink(weighted_magnitudes_),
-                        sink(weighted_squares_)});
-#else
-    return false;
-#endif
-  }
-
-  void add_any(Workers::Room& room, const Cells& values) {
+  void add_unweighted(Workers::Room& room, const Cells& values) {
     namespace detail = blockfold::detail;
     RealTotals more;
     std::tie(more.sum_, more.magnitudes_, more.squares_, more.whole_squares_) = blockfold::reduce(

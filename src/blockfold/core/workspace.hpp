@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <blockfold/detail/support/growing_arena.hpp>
 #include <blockfold/detail/support/spaces.hpp>
 
 namespace blockfold {
@@ -67,6 +68,7 @@ class Arena {
 
 struct Arenas {
   Arena<Kokkos::HostSpace> host;
+  GrowingArena growing;
   Arena<Kokkos::DefaultExecutionSpace::memory_space> device;
   /// Where a kernel leaves states, and finished results, for the host.
   Arena<Kokkos::SharedHostPinnedSpace> shared;

@@ -4,6 +4,7 @@
 
 #include <blockfold/detail/domain/traversal_choice.hpp>
 #include <blockfold/detail/host/grouped/pass.hpp>
+#include <blockfold/detail/host/grouped/shared_pass.hpp>
 #include <blockfold/detail/host/grouped/small_windows.hpp>
 #include <blockfold/detail/partition/lattice.hpp>
 #include <blockfold/detail/team/listed_cells.hpp>
@@ -19,8 +20,13 @@ void run_arranged(const std::string& label, const Engine& engine, Arenas& arenas
       using Pass = host::SmallWindowPass<Order, F, Fusion, Sink>;
       if (Pass::suits(field, partition)) return Pass(field, fused, partition, sink).run(label, engine);
     }
+    if constexpr (host::MayShareTable<F, Fusion, Partition>) {
+      using Pass = host::SharedPass<Order, F, Fusion, Partition, Sink>;
+      if (Pass::suits(field, partition, threads_of(engine)))
+        return Pass(field, fused, partition, sink).run(label, engine, arenas);
+    }
     host::GroupedPass<Order, F, Fusion, Partition, Sink>(field, fused, partition, sink, threads_of(engine))
-        .run(label, engine, arenas.host);
+        .run(label, engine, arenas);
   } else if constexpr (Partition::scatters) {
     team::scatter<Order>(label, engine, arenas, field, fused, partition, sink);
   } else {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -15,27 +14,9 @@
 #include <blockfold/detail/host/pass.hpp>
 #include <blockfold/detail/reducer/fused.hpp>
 #include <blockfold/detail/support/contraction.hpp>
+#include <blockfold/detail/support/indices.hpp>
 
 namespace blockfold::detail::host {
-
-/// The indices at which `Chosen` is true.
-template <bool... Chosen>
-constexpr auto indices_where() {
-  constexpr std::size_t count = (std::size_t{Chosen} + ...);
-  constexpr auto indices = [] {
-    std::array<std::size_t, count> found{};
-    std::size_t index = 0;
-    std::size_t size = 0;
-    for (const bool chosen : {Chosen...}) {
-      if (chosen) found[size++] = index;
-      ++index;
-    }
-    return found;
-  }();
-  return [&]<std::size_t... I>(std::index_sequence<I...>) {
-    return std::index_sequence<indices[I]...>{};
-  }(std::make_index_sequence<count>{});
-}
 
 /// A computed field's values, stored so that they can be read twice while its functions run once.
 template <class F>

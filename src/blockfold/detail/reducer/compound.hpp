@@ -37,8 +37,6 @@ auto project(const Reducer& reducer) {
 /// A reducer whose result is `formula(results...)`, of the results of several others.
 template <class Formula, class... Parts>
 struct Derived : Fused<Parts...> {
-  static constexpr bool rounds = (Parts::rounds || ...);
-
   Formula formula;
 
   template <class Domain>

@@ -18,6 +18,7 @@ struct FusedReducers<std::index_sequence<I...>, Reducers...> {
   using places = std::index_sequence<I...>;
   using state_type = Pack<typename Reducers::state_type...>;
   static constexpr bool commutative = (Reducers::commutative && ...);
+  static constexpr bool rounds = (Reducers::rounds || ...);
 
   Pack<Reducers...> parts;
 

@@ -1,13 +1,14 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <type_traits>
 #include <utility>
 
 #include <blockfold/detail/host/fold/accumulators.hpp>
 #include <blockfold/detail/host/fold/exact_aggregator.hpp>
+#include <blockfold/detail/host/fold/exact_moments.hpp>
 #include <blockfold/detail/host/fold/locating_aggregator.hpp>
 #include <blockfold/detail/host/fold/weighted_aggregator.hpp>
 #include <blockfold/detail/host/load/derived_tile.hpp>
@@ -31,24 +32,11 @@ class Aggregators;
 template <class... Leaves, std::size_t... I>
 class Aggregators<List<Leaves...>, std::index_sequence<I...>>
     : public AggregatorSlot<I, typename Leaves::type>... {
-  /// The first of the leaves for which a condition holds.
-  static constexpr std::size_t first_of(std::initializer_list<bool> conditions) {
-    std::size_t index = 0;
-    while (index < conditions.size() && !conditions.begin()[index]) ++index;
-    return index;
-  }
-
   template <class A, class B>
   static constexpr bool same_cells = std::is_same_v<typename A::projections, typename B::projections>;
 
-  /// An exact total has no parameters, so two of one type that see the same cells reach the same state: a
-  /// sum, a mean and a variance all have the total of the values. Only the first is given the cells.
   template <std::size_t Index, class Leaf>
-  static constexpr std::size_t original =
-      is_exact_total<typename Leaf::type>
-          ? first_of(
-                {(same_cells<Leaf, Leaves> && std::is_same_v<typename Leaf::type, typename Leaves::type>)...})
-          : Index;
+  static constexpr std::size_t original = original_of<Index, Leaf, Leaves...>;
 
   template <bool Accumulated, class T, std::size_t Index, class Leaf>
   static constexpr bool takes_tile =
@@ -69,7 +57,9 @@ class Aggregators<List<Leaves...>, std::index_sequence<I...>>
   /// unless there is one.
   template <bool Accumulated = false, class Root, class T, class Walk>
   void add(const Root& root, const Tile<T>& tile, const Walk& walk, const simd::Summary* summary = nullptr) {
-    (add_projected<Accumulated, I, Leaves>(root, tile, walk, summary), ...);
+    Served served{};
+    (add_moments<I, Leaves>(tile, served), ...);
+    (add_projected<Accumulated, I, Leaves>(root, tile, walk, summary, served), ...);
   }
 
   void close() { (item<I>(*this).close(), ...); }
@@ -85,12 +75,38 @@ class Aggregators<List<Leaves...>, std::index_sequence<I...>>
   }
 
  private:
+  /// Which leaves have had the tile already.
+  using Served = std::array<bool, sizeof...(I)>;
+
+  template <std::size_t Index, class Lead, class T>
+  void add_moments([[maybe_unused]] const Tile<T>& tile, [[maybe_unused]] Served& served) {
+    if constexpr (is_exact_total<typename Lead::type> && original<Index, Lead> == Index) {
+      using Moments = ExactMoments<T, Lead, Leaves...>;
+      if constexpr (Moments::leads()) {
+        simd::MomentSinks sinks;
+        (set_sink<(original<I, Leaves> == I ? Moments::template of<Leaves> : nullptr)>(sinks, item<I>(*this),
+                                                                                       served[I]),
+         ...);
+        if (Moments::add(tile, sinks))
+          ((served[I] = served[I] || Moments::template of<Leaves> != nullptr), ...);
+      }
+    }
+  }
+
+  template <Moment Which, class AnyAggregator>
+  static void set_sink([[maybe_unused]] simd::MomentSinks& sinks, [[maybe_unused]] AnyAggregator& aggregator,
+                       [[maybe_unused]] bool served) {
+    if constexpr (Which != nullptr) sinks.*Which = served ? simd::ExactSink{} : aggregator.sink();
+  }
+
   /// For all the leaves that have the projections of `First`, if it is the first of them.
   template <bool Accumulated, std::size_t Index, class First, class Root, class T, class Walk>
   void add_projected([[maybe_unused]] const Root& root, [[maybe_unused]] const Tile<T>& tile,
-                     [[maybe_unused]] const Walk& walk, [[maybe_unused]] const simd::Summary* given) {
+                     [[maybe_unused]] const Walk& walk, [[maybe_unused]] const simd::Summary* given,
+                     [[maybe_unused]] const Served& served) {
     if constexpr (first_of({(same_cells<First, Leaves> && takes_tile<Accumulated, T, I, Leaves>)...}) ==
                   Index) {
+      if (((!same_cells<First, Leaves> || served[I]) && ...)) return;
       with_projected_tile(typename First::projections{}, tile, [&]<class U>(const Tile<U>& cells) {
         constexpr unsigned parts = ((same_cells<First, Leaves> && takes_tile<Accumulated, T, I, Leaves>
                                          ? Aggregator<typename Leaves::type>::wanted
@@ -103,7 +119,7 @@ class Aggregators<List<Leaves...>, std::index_sequence<I...>>
         }
         const Step<U, Walk> step{cells, ready ? *given : summary, walk};
         (add_step<Accumulated, (same_cells<First, Leaves> && takes_tile<Accumulated, T, I, Leaves>)>(
-             item<I>(*this), Leaves::reducer_in(root), step),
+             item<I>(*this), Leaves::reducer_in(root), step, served[I]),
          ...);
       });
     }
@@ -111,11 +127,11 @@ class Aggregators<List<Leaves...>, std::index_sequence<I...>>
 
   template <bool Accumulated, bool Takes, class AnyAggregator, class Reducer, class AnyStep>
   static void add_step([[maybe_unused]] AnyAggregator& aggregator, [[maybe_unused]] const Reducer& reducer,
-                       [[maybe_unused]] const AnyStep& step) {
+                       [[maybe_unused]] const AnyStep& step, [[maybe_unused]] bool served) {
     if constexpr (Takes && requires { aggregator.elements; }) {
       aggregator.template add<Accumulated>(reducer, step);
     } else if constexpr (Takes) {
-      aggregator.add(reducer, step);
+      if (!is_exact_total<Reducer> || !served) aggregator.add(reducer, step);
     }
   }
 };
@@ -137,14 +153,9 @@ class Aggregator<Replicated<Element, Count>> {
   template <bool Accumulated, class T, class Walk>
   void add(const Reducer& reducer, const Step<T, Walk>& step) {
     for (std::size_t n = 0; n < Count; ++n) {
-      const auto use = [&](const auto& tile) {
+      with_element_tile(step.tile, n, [&](const auto& tile) {
         elements[n].template add<(Accumulated && is_columnar<T>)>(reducer.element, tile, step.walk);
-      };
-      if constexpr (is_columnar<T>) {
-        with_tile_at<PartType<T, 0>>(step.tile.columns.element(n), step.tile, use);
-      } else {
-        with_derived_tile(step.tile, [n](const T& cell) { return element_of(cell, n); }, use);
-      }
+      });
     }
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <tuple>
@@ -18,7 +19,7 @@
 
 // The only part of the host engine that depends on the kind of partition. A `Mapper` is built for one span.
 // Then `feed(count, reader)` tells a reader where the next cells go or, if the partition scatters,
-// `scatter(tile, count, table, moderate)` gives a table an output for each. A mask may have removed some of
+// `find(tile, count, outputs)` writes an output for each value. A mask may have removed some of
 // the `count` cells from the tile.
 
 namespace blockfold::detail::host {
@@ -34,6 +35,24 @@ struct SpanStart {
   /// How far apart the copies of the panel's states are.
   std::ptrdiff_t pitch;
 };
+
+/// Calls `use` with the walk over a span's box.
+template <Traversal Order, class F, class Cells, class Use>
+void with_walk_of([[maybe_unused]] const F& field, const Cells& box, const Use& use) {
+  if constexpr (PiecewiseField<F>) {
+    const Piece<F::rank> pieces[] = {{arrange<Order>(box), 0}, {{}, box.size()}};
+    use(PieceWalk<F::rank, Order>{{{pieces}, 1, box.size(), static_cast<int>(box.extent(F::rank - 1))}});
+  } else {
+    use(walk_of<Order>(field.box(), box));
+  }
+}
+
+/// Turns an output for each cell into one for each value of the tile.
+template <class T>
+void drop_masked(const Tile<T>& tile, int* outputs) {
+  if (tile.offsets == nullptr) return;
+  for (int index = 0; index < tile.size; ++index) outputs[index] = outputs[tile.offsets[index]];
+}
 
 template <Traversal Order, class Partition>
 class Mapper;
@@ -159,7 +178,7 @@ class KeyIndices {
   }
 
   int size() const { return key_->scale.size(); }
-  void prefetch(int packet) const { tile_.prefetch(packet); }
+  const Tile<T>& tile() const { return tile_; }
 
  private:
   const Key* key_;
@@ -178,9 +197,8 @@ class Mapper<Order, Keyed<Keys...>> {
   Mapper(const Partition& partition, const Cells& /*box*/, const Walk& walk, const SpanStart& start)
       : Mapper(All{}, partition, walk, start) {}
 
-  template <class T, class Table>
-  void scatter(const Tile<T>& tile, int count, Table& table, bool moderate) {
-    TileBuffer<int> buffer;
+  template <class T>
+  void find(const Tile<T>& tile, int count, TileBuffer<int>& buffer) {
     int* const outputs = buffer.cursor();
     std::apply(
         [&](auto& first, auto&... rest) {
@@ -191,25 +209,23 @@ class Mapper<Order, Keyed<Keys...>> {
     if constexpr (Partition::masked) {
       for (int cell = 0; cell < count; ++cell) outputs[cell] = outputs[cell] < 0 ? spare_ : outputs[cell];
     }
-    if (tile.offsets != nullptr) {
-      for (int index = 0; index < tile.size; ++index) outputs[index] = outputs[tile.offsets[index]];
-    }
-    if (!moderate) {
-      for (int index = 0; index < tile.size; ++index) table.add_carefully(outputs[index], tile, index);
-      return;
-    }
-    table.scatter(tile, outputs, pitch_, [this](int packet) {
-      std::apply([packet](const auto&... each) { (each.prefetch(packet), ...); }, keys_);
-    });
+    drop_masked(tile, outputs);
+  }
+
+  /// The keys of a later tile.
+  [[gnu::always_inline]] void prefetch(int packet) const {
+    std::apply([packet](const auto&... each) { (each.tile().prefetch(packet), ...); }, keys_);
+  }
+
+  std::array<RawTile, sizeof...(Keys)> key_tiles() const {
+    return std::apply([](const auto&... each) { return std::array{RawTile(each.tile())...}; }, keys_);
   }
 
  private:
   template <std::size_t... I, class Walk>
   Mapper(std::index_sequence<I...> /*keys*/, const Partition& partition, const Walk& walk,
          const SpanStart& start)
-      : keys_(KeyStart<Keys, Walk>{item<I>(partition.keys), walk, start.place}...),
-        pitch_(start.pitch),
-        spare_(partition.count) {}
+      : keys_(KeyStart<Keys, Walk>{item<I>(partition.keys), walk, start.place}...), spare_(partition.count) {}
 
   template <class Indices>
   static void combine(Indices& later, int count, int* outputs) {
@@ -222,7 +238,6 @@ class Mapper<Order, Keyed<Keys...>> {
   }
 
   std::tuple<KeyIndices<Order, Keys>...> keys_;
-  std::ptrdiff_t pitch_;
   /// One more state follows the outputs', for the cells that have none.
   int spare_;
 };

@@ -20,7 +20,8 @@ namespace blockfold::detail::host {
 /// any other.
 template <Traversal Order, class F, class Fusion, class Partition, class Sink>
 class GroupedPass {
-  using State = typename Fusion::state_type;
+  using States = PanelStates<Fusion>;
+  using State = typename States::RestState;
   using Cells = BoxOf<typename F::domain_type>;
   using OwnSweep = Sweep<Order, F, Fusion, Partition>;
 
@@ -34,6 +35,9 @@ class GroupedPass {
     typename OwnSweep::Room room;
     Boundary begin;
     Boundary end;
+    /// For a panel that another worker began, and for the others.
+    States continued;
+    States own;
   };
 
  public:
@@ -42,20 +46,24 @@ class GroupedPass {
         fused_(&fused),
         partition_(&partition),
         sink_(&sink),
+        rest_(States::Parts::rest(fused)),
         panels_(partition.shape(), capacity(partition, threads)),
         pitch_(divide_up(panels_.most_outputs() + 1, line_states) * line_states),
-        copies_(Partition::scatters && Fusion::commutative && pitch_ * sizeof(State) <= 4096 ? 4 : 1) {}
+        copies_(Partition::scatters && Fusion::commutative && pitch_ * States::output_bytes(1) <= 4096 ? 4
+                                                                                                       : 1) {}
 
   template <class Execution>
-  void run(const std::string& label, const Execution& execution, Arena<Kokkos::HostSpace>& arena) {
+  void run(const std::string& label, const Execution& execution, Arenas& arenas) {
     const std::int64_t outputs = partition_->outputs();
     const std::int64_t cells = cells_of(0, outputs);
     // A worker that scatters must have more cells than states to merge.
     const std::int64_t least_share =
         Partition::scatters ? std::max<std::int64_t>(outputs, max_tile_cells) : max_tile_cells;
     count_ = static_cast<int>(std::clamp<std::int64_t>(cells / least_share, 1, threads_of(execution)));
-    const auto table_bytes = static_cast<std::int64_t>(sizeof(State)) * pitch_ * tables() * count_;
-    workers_ = arena.reserve<Worker>(execution, count_ + divide_up(table_bytes, sizeof(Worker)));
+    const auto table_bytes = std::int64_t{States::rest_bytes} * pitch_ * tables() * count_;
+    workers_ = arenas.host.reserve<Worker>(execution, count_ + divide_up(table_bytes, sizeof(Worker)));
+    PlaneLender lender(arenas.growing);
+    source_ = lender.source();
     share_out(cells);
     launch(
         label, execution, count_,
@@ -82,13 +90,13 @@ class GroupedPass {
       return partition.outputs();
     } else {
       const std::size_t bytes = partition.runs_across() ? 128 << 10 : 16 << 10;
+      std::int64_t most = bytes / States::output_bytes(2);
+      // Then a tile has several rows, whose digits are summed before they are stored, and even values that spread
+      // over every plane stay in the cache.
+      if constexpr (States::Parts::tables > 0) most = std::min<std::int64_t>(most, max_tile_cells / 4);
       // Threads that have panels of their own need not merge them.
-      const std::int64_t share =
-          std::max<std::int64_t>(divide_up(partition.outputs(), threads), max_tile_cells);
-      return std::max<std::int64_t>(
-                 std::min<std::int64_t>(bytes / sizeof(State) / packet_cells, divide_up(share, packet_cells)),
-                 4) *
-             packet_cells;
+      const std::int64_t share = std::max<std::int64_t>(divide_up(partition.outputs(), threads), max_tile_cells);
+      return std::max<std::int64_t>(std::min(most / packet_cells, divide_up(share, packet_cells)), 4) * packet_cells;
     }
   }
 
@@ -98,10 +106,10 @@ class GroupedPass {
 
   int tables() const { return panels_.count() > 1 ? 2 : copies_; }
 
-  /// A worker has one table for a panel that another began, and one for the rest.
+  /// With only one panel, a worker uses only one of its two `States`.
   State* table(int worker, bool continued) const {
     const int index = worker * tables() + (continued || panels_.count() == 1 ? 0 : 1);
-    return reinterpret_cast<State*>(workers_ + count_) + index * pitch_;
+    return States::Parts::has_rest ? reinterpret_cast<State*>(workers_ + count_) + index * pitch_ : nullptr;
   }
 
   void share_out(std::int64_t cells) {
@@ -129,17 +137,18 @@ class GroupedPass {
 
   void work(int index) const {
     Worker& worker = workers_[index];
+    new (&worker.continued) States(table(index, true), pitch_, copies_, source_);
+    new (&worker.own) States(table(index, false), pitch_, copies_, source_);
     const std::int64_t beyond = worker.end.panel + (worker.end.place > 0 ? 1 : 0);
     for (std::int64_t panel = worker.begin.panel; panel < beyond; ++panel) {
       const std::int64_t from = panel == worker.begin.panel ? worker.begin.place : 0;
       const std::int64_t to = panel == worker.end.panel ? worker.end.place : to_the_end;
       const std::int64_t first = panels_.first(panel);
       const std::int64_t end = panels_.first(panel + 1);
-      State* const states = table(index, from > 0);
-      std::uninitialized_fill_n(states, Partition::scatters ? copies_ * pitch_ : end - first,
-                                fused_->identity());
+      States& states = from > 0 ? worker.continued : worker.own;
+      states.clear(rest_, Partition::scatters ? copies_ * pitch_ : end - first);
 
-      OwnSweep sweep{*field_, *fused_, *partition_, worker.room, states};
+      OwnSweep sweep{*field_, *fused_, rest_, *partition_, worker.room, states};
       std::int64_t before = 0;
       partition_->template spans<true, Order>(
           domain_of(*field_), first, end, [&](const Cells& box, std::int64_t place, std::int64_t count) {
@@ -150,8 +159,10 @@ class GroupedPass {
                         taken);
             before += count;
           });
-      for (int copy = 1; copy < copies_; ++copy) merge(states, states + copy * pitch_, 0, end - first);
-      if (from == 0 && to == to_the_end) deliver(states, first, 0, end - first);
+      states.close();
+      for (int copy = 1; copy < copies_; ++copy) merge(states, states, copy * pitch_, 0, end - first);
+      if (from == 0 && to == to_the_end)
+        states.deliver(*fused_, *sink_, domain_of(*field_), first, 0, end - first, {});
     }
   }
 
@@ -165,31 +176,38 @@ class GroupedPass {
       const std::int64_t outputs = panels_.first(end.panel + 1) - first;
       const std::int64_t from = share_begin(outputs, count_, slice);
       const std::int64_t to = share_begin(outputs, count_, slice + 1);
-      for (int later = head + 1; later < count_ && workers_[later].begin.panel == end.panel; ++later)
-        merge(table(head, false), table(later, true), from, to);
-      deliver(table(head, false), first, from, to);
+      const States& states = workers_[head].own;
+      typename States::Later later{&workers_[head + 1].continued, sizeof(Worker)};
+      for (int next = head + 1; next < count_ && workers_[next].begin.panel == end.panel;
+           ++next, ++later.count)
+        merge(states, workers_[next].continued, 0, from, to);
+      states.deliver(*fused_, *sink_, domain_of(*field_), first, from, to, later);
     }
   }
 
-  void merge(State* states, const State* later, std::int64_t from, std::int64_t to) const {
-    for (std::int64_t index = from; index < to; ++index) fused_->merge(states[index], later[index]);
-  }
-
-  [[gnu::noinline]] void deliver(const State* states, std::int64_t first, std::int64_t from,
-                                 std::int64_t to) const {
-    sink_->take_all(*fused_, first + from, to - from, domain_of(*field_),
-                    [&](std::int64_t index) -> const State& { return states[from + index]; });
+  /// The states of the rest, which in `later` are `offset` further on. Exact totals are added as they are
+  /// delivered.
+  void merge([[maybe_unused]] const States& panel, [[maybe_unused]] const States& later,
+             [[maybe_unused]] std::ptrdiff_t offset, [[maybe_unused]] std::int64_t from,
+             [[maybe_unused]] std::int64_t to) const {
+    if constexpr (States::Parts::has_rest) {
+      State* const states = panel.states;
+      const State* const more = later.states + offset;
+      for (std::int64_t index = from; index < to; ++index) rest_.merge(states[index], more[index]);
+    }
   }
 
   const F* field_;
   const Fusion* fused_;
   const Partition* partition_;
   const Sink* sink_;
+  typename States::Rest rest_;
   Panels panels_;
   std::ptrdiff_t pitch_;
   int copies_;
   int count_ = 0;
   Worker* workers_ = nullptr;
+  PlaneSource source_{};
 };
 
 }  // namespace blockfold::detail::host

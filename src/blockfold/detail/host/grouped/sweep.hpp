@@ -7,7 +7,9 @@
 #include <utility>
 
 #include <blockfold/detail/host/grouped/mappers.hpp>
+#include <blockfold/detail/host/grouped/panel_states.hpp>
 #include <blockfold/detail/host/grouped/readers.hpp>
+#include <blockfold/detail/host/grouped/tile_outputs.hpp>
 
 namespace blockfold::detail::host {
 
@@ -15,13 +17,15 @@ namespace blockfold::detail::host {
 template <Traversal Order, class F, class Fusion, class Partition>
 class Sweep {
   using T = typename F::value_type;
-  using State = typename Fusion::state_type;
+  using Parts = Split<Fusion>;
+  using Rest = RestOf<Fusion>;
   using Cells = BoxOf<typename F::domain_type>;
   using Walk = decltype(walk_of<Order>(domain_of(std::declval<const F&>())));
-  using OwnTable = GroupTable<Fusion, T, Walk, F::masked>;
-  using Leaves = LeavesOf<Fusion>;
+  using OwnMapper = Mapper<Order, Partition>;
+  using OwnTable = GroupTable<Rest, T, Walk, F::masked>;
+  using Leaves = LeavesOf<Rest>;
 
-  static constexpr Hazard hazard = hazard_of<Fusion>;
+  static constexpr Hazard hazard = hazard_of<Rest>;
 
   /// From so many cells in a row for one output, accumulators repay their collapse.
   static constexpr int long_stretch = 24;
@@ -35,49 +39,92 @@ class Sweep {
 
   const F& field;
   const Fusion& fused;
+  const Rest& rest;
   const Partition& partition;
   Room& room;
-  State* states;
+  PanelStates<Fusion>& panel;
   /// Whether all the cells in the states are known to be moderate.
   bool moderate = true;
 
   void run(const Cells& box, const SpanStart& start, std::int64_t count) {
-    if constexpr (PiecewiseField<F>) {
-      const Piece<F::rank> pieces[] = {{arrange<Order>(box), 0}, {{}, box.size()}};
-      run(box, Walk{{{pieces}, 1, box.size(), static_cast<int>(box.extent(F::rank - 1))}}, start, count);
-    } else {
-      run(box, walk_of<Order>(field.box(), box), start, count);
-    }
+    with_walk_of<Order>(field, box, [&](const Walk& walk) { run(box, walk, start, count); });
   }
 
  private:
   void run(const Cells& box, const Walk& walk, const SpanStart& start, std::int64_t count) {
     Tiles<F, Order> tiles(field, walk, start.place, room.buffer);
-    Mapper<Order, Partition> mapper(partition, box, walk, start);
-    if constexpr (!Partition::scatters && Accumulates<F> && !Accumulators<Leaves, T>::needs.tile) {
+    OwnMapper mapper(partition, box, walk, start);
+    if constexpr (!Partition::scatters && Parts::tables == 0 && Accumulates<F> &&
+                  !Accumulators<Leaves, T>::needs.tile) {
       if (mapper.stretch_cells() >= long_stretch) {
-        for (constexpr int most = 1 << 30; count > 0; count -= most)
-          tiles.fold_stretches(static_cast<int>(std::min<std::int64_t>(count, most)), fused, mapper, states);
+        for (constexpr int most = 1 << 30; count > 0; count -= most) {
+          tiles.fold_stretches(static_cast<int>(std::min<std::int64_t>(count, most)), rest, mapper,
+                               panel.states);
+        }
         // Nothing has looked at these cells.
         moderate = false;
         return;
       }
     }
-    OwnTable table(fused, states, walk, room.aggregators);
+    OwnTable table(rest, panel.states, walk, room.aggregators);
     for (; count > 0; count -= tile_cells<T>) {
       const auto cells = static_cast<int>(std::min<std::int64_t>(count, tile_cells<T>));
       const Tile<T> tile = tiles.next(cells);
       if constexpr (hazard != Hazard::none) moderate = moderate && all_in_range<Moderate<hazard>>(tile);
-      const bool unchecked = hazard == Hazard::none || moderate;
       if constexpr (Partition::scatters) {
-        mapper.scatter(tile, cells, table, unchecked);
-      } else if (unchecked) {
+        scatter(tile, cells, mapper, table, start.pitch);
+      } else {
+        feed(tile, cells, mapper, table);
+      }
+    }
+    if constexpr (Parts::has_rest) table.close();
+  }
+
+  [[gnu::always_inline]] void scatter(const Tile<T>& tile, int cells, OwnMapper& mapper,
+                                      [[maybe_unused]] OwnTable& table,
+                                      [[maybe_unused]] std::ptrdiff_t pitch) {
+    TileBuffer<int> buffer;
+    mapper.find(tile, cells, buffer);
+    const int* const outputs = buffer.cursor();
+    if constexpr (Parts::tables > 0)
+      Parts::add(fused, tile, {outputs, {}, mapper.key_tiles()}, panel.totals.data());
+    if constexpr (Parts::has_rest) {
+      if (hazard == Hazard::none || moderate) {
+        table.scatter(tile, outputs, pitch, [&mapper](int packet) { mapper.prefetch(packet); });
+      } else {
+        for (int index = 0; index < tile.size; ++index) table.add_carefully(outputs[index], tile, index);
+      }
+    }
+  }
+
+  [[gnu::always_inline]] void feed(const Tile<T>& tile, int cells, OwnMapper& mapper,
+                                   [[maybe_unused]] OwnTable& table) {
+    if constexpr (!Parts::has_rest) {
+      feed_totals(tile, cells, mapper);
+    } else {
+      if constexpr (Parts::tables > 0) {
+        OwnMapper twin = mapper;
+        feed_totals(tile, cells, twin);
+      }
+      if (hazard == Hazard::none || moderate) {
         mapper.feed(cells, TileReader(table, tile));
       } else if constexpr (hazard != Hazard::none) {
         mapper.feed(cells, CarefulReader<OwnTable>{&table, &tile});
       }
     }
-    table.close();
+  }
+
+  void feed_totals(const Tile<T>& tile, int cells, OwnMapper& mapper) {
+    RunList runs;
+    mapper.feed(cells, runs.reader());
+    if constexpr (F::masked) {
+      TileBuffer<int> each;
+      runs.outputs().listed(each.cursor());
+      drop_masked(tile, each.cursor());
+      Parts::add(fused, tile, {each.cursor(), {}, {}}, panel.totals.data());
+    } else {
+      Parts::add(fused, tile, runs.outputs(), panel.totals.data());
+    }
   }
 };
 

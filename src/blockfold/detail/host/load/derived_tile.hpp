@@ -54,6 +54,16 @@ void with_derived_tile(const Tile<T>& source, const Function& function, const Us
   with_tile_at<U>(room.cursor(), source, use);
 }
 
+/// The same for the element `n` of each array.
+template <class T, class Use>
+void with_element_tile(const Tile<T>& source, std::size_t n, const Use& use) {
+  if constexpr (is_columnar<T>) {
+    with_tile_at<PartType<T, 0>>(source.columns.element(n), source, use);
+  } else {
+    with_derived_tile(source, [n](const T& cell) { return element_of(cell, n); }, use);
+  }
+}
+
 template <class Projection, class T>
 using ProjectionOf = decltype(Projection::of(std::declval<const T&>()));
 

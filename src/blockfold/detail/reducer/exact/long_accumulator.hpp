@@ -84,6 +84,66 @@ struct LongAccumulator {
 
   /// The sum of the finite terms.
   KOKKOS_FUNCTION Unbounded value() const {
+    Unbounded result;
+    return from_leading_digits(result) ? result : from_all_digits();
+  }
+
+ private:
+  static constexpr std::int64_t base = std::int64_t{1} << 32;
+  static constexpr unsigned most_load = 1U << 29U;
+
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint64_t join(std::int64_t high, std::int64_t low) {
+    return static_cast<std::uint64_t>(high) << 32U | static_cast<std::uint32_t>(low);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t any_of_eight(int first) const {
+    const std::int64_t* const group = digits + first;
+    return group[0] | group[1] | group[2] | group[3] | group[4] | group[5] | group[6] | group[7];
+  }
+
+  /// A grouping finishes many totals, and four digits decide most. This fails if the leading ones cancel, or
+  /// if those below might change the leading 64 bits.
+  KOKKOS_FORCEINLINE_FUNCTION bool from_leading_digits(Unbounded& result) const {
+    int top = size - 1;
+    while (top >= 7 && any_of_eight(top - 7) == 0) top -= 8;
+    while (top >= 0 && digits[top] == 0) --top;
+    if (top < 0) return true;
+    if (magnitude(digits[top]) >= base / 4) ++top;
+    if (top < 4 || top == size) return false;
+
+    // What this leaves out is between -1 and 2.
+    const std::int64_t fourth = digits[top - 3] + (digits[top - 4] >> 32);
+    const std::int64_t third = digits[top - 2] + (fourth >> 32);
+    const std::int64_t second = digits[top - 1] + (third >> 32);
+    const std::int64_t first = digits[top] + (second >> 32);
+    if (magnitude(first) >= base / 2) return false;
+    const auto sign = static_cast<std::uint64_t>(first >> 63);
+    const std::uint64_t lower = (join(third, fourth) ^ sign) - sign;
+    const std::uint64_t upper = (join(first, second) ^ sign) - (lower == 0 ? sign : 0);
+    if (upper < 256) return false;
+
+    const auto spare = static_cast<unsigned>(Kokkos::countl_zero(upper));
+    const std::uint64_t dropped = lower << spare;
+    const std::uint64_t margin = std::uint64_t{2} << spare;
+    if (dropped + margin <= 2 * margin && any_below(top - 3)) return false;
+    result = {upper << spare | lower >> (64 - spare) | (dropped != 0 ? 1U : 0U),
+              lowest + 32 * (top - 1) - static_cast<int>(spare), sign != 0};
+    return true;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool any_below(int end) const {
+    if (end >= 8) {
+      for (int first = 0; first < end - 8; first += 8) {
+        if (any_of_eight(first) != 0) return true;
+      }
+      return any_of_eight(end - 8) != 0;
+    }
+    std::int64_t any = 0;
+    for (int digit = 0; digit < end; ++digit) any |= digits[digit];
+    return any != 0;
+  }
+
+  __attribute__((noinline)) KOKKOS_FUNCTION Unbounded from_all_digits() const {
     LongAccumulator sum = *this;
     sum.carry();
     int top = size - 1;
@@ -107,10 +167,6 @@ struct LongAccumulator {
     return {(at(top) << 32U | at(top - 1)) << spare | third >> 32U | (more ? 1U : 0U),
             lowest + 32 * (top - 1) - static_cast<int>(spare), negative};
   }
-
- private:
-  static constexpr std::int64_t base = std::int64_t{1} << 32;
-  static constexpr unsigned most_load = 1U << 29U;
 
   template <bool Shared>
   KOKKOS_FORCEINLINE_FUNCTION void add_load([[maybe_unused]] unsigned more) {

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include <blockfold/detail/reducer/exact/long_accumulator.hpp>
 #include <blockfold/detail/reducer/terms.hpp>
+#include <blockfold/detail/support/indices.hpp>
 
 namespace blockfold::detail {
 
@@ -34,5 +37,15 @@ inline constexpr bool is_exact_total = false;
 
 template <class Terms>
 inline constexpr bool is_exact_total<ExactTotal<Terms>> = true;
+
+/// An exact total has no parameters, so two of one type that see the same cells reach the same state: a sum,
+/// a mean and a variance all have the total of the values. This is the first such among the `Leaves` for the
+/// one at `Index`, and only that needs the cells.
+template <std::size_t Index, class Leaf, class... Leaves>
+inline constexpr std::size_t original_of =
+    is_exact_total<typename Leaf::type>
+        ? first_of({(std::is_same_v<typename Leaf::projections, typename Leaves::projections> &&
+                     std::is_same_v<typename Leaf::type, typename Leaves::type>)...})
+        : Index;
 
 }  // namespace blockfold::detail

@@ -29,7 +29,8 @@ struct Unbounded {
 
   /// With the mantissa's highest bit set, unless it is zero.
   KOKKOS_FUNCTION Unbounded normalised() const {
-    const int shift = mantissa == 0 ? 0 : Kokkos::countl_zero(mantissa);
+    if (mantissa == 0 || mantissa >> 63U != 0) return *this;
+    const int shift = Kokkos::countl_zero(mantissa);
     return {mantissa << static_cast<unsigned>(shift), exponent - shift, negative};
   }
 
@@ -60,17 +61,7 @@ struct Unbounded {
   KOKKOS_FUNCTION Unbounded divided_by(const Unbounded& divisor) const {
     const Unbounded top = normalised();
     const Unbounded bottom = divisor.normalised();
-    std::uint64_t remainder = top.mantissa;
-    std::uint64_t quotient = 0;
-    bool carried = false;
-    for (int bit = 0; bit < 64; ++bit) {
-      const bool fits = carried || remainder >= bottom.mantissa;
-      if (fits) remainder -= bottom.mantissa;
-      quotient = quotient << 1U | (fits ? 1U : 0U);
-      carried = remainder >> 63U != 0;
-      remainder <<= 1U;
-    }
-    return {quotient | (carried || remainder != 0 ? 1U : 0U), top.exponent - bottom.exponent - 63,
+    return {quotient(top.mantissa, bottom.mantissa), top.exponent - bottom.exponent - 63,
             negative != divisor.negative};
   }
 
@@ -89,6 +80,36 @@ struct Unbounded {
     Unbounded result = of(Kokkos::sqrt(Unbounded{mantissa, odd}.rounded<double>()));
     result.exponent += (exponent - odd) / 2;
     return result;
+  }
+
+ private:
+  /// `top` × 2^63 / `bottom`, where the highest bit of `bottom` is set.
+  KOKKOS_FUNCTION static std::uint64_t quotient(std::uint64_t top, std::uint64_t bottom) {
+    KOKKOS_IF_ON_HOST((return host_division(top, bottom);))
+    KOKKOS_IF_ON_DEVICE((return long_division(top, bottom);))
+  }
+
+  static std::uint64_t host_division(std::uint64_t top, std::uint64_t bottom) {
+#if defined(__SIZEOF_INT128__) && !defined(SYCL_LANGUAGE_VERSION)
+    const __uint128_t dividend = __uint128_t{top} << 63U;
+    const __uint128_t whole = dividend / bottom;
+    return static_cast<std::uint64_t>(whole) | (whole * bottom != dividend ? 1U : 0U);
+#else
+    return long_division(top, bottom);
+#endif
+  }
+
+  KOKKOS_FUNCTION static std::uint64_t long_division(std::uint64_t remainder, std::uint64_t bottom) {
+    std::uint64_t whole = 0;
+    bool carried = false;
+    for (int bit = 0; bit < 64; ++bit) {
+      const bool fits = carried || remainder >= bottom;
+      if (fits) remainder -= bottom;
+      whole = whole << 1U | (fits ? 1U : 0U);
+      carried = remainder >> 63U != 0;
+      remainder <<= 1U;
+    }
+    return whole | (carried || remainder != 0 ? 1U : 0U);
   }
 };
 
