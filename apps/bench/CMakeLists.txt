@@ -27,7 +27,7 @@ blockfold_tune_for_this_machine(blockfold-bench-native)
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 blockfold_add_program(blockfold-bench-more
-  main.cpp host_races.cpp cells.cpp limit.cpp blockfold_runs.cpp kokkos_runs.cpp
+  main.cpp host_races.cpp cells.cpp exact_runs.cpp limit.cpp blockfold_runs.cpp kokkos_runs.cpp
   library_runs.cpp mesh_runs.cpp layout_runs.cpp group_runs.cpp projection_runs.cpp)
 target_compile_definitions(blockfold-bench-more PRIVATE BENCH_ON_HOST=1)
 blockfold_tune_for_this_machine(blockfold-bench-more)

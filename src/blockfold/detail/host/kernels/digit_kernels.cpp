@@ -141,8 +141,8 @@ class PlanePeeler {
     std::ptrdiff_t done = 0;
     for (; done + packet_cells <= count; done += packet_cells) {
       prefetcher.step();
-      for_pairs(values + done,
-                [&](std::ptrdiff_t at, const Pairs& pairs) HWY_ATTR { adder.add(first + 2 * (done + at), pairs); });
+      for_pairs(values + done, [&](std::ptrdiff_t at, const Pairs& pairs)
+                                   HWY_ATTR { adder.add(first + 2 * (done + at), pairs); });
     }
     for (; done < count; done += width) {
       Vector part = for_pairing(load_first(values + done, count - done));
@@ -155,7 +155,8 @@ class PlanePeeler {
   }
 
   /// Several rows of `count` values to the same consecutive outputs. They are summed in registers first.
-  HWY_INLINE void across_rows(const double* values, int count, int rows, std::ptrdiff_t output, Prefetcher& prefetcher) const {
+  HWY_INLINE void across_rows(const double* values, int count, int rows, std::ptrdiff_t output,
+                              Prefetcher& prefetcher) const {
     Adder<Words> adder;
     const auto bias_of = [rows](Vector shifter) HWY_ATTR {
       return hn::Set(words, 0 - hn::GetLane(hn::BitCast(words, shifter)) * rows);
@@ -174,17 +175,21 @@ class PlanePeeler {
           const Vector part = load_at(values + row * count + first + n * width);
           const Vector shifted = hn::Add(part, upper_);
           upper[n] = hn::Add(upper[n], hn::BitCast(words, shifted));
-          lower[n] = hn::Add(lower[n], hn::BitCast(words, hn::Add(hn::Sub(part, hn::Sub(shifted, upper_)), lower_)));
+          lower[n] =
+              hn::Add(lower[n], hn::BitCast(words, hn::Add(hn::Sub(part, hn::Sub(shifted, upper_)), lower_)));
         }
       }
       for (int n = 0; n < Vectors; ++n)
-        adder.add(pairs_ + 2 * (output + first + n * width), Pairs(for_pairing(lower[n]), for_pairing(upper[n])));
+        adder.add(pairs_ + 2 * (output + first + n * width),
+                  Pairs(for_pairing(lower[n]), for_pairing(upper[n])));
     };
     std::ptrdiff_t done = 0;
     for (; done + packet_cells <= count; done += packet_cells)
-      add_columns.template operator()<packet_cells / width>(done, [](const double* at) HWY_ATTR { return load_once(at); });
+      add_columns.template operator()<packet_cells / width>(
+          done, [](const double* at) HWY_ATTR { return load_once(at); });
     for (; done < count; done += width)
-      add_columns.template operator()<1>(done, [&](const double* at) HWY_ATTR { return load_first(at, count - done); });
+      add_columns.template operator()<1>(
+          done, [&](const double* at) HWY_ATTR { return load_first(at, count - done); });
     if (adder.must_carry()) [[unlikely]] {
       for (int at = 0; at < count; ++at) table_->carry(plane_, output + at);
     }
@@ -283,14 +288,17 @@ HWY_NOINLINE void peel_runs(const double* values, std::span<const host::OutputRu
     if (run.step == 0) {
       peeler.along(values + begin, count, run.output, prefetcher);
     } else if (run.step == 1) {
-      for (; next < runs.size() && runs[next] == host::OutputRun{run.end + rows * count, run.output, 1}; ++next) ++rows;
+      for (; next < runs.size() && runs[next] == host::OutputRun{run.end + rows * count, run.output, 1};
+           ++next)
+        ++rows;
       if (rows > 1) {
         peeler.across_rows(values + begin, count, rows, run.output, prefetcher);
       } else {
         peeler.across(values + begin, count, run.output, prefetcher);
       }
     } else {
-      for (int at = 0; at < count; ++at) peeler.along(values + begin + at, 1, run.output + at * run.step, prefetcher);
+      for (int at = 0; at < count; ++at)
+        peeler.along(values + begin + at, 1, run.output + at * run.step, prefetcher);
     }
     begin += rows * count;
     prefetcher.catch_up(begin);
@@ -411,7 +419,8 @@ void add_tile(const host::TypedTile<T>& tile, const TileOutputs& outputs, DigitT
   const int top = DigitTable::plane_of(staged.top) - 1;
   const int planes = (top + 1 - DigitTable::plane_of(staged.bottom)) / 2 + 1;
   const int bottom = top - 2 * (planes - 1);
-  const bool stretch = tile.size == host::max_tile_cells && outputs.runs.size() == 1 && outputs.runs[0].step == 0;
+  const bool stretch =
+      tile.size == host::max_tile_cells && outputs.runs.size() == 1 && outputs.runs[0].step == 0;
   if (staged.irregular || planes > (outputs.each != nullptr ? most_planes_scattered : most_planes_in_runs) ||
       DigitTable::unit_of(top + 1) + 53 > 1023 || DigitTable::unit_of(bottom) < -1022) {
     if (stretch && !staged.irregular) return table.add_spread(outputs.runs[0].output, tile);

@@ -67,8 +67,8 @@ class DigitTable {
   /// Any double, finite or not.
   void add(int output, double term);
 
-  /// Adds the normal numbers in a tile's whole packets to one output, at a speed that does not depend on how widely
-  /// they spread. They reach the planes when another output has such a tile, or at `close`.
+  /// Adds the normal numbers in a tile's whole packets to one output, at a speed that does not depend on how
+  /// widely they spread. They reach the planes when another output has such a tile, or at `close`.
   template <class T>
   void add_spread(int output, const TypedTile<T>& tile);
   void close();
