@@ -94,11 +94,13 @@ struct PanelStates {
       std::fill_n(room, std::min<std::int64_t>(batch, to - from) * sizeof(State), std::byte{0});
       for (; from < to; from += batch) {
         const auto count = static_cast<int>(std::min<std::int64_t>(batch, to - from));
-        Parts::for_each_total(*whole, [&](int table, auto& total) {
+        Parts::for_each_total(*whole, [&]<int Degree>(int table, LongAccumulator<Degree>& total) {
           DigitBatch digits(from, count);
           digits.add(totals[table]);
           for (int other = 0; other < later.count; ++other) digits.add(later[other].totals[table]);
-          digits.write({total.digits, &total.special, &total.load, sizeof(State), total.lowest});
+          const DigitBatch::Target target{total.digits, &total.special, &total.load, sizeof(State),
+                                          LongAccumulator<Degree>::lowest};
+          digits.write(target);
         });
         if constexpr (Parts::has_rest) {
           for (int index = 0; index < count; ++index) Parts::restore(states[from + index], whole[index]);
