@@ -17,6 +17,7 @@ namespace blockfold::detail {
 /// Adds a box, and keeps its cells in order within each window. On a periodic axis it may have a face at the
 /// end of the `period`. That is the first face again, and gets a box of its own.
 template <int Rank>
+// NOLINTNEXTLINE(misc-no-recursion): it goes at most twice as deep as there are axes.
 void add_wrapped(std::vector<WindowedBox<Rank>>& boxes, WindowedBox<Rank> added,
                  const Coordinates<Rank, std::int64_t>& period) {
   Box<Rank + 1>& box = added.box;
