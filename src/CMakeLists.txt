@@ -9,7 +9,9 @@ add_library(blockfold_compiled OBJECT
   blockfold/detail/grouping/edge_list.cpp
   blockfold/detail/grouping/strided_memory.cpp
   blockfold/detail/host/dispatch.cpp
+  blockfold/detail/host/grouped/exact/digit_table.cpp
   blockfold/detail/host/grouped/window_rows.cpp
+  blockfold/detail/host/kernels/exponent_table.cpp
   blockfold/detail/host/load/array_tiles.cpp
   blockfold/detail/mesh/layout/counted.cpp
   blockfold/detail/mesh/layout/ghost_copies.cpp
@@ -18,8 +20,18 @@ add_library(blockfold_compiled OBJECT
   blockfold/detail/mesh/layout/parts.cpp
   blockfold/detail/mesh/layout/region.cpp
   blockfold/detail/mesh/layout/region_tree.cpp
+  blockfold/detail/quantile/brackets.cpp
+  blockfold/detail/quantile/host_sieve.cpp
+  blockfold/detail/quantile/peers.cpp
+  blockfold/detail/quantile/picks.cpp
+  blockfold/detail/quantile/radix_select.cpp
+  blockfold/detail/quantile/search.cpp
+  blockfold/detail/quantile/search_each.cpp
   blockfold/detail/ranks/collective.cpp
   blockfold/detail/ranks/failure.cpp
+  blockfold/detail/ranks/packed_totals.cpp
+  blockfold/detail/ranks/state_table.cpp
+  blockfold/detail/reducer/digest_words.cpp
   blockfold/mesh/axis.cpp)
 blockfold_host_target(blockfold_compiled)
 target_include_directories(blockfold_compiled PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
@@ -49,10 +61,14 @@ target_include_directories(blockfold PUBLIC
 if(BLOCKFOLD_HAS_HIGHWAY)
   target_sources(blockfold_compiled PRIVATE
     blockfold/detail/host/kernels/bin_kernels.cpp
+    blockfold/detail/host/kernels/bracket_kernels.cpp
+    blockfold/detail/host/kernels/digit_kernels.cpp
     blockfold/detail/host/kernels/exact_kernels.cpp
-    blockfold/detail/host/kernels/exponent_table.cpp
+    blockfold/detail/host/kernels/hash_kernels.cpp
     blockfold/detail/host/kernels/kernels.cpp
+    blockfold/detail/host/kernels/moment_kernels.cpp
     blockfold/detail/host/kernels/row_kernels.cpp
+    blockfold/detail/host/kernels/search_kernels.cpp
     blockfold/detail/host/kernels/term_kernels.cpp)
   target_link_libraries(blockfold_compiled PRIVATE hwy::hwy)
   target_link_libraries(blockfold PRIVATE hwy::hwy)
@@ -61,7 +77,10 @@ endif()
 include(Diagnostics.cmake)
 
 if(BLOCKFOLD_HAS_MPI)
-  add_library(blockfold_mpi blockfold/detail/ranks/transport.cpp)
+  add_library(blockfold_mpi
+    blockfold/detail/ranks/mpi/progress.cpp
+    blockfold/detail/ranks/mpi/reduction.cpp
+    blockfold/detail/ranks/transport.cpp)
   add_library(blockfold::mpi ALIAS blockfold_mpi)
   blockfold_own_target(blockfold_mpi)
   set_target_properties(blockfold_mpi PROPERTIES EXPORT_NAME mpi POSITION_INDEPENDENT_CODE ON)

@@ -8,6 +8,7 @@ add_library(cli_host OBJECT
   commands/eval.cpp
   commands/histogram.cpp
   commands/list.cpp
+  commands/locate.cpp
   commands/profile.cpp
   commands/stats.cpp
   guard.cpp
@@ -20,6 +21,6 @@ target_compile_options(cli_host PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 target_include_directories(cli_host PRIVATE ${PROJECT_BINARY_DIR}/src)
 target_link_libraries(cli_host PRIVATE apps_common blockfold_hdf5_headers CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
-blockfold_add_program(blockfold-cli main.cpp)
+blockfold_add_program(blockfold-cli digests.cpp main.cpp)
 target_link_libraries(blockfold-cli PRIVATE cli_host apps_parallel blockfold::formats blockfold::hdf5 blockfold_hdf5_headers)
 set_target_properties(blockfold-cli PROPERTIES OUTPUT_NAME blockfold)

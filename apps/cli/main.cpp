@@ -42,8 +42,8 @@ int run(const apps::World& world, int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(world.kokkos_settings());
   cli::start_guard(world.ranks.size() == 1 ? argv : nullptr);
   const std::map<std::string, int (*)(const cli::Run&)> commands{
-      {"list", cli::list},       {"eval", cli::eval},           {"stats", cli::stats},
-      {"profile", cli::profile}, {"histogram", cli::histogram}, {"diff", cli::diff}};
+      {"list", cli::list},           {"eval", cli::eval}, {"stats", cli::stats},  {"profile", cli::profile},
+      {"histogram", cli::histogram}, {"diff", cli::diff}, {"locate", cli::locate}};
   const auto command = commands.at(options.command);
   const cli::Run given{std::move(options), world.ranks, world.threads()};
   try {

@@ -1,5 +1,7 @@
 // The manual's short snippets, each with what it assumes. This is compiled, and not run.
 
+#include <cstdio>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -66,6 +68,30 @@ double axes(const bf::DeviceBlock<double, 3>& rho, const bf::DeviceBlock<double,
   return mean(0) + peak(0).value;
 }
 
+double covariances(const Array& w, const Array& temperature) {
+  const auto [flux, r] = bf::reduce(bf::zip(w, temperature), bf::Covariance{}, bf::Correlation{});
+  const auto profile = bf::reduce(bf::zip(w, temperature), bf::keep_axes(0), bf::exact(bf::Covariance{}));
+  return flux + r + profile(0);
+}
+
+double fingerprints(const Array& rho, const std::string& stored_text) {
+  const auto [mass, now] = bf::reduce(rho, bf::Sum{}, bf::Fingerprint{});  // one pass
+  const auto then = bf::Digest<3>::parse(stored_text);
+  if (now != then) {
+    std::printf("the field has changed to %s\n", to_string(now).c_str());
+    if (const auto cell = bf::differing_cell(now, then))
+      std::printf("in cell %s of level %d\n", to_string(cell->index).c_str(), cell->level);
+  }
+  return mass;
+}
+
+double quantiles(const Array& rho) {
+  const auto [median, mean] = bf::reduce(rho, bf::Median{}, bf::Mean{});
+  const auto quartiles = bf::reduce(bf::by_volume(rho), bf::Quantiles{0.25, 0.5, 0.75});
+  const auto deciles = bf::reduce(rho, bf::keep_axes(0), bf::Quantile{0.9});  // deciles(k)
+  return median + mean + quartiles[0] + deciles(0);
+}
+
 double particles(const Kokkos::View<int*>& cell_of_particle, const Line& particle_mass) {
   const auto runs = bf::runs(cell_of_particle);
   const auto mass = bf::reduce(particle_mass, runs, bf::Sum{});  // mass(n) is that of runs.keys()[n]
@@ -95,6 +121,27 @@ double across_ranks(MPI_Comm communicator, const Line& view) {
   const bf::Ranks ranks = bf::mpi_ranks(communicator);
   const auto [mass, peak] = bf::reduce(ranks, view, bf::exact(bf::Sum{}), bf::ArgMax{});
   return peak.value / mass;
+}
+
+double overlap(const bf::Ranks& ranks, const Line& view, const Array& u) {
+  auto request = bf::start_reduce(ranks, view, bf::Min{});
+  bf::exchange_ghosts(u);  // or any other work
+  const double dt = request.wait();
+  return dt;
+}
+
+void report_from_root(const bf::Ranks& ranks, const Line& view) {
+  if (const auto mass = bf::reduce(ranks, bf::Root{0}, view, bf::Sum{})) std::printf("%g\n", *mass);
+}
+
+double histogram_of_steps(const Array& rho, const Array& temperature, const bf::Edges& edges, int steps) {
+  const auto tally = [&] {
+    return bf::reduce_state(rho, bf::bins(temperature, edges), bf::exact(bf::Sum{}));
+  };
+  decltype(tally()) total;
+  for (int step = 0; step < steps; ++step) total.merge(tally());
+  const auto histogram = total.finish(rho.mesh().ranks());
+  return histogram(0);
 }
 
 void errors_together(const bf::Ranks& ranks, const Line& a, const Line& b, const bf::Mesh<3>& mesh,

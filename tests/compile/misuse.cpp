@@ -97,6 +97,10 @@ void misuse(const bf::HostBlock<double, 3>& rho, const bf::HostBlock<Pair, 2>& p
   bf::reduce(bf::Ranks(), rho, Kokkos::MinLoc<double, int, Kokkos::HostSpace>(least));
   // error: blockfold::reduce_state: the reducers must be plain data
   bf::reduce_state(rho, Kokkos::Sum<double, Kokkos::HostSpace>(out));
+  // error: blockfold::Root: only reduce, reduce_into, start_reduce and start_reduce_into take one
+  bf::reduce_state(bf::Root{0}, rho, bf::Sum{});
+  // error: blockfold::reduce: at least one reducer must follow the field
+  bf::start_reduce(bf::Ranks(), rho.view());
 
   const bf::Mesh<2> mesh;
   const bf::MeshArray<double, 2, Kokkos::HostSpace> array;
@@ -196,9 +200,38 @@ void misuse_reducers(const Kokkos::View<double*, Kokkos::HostSpace>& line,
   bf::team_reducer<double>(bf::Difference{});
 }
 
+void misuse_of_quantiles(const bf::HostBlock<double, 1>& line, const bf::HostBlock<Pair, 1>& pairs,
+                         const bf::HostBlock<long double, 1>& wide) {
+  // error: a median or quantile may take several passes
+  bf::reduce_state(line, bf::Median{});
+  // error: a median or quantile may take several passes
+  bf::team_reducer<double>(bf::Quantile{0.9});
+  // error: blockfold::reduce: a median or quantile needs real numbers
+  bf::reduce(pairs, bf::Median{});
+  // error: values and weights must be no wider than double
+  bf::reduce(wide, bf::Median{});
+  // error: blockfold::reduce_into: each result must convert
+  bf::reduce_into(Kokkos::View<double, Kokkos::HostSpace>(), line, bf::Quantiles{0.1, 0.9});
+}
+
 void misuse_of_wrap(const bf::Mesh<3>& mesh, const Kokkos::View<double*****>& u) {
   // error: blockfold::wrap: the width of the ghosts is written as Ghosts{2}
   bf::wrap(mesh, u, 0, 2);
+}
+
+void misuse_of_statistics(const bf::HostBlock<double, 1>& line, const bf::HostBlock<long double, 1>& wide) {
+  // error: blockfold::reduce: Covariance and Correlation need cells of two numbers
+  bf::reduce(line, bf::Covariance{});
+  // error: blockfold::exact: a weighted Covariance or Correlation has no exact form
+  bf::reduce(bf::weighted(bf::zip(line, line), line), bf::exact(bf::Correlation{}));
+  // error: blockfold::zip: expected one or more blocks, Views or fields
+  bf::zip(line, 2.0);
+  // error: blockfold::Fingerprint: the field's values must be numbers of at most 64 bits
+  bf::reduce(wide, bf::Fingerprint{});
+  // error: blockfold::team_reducer: it has no Fingerprint
+  bf::team_reducer<double>(bf::Fingerprint{});
+  // error: blockfold::Largest: it keeps from 1 to 256 cells
+  bf::reduce(line, bf::Largest<1000>{});
 }
 
 void misuse_of_nan(const bf::HostBlock<double, 1>& line, const bf::HostBlock<Pair, 1>& pairs) {

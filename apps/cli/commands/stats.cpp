@@ -29,9 +29,12 @@ Keys keys_of(const Options& options) {
       return key.starts_with("volume_") || key.ends_with("_level") || key.ends_with("_block");
     });
   }
-  if (options.keys.empty() || options.keys == Keys{"all"}) return all;
+  Keys wanted = options.keys.empty() || options.keys == Keys{"all"} ? all : options.keys;
+  // It costs a pass of its own, so it must be asked for.
+  all.emplace_back("fingerprint");
+  if (options.fingerprint) wanted.emplace_back("fingerprint");
   Keys keys;
-  for (const std::string& key : options.keys) {
+  for (const std::string& key : wanted) {
     if (std::ranges::count(all, key) == 0)
       throw std::runtime_error("--keys: there is no key " + key + blockfold::suggest_nearest(key, all));
     if (std::ranges::count(keys, key) == 0) keys.push_back(key);
