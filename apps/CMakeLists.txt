@@ -25,16 +25,17 @@ if(BLOCKFOLD_BUILD_APPS)
   if(NOT TARGET blockfold::hdf5)
     message(FATAL_ERROR "blockfold: the apps need HDF5 1.10 or later; install it, or set BLOCKFOLD_BUILD_APPS=OFF")
   endif()
-  add_library(apps_driver_host STATIC common/arguments.cpp common/run_folder.cpp common/settings.cpp
-    common/step_log.cpp)
+  add_library(apps_driver_host STATIC common/arguments.cpp common/history_layout.cpp common/run_folder.cpp
+    common/settings.cpp common/step_log.cpp)
   blockfold_host_target(apps_driver_host)
   target_compile_options(apps_driver_host PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
   target_include_directories(apps_driver_host PRIVATE ${PROJECT_BINARY_DIR}/src)
   target_link_libraries(apps_driver_host PUBLIC apps_common PRIVATE CLI11::CLI11 fmt::fmt)
 
-  add_library(apps_driver STATIC common/driver.cpp)
+  add_library(apps_driver STATIC common/deck_diagnostics.cpp common/driver.cpp)
+  set_target_properties(apps_driver PROPERTIES UNITY_BUILD ON)
   blockfold_own_target(apps_driver)
-  target_link_libraries(apps_driver PUBLIC blockfold::hdf5 apps_driver_host apps_parallel)
+  target_link_libraries(apps_driver PUBLIC blockfold::diagnostics blockfold::hdf5 apps_driver_host apps_parallel)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/blockfold)
 
   add_subdirectory(heat)

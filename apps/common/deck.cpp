@@ -29,6 +29,18 @@ std::string trimmed(std::string text) {
   return text.erase(0, text.find_first_not_of(" \t"));
 }
 
+std::vector<std::string> lines_of(const std::string& text) {
+  std::vector<std::string> lines(1);
+  for (const char letter : text) {
+    if (letter == '\n') {
+      lines.emplace_back();
+    } else {
+      lines.back() += letter;
+    }
+  }
+  return lines;
+}
+
 }  // namespace
 
 struct Deck::Contents {
@@ -39,6 +51,7 @@ struct Deck::Contents {
   };
 
   std::string path;
+  std::vector<std::string> lines;
   toml::table table;
   std::map<std::string, Override> overrides;
 
@@ -131,6 +144,7 @@ Deck::Deck(const std::string& path, const std::vector<std::string>& overrides,
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     contents_->refuse(nullptr, "is UTF-16; save it as UTF-8");
   }
+  contents_->lines = lines_of(text);
   try {
     contents_->table = toml::parse(text, path);
   } catch (const toml::parse_error& error) {
@@ -217,6 +231,26 @@ std::string Deck::path(const std::string& key) const {
     home = account->pw_dir;
   }
   return home + given.substr(1 + user.size());
+}
+
+Deck::Passage Deck::passage(const std::string& key) const {
+  const toml::node& node = contents_->find(key);
+  if (const auto given = contents_->overrides.find(key); given != contents_->overrides.end())
+    return {node.value_or(given->second.text), "--set " + key};
+  if (!node.is_string()) contents_->expected(key, "a string");
+  const std::string text = node.value_or("");
+
+  // An escape can add a line to the string, or join two.
+  const std::vector<std::string> lines = lines_of(text);
+  const std::size_t first = node.source().begin.line;
+  const std::size_t last = std::min<std::size_t>(node.source().end.line, contents_->lines.size());
+  const auto is_in = [](const std::string& line, const std::string& whole) {
+    return whole.find(line) != std::string::npos;
+  };
+  if (first + lines.size() <= last + 1 &&
+      std::equal(lines.begin(), lines.end(), &contents_->lines[last - lines.size()], is_in))
+    return {std::string(last - lines.size(), '\n') + text, contents_->path};
+  return {text, fmt::format("{} at {}:{}", key, contents_->path, first)};
 }
 
 void Deck::refuse(const std::string& key, const std::string& problem) const {

@@ -42,6 +42,16 @@ class Deck {
   /// A `text` in which a leading `~` or `~USER` is that home folder, as in a shell.
   std::string path(const std::string& key) const;
 
+  /// Text of any number of lines, and what to call it in "line N of ORIGIN".
+  struct Passage {
+    std::string text;
+    std::string origin;
+  };
+
+  /// A string, which may be empty. If its lines are the file's, blank ones come first so that they have the
+  /// file's numbers.
+  Passage passage(const std::string& key) const;
+
   /// Throws "FILE:LINE: KEY PROBLEM", or names the override.
   [[noreturn]] void refuse(const std::string& key, const std::string& problem) const;
 

@@ -11,6 +11,7 @@
 
 #include <blockfold/blockfold.hpp>
 
+#include "common/deck_diagnostics.hpp"
 #include "common/interruptions.hpp"
 #include "common/parallel.hpp"
 #include "common/program.hpp"
@@ -50,13 +51,17 @@ void print_row(const std::vector<Entry>& row, bool names) {
 class Driver {
  public:
   Driver(const World& world, Arguments arguments, const Plan& plan)
-      : world_(&world), output_(plan.output), simulation_(plan.start(world.ranks)) {
+      : world_(&world),
+        output_(plan.output),
+        diagnostics_(output_.diagnostics, arguments.team_engine),
+        simulation_(plan.start(world.ranks)) {
+    RunFolder::Columns columns;
+    columns.diagnostics = diagnostics_.describe(*simulation_);
     if (!arguments.restart.empty()) {
       arguments.restart = file_to_restore(arguments.restart);
       restore(arguments.restart, arguments.overwrite);
     }
     const std::vector<Entry> row = diagnose();
-    RunFolder::Columns columns;
     for (const Entry& entry : row) columns.history.emplace_back(entry.name);
     for (const Field& field : simulation_->fields()) columns.fields.push_back(field.name);
     columns.logs_fingerprints = output_.fingerprint_every > 0;
@@ -87,6 +92,7 @@ class Driver {
       std::string path;
       if (wants_snapshot || wants_checkpoint) {
         path = save(wants_snapshot ? Saved::snapshot : Saved::checkpoint);
+        if (wants_snapshot) save_tables();
         interruptions.restart_clock();
       }
       if (ended || signal != 0) {
@@ -101,7 +107,14 @@ class Driver {
       } catch (const Breakdown& breakdown) {
         progress.erase();
         if (simulation.step % output_.every != 0) record();
-        throw Breakdown(breakdown.what() + ("; the last good state is in " + save(Saved::snapshot)));
+        const std::string message =
+            breakdown.what() + ("; the last good state is in " + save(Saved::snapshot));
+        try {
+          save_tables();
+        } catch (const CaretError& error) {
+          throw CaretError(printable(message) + ", with no tables: " + error.what());
+        }
+        throw Breakdown(message);
       }
       progress.show(simulation.progress());
     }
@@ -165,11 +178,12 @@ class Driver {
 
   void record() {
     const std::vector<Entry> row = diagnose();
+    const bf::DiagnosticResults results = diagnostics_.evaluate_row(*simulation_);
     on_first([&] {
       std::vector<double> values;
       values.reserve(row.size());
       for (const Entry& entry : row) values.push_back(entry.value);
-      folder_->add(values);
+      folder_->add(values, results);
       print_row(row, false);
     });
   }
@@ -202,6 +216,12 @@ class Driver {
     return path;
   }
 
+  /// The snapshot comes first, so that it is safe if a table cannot be made. A restart from it writes both
+  /// again.
+  void save_tables() {
+    diagnostics_.write_tables(path_of(Saved::tables, output_.directory, simulation_->step), *simulation_);
+  }
+
   void summarise(std::int64_t steps, double seconds) const {
     auto updates = static_cast<double>(steps);
     for (const bf::Axis& axis : simulation_->mesh().grid().axes) updates *= static_cast<double>(axis.cells());
@@ -213,6 +233,7 @@ class Driver {
 
   const World* world_;
   OutputSettings output_;
+  DeckDiagnostics diagnostics_;
   std::unique_ptr<Simulation> simulation_;
   std::optional<RunFolder> folder_;
   /// The step that a restart took again, if any. Its snapshot is the end of the earlier run, and stays.

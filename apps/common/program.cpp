@@ -8,6 +8,7 @@
 #include <exception>
 #include <numeric>
 #include <set>
+#include <sstream>
 #include <stdexcept>
 
 #ifdef __linux__
@@ -27,6 +28,12 @@ int run_program(const char* name, const std::function<int()>& body, int failure)
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
       throw std::runtime_error("cannot write to standard output");
     return status;
+  } catch (const CaretError& error) {
+    std::istringstream lines(error.what());
+    std::string message;
+    for (std::string line; std::getline(lines, line);) message += printable(line) + '\n';
+    std::fprintf(stderr, "%s: %s", name, message.c_str());
+    return failure;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s: %s\n", name, printable(error.what()).c_str());
     return failure;

@@ -25,10 +25,12 @@ struct Naming {
   const char* extension;
 };
 
-/// In the order of `Saved`. The last has its own extension, so that `*.h5` gives only a run's own steps.
-constexpr std::array<Naming, 3> namings{{{Saved::snapshot, "snapshot_", ".h5"},
+/// In the order of `Saved`. The last two have their own extension, so that `*.h5` gives only a run's own
+/// states.
+constexpr std::array<Naming, 4> namings{{{Saved::snapshot, "snapshot_", ".h5"},
                                          {Saved::checkpoint, "checkpoint_", ".h5"},
-                                         {Saved::resume, "resume_", ".hdf5"}}};
+                                         {Saved::resume, "resume_", ".hdf5"},
+                                         {Saved::tables, "tables_", ".hdf5"}}};
 
 /// A saved state, its description, or the temporary file of either.
 struct RunFile {
@@ -70,7 +72,8 @@ std::string path_of(Saved kind, const std::string& directory, std::int64_t step)
 std::int64_t latest_step(const std::string& directory) {
   std::int64_t latest = -1;
   for (const RunFile& file : files_in(directory)) {
-    if (file.kind != Saved::resume && file.ending.empty()) latest = std::max(latest, file.step);
+    const bool is_state = file.kind == Saved::snapshot || file.kind == Saved::checkpoint;
+    if (is_state && file.ending.empty()) latest = std::max(latest, file.step);
   }
   if (latest < 0) throw std::runtime_error(directory + " has no snapshot or checkpoint to restart from");
   return latest;
@@ -78,7 +81,7 @@ std::int64_t latest_step(const std::string& directory) {
 
 RunFolder::RunFolder(const std::string& directory, const Columns& columns, const Arguments& arguments,
                      std::int64_t first_step)
-    : directory_(directory) {
+    : directory_(directory), layout_(columns.history, columns.diagnostics) {
   std::error_code error;
   fs::create_directories(directory, error);
   if (error)
@@ -91,16 +94,14 @@ RunFolder::RunFolder(const std::string& directory, const Columns& columns, const
 
   const fs::path history = directory_ / history_name;
   const fs::path fingerprints = directory_ / fingerprints_name;
-  const std::string history_header = fmt::format("{}", fmt::join(columns.history, ","));
   const std::string fingerprints_header = fmt::format("step,{}", fmt::join(columns.fields, ","));
   const bool restarts = !arguments.restart.empty();
   const fs::path origin = restarts ? fs::canonical(arguments.restart).parent_path() : fs::path();
   const bool continues = restarts && fs::equivalent(origin, directory, error);
-  const auto earlier = [&](const char* name, const std::string& header) {
-    return restarts ? StepLog::rows_before(origin / name, header, first_step) : "";
-  };
-  const std::string earlier_history = earlier(history_name, history_header);
-  const std::string earlier_fingerprints = earlier(fingerprints_name, fingerprints_header);
+  const std::string earlier_history =
+      restarts ? layout_.continue_from(origin / history_name, first_step) : "";
+  const std::string earlier_fingerprints =
+      restarts ? StepLog::rows_before(origin / fingerprints_name, fingerprints_header, first_step) : "";
 
   std::vector<fs::path> others;
   std::vector<fs::path> unfinished;
@@ -118,10 +119,10 @@ RunFolder::RunFolder(const std::string& directory, const Columns& columns, const
   for (const fs::path& log : {history, fingerprints}) {
     if (!continues && fs::exists(fs::symlink_status(log))) others.push_back(log);
   }
-  const auto resume_last = [](const fs::path& path) { return std::pair(path.extension() == ".hdf5", path); };
+  const auto states_first = [](const fs::path& path) { return std::pair(path.extension() == ".hdf5", path); };
   if (!others.empty() && !arguments.overwrite) {
     throw std::runtime_error(fmt::format("{} is {}; choose another output.directory, or pass --overwrite",
-                                         std::ranges::min(others, {}, resume_last).string(),
+                                         std::ranges::min(others, {}, states_first).string(),
                                          continues ? "later than the restart" : "from another run"));
   }
   if (restarts && !continues && fs::exists(history) && !fs::exists(origin / history_name)) {
@@ -131,7 +132,7 @@ RunFolder::RunFolder(const std::string& directory, const Columns& columns, const
   }
 
   // The earlier rows are never in no file.
-  history_.emplace(history, history_header, earlier_history);
+  history_.emplace(history, layout_.header(), earlier_history);
   if (columns.logs_fingerprints || (restarts && fs::exists(origin / fingerprints_name)))
     fingerprints_.emplace(fingerprints, fingerprints_header, earlier_fingerprints);
   for (const fs::path& other : others) fs::remove(other);
@@ -140,7 +141,9 @@ RunFolder::RunFolder(const std::string& directory, const Columns& columns, const
   if (fingerprints_) fingerprints_->publish();
 }
 
-void RunFolder::add(const std::vector<double>& row) { history_->add(fmt::format("{}", fmt::join(row, ","))); }
+void RunFolder::add(const std::vector<double>& row, const blockfold::DiagnosticResults& diagnostics) {
+  history_->add(layout_.row(row, diagnostics));
+}
 
 void RunFolder::add_fingerprints(std::int64_t step, const std::vector<std::string>& digests) {
   fingerprints_->add(fmt::format("{},{}", step, fmt::join(digests, ",")));

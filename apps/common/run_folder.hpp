@@ -11,18 +11,21 @@
 #include <vector>
 
 #include "common/arguments.hpp"
+#include "common/history_layout.hpp"
 #include "common/step_log.hpp"
 
 namespace apps {
 
-/// The kinds of file that hold a run's state. Each is a snapshot to the library.
+/// The kinds of file that a run writes at a step. All but the last are snapshots to the library.
 enum class Saved : std::uint8_t {
   /// What the user asked for, which is never pruned.
   snapshot,
   /// Kept until a later state is safe.
   checkpoint,
   /// The state before a last step that was cut short. It has the number of that step's snapshot.
-  resume
+  resume,
+  /// The results of the deck's diagnostics on the snapshot of that step.
+  tables
 };
 
 std::string path_of(Saved kind, const std::string& directory, std::int64_t step);
@@ -37,6 +40,7 @@ class RunFolder {
   struct Columns {
     /// The first is the step.
     std::vector<std::string> history;
+    std::vector<blockfold::Diagnostic> diagnostics;
     std::vector<std::string> fields;
     bool logs_fingerprints = false;
   };
@@ -47,7 +51,7 @@ class RunFolder {
             std::int64_t first_step);
 
   /// The row is in the file when these return.
-  void add(const std::vector<double>& row);
+  void add(const std::vector<double>& row, const blockfold::DiagnosticResults& diagnostics);
   void add_fingerprints(std::int64_t step, const std::vector<std::string>& digests);
 
   /// Puts the logs on disk, which must come before any state that a restart would take their rows for.
@@ -63,6 +67,7 @@ class RunFolder {
 
   std::unique_ptr<DIR, Close> lock_;
   std::filesystem::path directory_;
+  HistoryLayout layout_;
   std::optional<StepLog> history_;
   std::optional<StepLog> fingerprints_;
   /// The steps of the folder's checkpoints.

@@ -8,8 +8,9 @@
 namespace apps {
 
 std::vector<std::string> with_common_keys(std::vector<std::string> keys) {
-  keys.insert(keys.end(), {"mesh.cells", "mesh.block", "output.directory", "output.every",
-                           "output.snapshot_every", "output.fingerprint_every", "output.checkpoint_seconds"});
+  keys.insert(keys.end(),
+              {"mesh.cells", "mesh.block", "output.directory", "output.every", "output.snapshot_every",
+               "output.fingerprint_every", "output.checkpoint_seconds", "output.diagnostics"});
   return keys;
 }
 
@@ -44,6 +45,7 @@ OutputSettings OutputSettings::read(const Deck& deck) {
     output.fingerprint_every = deck.whole("output.fingerprint_every", 0);
   if (deck.has("output.checkpoint_seconds"))
     output.checkpoint_seconds = deck.positive("output.checkpoint_seconds");
+  if (deck.has("output.diagnostics")) output.diagnostics = deck.passage("output.diagnostics");
   return output;
 }
 

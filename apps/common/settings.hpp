@@ -31,6 +31,7 @@ struct OutputSettings {
   int fingerprint_every = 0;
   /// By the clock, from the last snapshot or checkpoint to the next checkpoint.
   double checkpoint_seconds = 300;
+  Deck::Passage diagnostics;
 
   static OutputSettings read(const Deck& deck);
 };

@@ -80,7 +80,6 @@ class Simulation {
   double time = 0;
   double reduction_seconds = 0;
 
- protected:
   /// Returns `reduce()`, and adds its time to the reductions'.
   template <class Reduce>
   auto timed(const Reduce& reduce) {

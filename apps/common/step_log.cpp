@@ -11,20 +11,30 @@
 #include <utility>
 
 namespace apps {
+namespace {
+
+bool read_line(std::istream& file, std::string& line) {
+  if (std::getline(file, line) && line.ends_with('\r')) line.pop_back();
+  return !file.fail();
+}
+
+}  // namespace
+
+std::string StepLog::header_of(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string line;
+  return read_line(file, line) ? line : "";
+}
 
 std::string StepLog::rows_before(const std::filesystem::path& path, const std::string& header,
                                  std::int64_t step) {
   std::ifstream file(path, std::ios::binary);
   std::string rows;
   std::string line;
-  const auto next_line = [&] {
-    if (std::getline(file, line) && line.ends_with('\r')) line.pop_back();
-    return !file.fail();
-  };
-  if (next_line() && line != header)
+  if (read_line(file, line) && line != header)
     throw std::runtime_error(path.string() + ": has other columns than this program writes");
   // A last line that was cut short is left out.
-  while (next_line() && !file.eof() && std::strtoll(line.c_str(), nullptr, 10) < step)
+  while (read_line(file, line) && !file.eof() && std::strtoll(line.c_str(), nullptr, 10) < step)
     rows.append(line).push_back('\n');
   return rows;
 }

@@ -11,6 +11,9 @@ namespace apps {
 /// A CSV file of a run: a header, and then rows whose first column is the step.
 class StepLog {
  public:
+  /// The header of such a file, or "" if there is no file.
+  static std::string header_of(const std::filesystem::path& path);
+
   /// The rows of such a file before a step, or "" if there is no file. Throws if it has another header.
   static std::string rows_before(const std::filesystem::path& path, const std::string& header,
                                  std::int64_t step);

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <nlohmann/json.hpp>
 
+#include "common/csv.hpp"
 #include "common/program.hpp"
 
 namespace cli {
@@ -19,17 +20,6 @@ std::string json_string(const std::string& letters) {
   } catch (const nlohmann::json::type_error&) {
     return nlohmann::json(apps::printable(letters)).dump(-1, ' ', true);
   }
-}
-
-std::string csv_string(std::string letters) {
-  // A spreadsheet would run these as a formula.
-  if (const std::size_t first = letters.find_first_not_of(' ');
-      first != std::string::npos && letters.find_first_of("=+-@") == first)
-    letters.insert(0, 1, '\'');
-  if (letters.find_first_of(",\";") == std::string::npos) return letters;
-  std::string quoted = "\"";
-  for (const char letter : letters) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
 }
 
 std::string nested(char open, const std::vector<std::string>& items, char close) {
@@ -86,7 +76,7 @@ Value Value::boolean(bool truth) {
 }
 
 Value Value::text(const std::string& letters) {
-  return {json_string(letters), csv_string(apps::printable(letters)), apps::printable(letters), true};
+  return {json_string(letters), apps::csv_field(apps::printable(letters)), apps::printable(letters), true};
 }
 
 Value Value::integers(const std::vector<std::int64_t>& numbers) {
