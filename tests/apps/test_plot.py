@@ -1,9 +1,12 @@
 """blockfold-plot."""
 
-import runpy
+import importlib
+import json
 import subprocess
 import sys
+from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 from runs import PROGRAMS, field, history, run, snapshots
@@ -13,7 +16,8 @@ from runs import PROGRAMS, field, history, run, snapshots
 def draw(monkeypatch):
     """Gives the figure for a command line."""
     run("sedov", "a", "mesh.cells=12,10,8 mesh.block=5,7,3 problem.radius=0.15 time.steps=20 output.every=3")
-    parse = runpy.run_path(str(PROGRAMS / "blockfold-plot"))["parse"]
+    monkeypatch.syspath_prepend(PROGRAMS / "blockfold-plot")
+    parse = importlib.import_module("blockfold_plot.main").parse
 
     def figure(line):
         monkeypatch.setattr(sys, "argv", ["blockfold-plot", *line.split()])
@@ -39,6 +43,80 @@ def test_draws_the_files_own_numbers(draw):
     assert np.array_equal(plane, density[:, 2])
 
 
+def image(figure, panel=0):
+    (mesh,) = figure.axes[panel].collections
+    rows, columns, _ = mesh.get_coordinates().shape
+    return np.ma.filled(mesh.get_array(), np.nan).reshape(rows - 1, columns - 1)
+
+
+def test_projects_fields_and_expressions(draw):
+    (snapshot,) = snapshots("a")
+    density, pressure = field(snapshot, "density"), field(snapshot, "pressure")
+    assert image(draw(f"project {snapshot} density --along x")) == pytest.approx(density.mean(2) * 0.5)
+    by_mass = image(draw(f"project {snapshot} pressure/density --weight density*volume"))
+    assert by_mass == pytest.approx(pressure.sum(0) / density.sum(0))
+    line = draw(f"profile {snapshot} pressure/density --along z --weight density*volume").axes[0].lines[0]
+    assert line.get_ydata() == pytest.approx(pressure.sum((1, 2)) / density.sum((1, 2)))
+
+
+def test_draws_results_from_a_run_the_command_or_a_text(draw):
+    run("sedov", "b", "mesh.cells=12,10,8 problem.radius=0.15 time.steps=4 output.snapshot_every=2")
+    files = " ".join(map(str, snapshots("b")))
+    Path("text").write_text(
+        "top = argmax(density)\nhash = fingerprint(density)\n"
+        "`a/b` = max(density, by = cells(z))\nmap = max(density, by = [cells(y), cells(x)])"
+    )
+    words = [PROGRAMS / "blockfold", "eval", *snapshots("b"), "-f", "text", "--json", "-o", "all.hdf5"]
+    Path("all.json").write_bytes(subprocess.check_output(words))
+    densities = np.array([field(path, "density") for path in snapshots("b")])
+    for line in ("results all.json", "results all.hdf5", f"eval {files} -f text"):
+        figure = draw(line)
+        numbers, curves, _ = figure.axes
+        assert np.array_equal(numbers.lines[0].get_ydata(), densities.max((1, 2, 3)))
+        assert np.array_equal([curve.get_ydata() for curve in curves.lines], densities.max((2, 3)))
+        assert curves.get_ylabel() == "a/b"
+        assert np.array_equal(image(figure, 2), densities[-1].max(0))
+
+    figure = draw("results b/tables_00000004.hdf5 b/tables_00000002.hdf5 column phase")
+    assert image(figure) == pytest.approx(densities[-1].mean(0) * 0.5**3 / 120)
+    assert (figure.axes[1].get_xlabel(), figure.axes[1].get_xscale()) == ("density", "log")
+
+
+@pytest.mark.parametrize("layout", ["athena", "parthenon", "flash"])
+def test_slices_and_projects_a_refined_mesh(draw, monkeypatch, layout):
+    monkeypatch.syspath_prepend(Path(__file__).parent.parent / "command")
+    layouts = importlib.import_module("layouts")
+    mesh = layouts.Mesh()
+    getattr(layouts, layout)("mesh.h5", mesh)
+    fine = np.zeros((8, 12, 16))
+    for block, values in zip(mesh.blocks(), mesh.values(), strict=True):
+        cells = np.kron(values, np.ones((2 - block.level,) * 3))
+        corner = np.array(block.location[::-1]) * cells.shape
+        fine[tuple(map(slice, corner, corner + cells.shape))] = cells
+    listing = subprocess.check_output([PROGRAMS / "blockfold", "list", "mesh.h5", "--json"])
+    name = next(iter(json.loads(listing)["fields"]))
+    assert image(draw(f"slice mesh.h5 {name} --at z=0.1")) == pytest.approx(fine[1])
+    coarse = fine[:, 0].reshape(4, 2, 8, 2).mean((1, 3))
+    assert image(draw(f"slice mesh.h5 {name} --at y=0.25 --level 0")) == pytest.approx(coarse)
+    assert image(draw(f"project mesh.h5 {name} --along x")) == pytest.approx(fine.mean(2) * 2)
+
+
+def test_slices_and_projects_a_plain_array(draw):
+    values = np.arange(120.0).reshape(2, 3, 4, 5)
+    with h5py.File("plain.h5", "w") as file:
+        file["group/u"], file["x"], file["level"] = values, np.arange(5), np.arange(3)
+    assert np.array_equal(image(draw("slice plain.h5 group/u")), values[1, 1])
+    assert np.array_equal(image(draw("slice plain.h5 group/u --at axis0=0 --at x=4")), values[0, :, :, 4])
+    assert np.array_equal(image(draw("project plain.h5 group/u")), values.sum((0, 1)))
+
+
+def test_a_history_may_have_fingerprints_and_places(draw):
+    Path("h.csv").write_text(
+        'step,"a,b",hash,p,p_i,p_j,p_k,e_k\n0,1,00ff-ab,2,0,0,0,5\n1,nan,01ff-cd,3,1,1,1,6\n'
+    )
+    assert [axes.get_ylabel() for axes in draw("history h.csv").axes] == ["a,b", "p", "e_k"]
+
+
 def test_writes_a_png_or_one_line(draw, tmp_path):
     def plot(line):
         return subprocess.run(
@@ -55,6 +133,10 @@ def test_writes_a_png_or_one_line(draw, tmp_path):
         (f"slice {snapshot} density --at z", "expects AXIS=X"),
         (f"profile {snapshot} {snapshot} density", "give one snapshot"),
         ("slice none.h5 density", "none.h5: No such file"),
+        (f"results {snapshot}", "use eval"),
+        ("results a/history.csv", "use history"),
+        ("results a/tables_00000020.hdf5 shell", "did you mean shells?"),
+        (f"project {snapshot} density --along w", "has no axis w"),
         ("history a/history.csv -o a/history.csv", "ends in .png"),
     ]:
         result = plot(line)
