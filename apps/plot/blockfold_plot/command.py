@@ -61,7 +61,11 @@ class Cells:
         lines = ["-e", "any_cell = argmin(0)"]
         if self.is_mesh:
             lines += ["-e", "coarsest = min(level)", "-e", "finest = max(level)"]
-        found = self.command.ask("eval", *self.definition, *lines)["results"]
+        try:
+            found = self.command.ask("eval", *self.definition, *lines)["results"]
+        except CommandError as error:
+            # The user gave no -e.
+            raise CommandError(str(error).replace("line 1 of -e number 1: ", "", 1)) from None
         if not found["any_cell"]["position"]:
             raise BadInputError(f"{word} has no cells along any axis")
         # In the order of the indices.

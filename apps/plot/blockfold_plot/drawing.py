@@ -9,6 +9,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, StrMethodFormatter
 
 from .errors import BadInputError, check_known
 from .evaluations import Evaluation, Grouping, Result
@@ -67,7 +68,11 @@ def draw_image(axes: Axes, name: str, table: Result, log: bool) -> None:
     shape = np.ptp(up.edges) / np.ptp(across.edges)
     if up.kind == across.kind == "cells" and {up.key, across.key} <= LENGTHS and 1 / 8 <= shape <= 8:
         axes.set_aspect("equal")
-    axes.figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.04, 1)), label=literal(name))
+    bar = axes.figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.04, 1)), label=literal(name))
+    if log and 8 * least < greatest < 100 * least:
+        # Powers of ten alone might give one label.
+        bar.locator, bar.formatter = LogLocator(subs=(1, 2, 5)), StrMethodFormatter("{x:g}")
+        bar.minorticks_off()
 
 
 def draw_curves(axes: Axes, name: str, evaluations: Sequence[Evaluation]) -> None:
@@ -131,7 +136,7 @@ def draw_results(evaluations: list[Evaluation], wanted: Sequence[str], log: bool
             [one.results[name].values.ravel() for one in having[-1 if rank == 2 else 0 :]]
         )
         check_positive(name, values, log and bool(wanted))
-        draw_result(figure.add_subplot(rows, columns, number), name, having, log and (values > 0).any())
+        draw_result(figure.add_subplot(rows, columns, number), name, having, log and bool((values > 0).any()))
     if listed:
         axes = figure.add_subplot(rows, columns, count, title=literal(evaluations[0].label))
         lines = "\n".join(f"{literal(name)} = {float(latest[name].values):.9g}" for name in listed)

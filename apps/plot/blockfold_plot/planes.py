@@ -86,15 +86,16 @@ def project(arguments: argparse.Namespace) -> Figure:
     if not along:
         raise BadInputError("has two axes, and so no third to project along; use slice")
     level = choose_level(cells, [faces[axis] for axis in plane], arguments.level)
-    if arguments.weight:
-        image = cells.image(f"mean(plotted, weight = {cells.expression(arguments.weight)}", plane, level)
-        name = f"mean of {arguments.field} by {arguments.weight}"
+    # An integral on a curved mesh would show mostly how its volumes vary.
+    weight = arguments.weight or ("volume" if cells.is_mesh and set(cells.axes) != set("xyz") else None)
+    if weight:
+        image = cells.image(f"mean(plotted, weight = {cells.expression(weight)}", plane, level)
+        name = f"mean of {arguments.field} by {weight}"
     elif cells.is_mesh:
         image = cells.image("integral(plotted", plane, level)
         table = image.results["image"]
         table.values /= np.outer(*(np.diff(grouping.edges) for grouping in table.groupings))
-        measure = f"d{along}" if set(cells.axes) == set("xyz") else f"dV / (d{plane[1]} d{plane[0]})"
-        name = f"∫ {arguments.field} {measure}"
+        name = f"∫ {arguments.field} d{along}"
     else:
         image = cells.image("sum(plotted", plane, level)
         name = f"sum of {arguments.field}"
