@@ -61,6 +61,7 @@ def test_cells_follow_faces_that_obey_no_rule():
     athena("a", mesh, coordinates="spherical_polar")
     with h5py.File("a", "r+") as file:
         file["x1f"][:] = file["x1f"][:] ** 1.5
+        file.attrs["RootGridX1"] = [LOWER[0] ** 1.5, UPPER[0] ** 1.5, 1]
     found = results(
         "a", "shells = integral(1, by = cells(r))", "fine = integral(1, by = cells(r, level = 1))"
     )

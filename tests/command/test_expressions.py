@@ -90,9 +90,9 @@ def test_random_expressions_have_the_bits_of_numpy_and_fsum(seed):
 
 def test_an_expression_stands_wherever_a_field_does():
     u, v = np.random.default_rng(6).uniform(1, 2, (2, 30, 40))
-    plain("a.h5", {"u": u, "v": v, "ratio": u / v, "u/w": 2 * u})
+    plain("a.h5", {"u": u, "v": v, "ratio": u / v, "g/u": 2 * u})
     assert stats("a.h5 'u / v'")["u / v"] == stats("a.h5 u/v")["u/v"] == stats("a.h5 ratio")["ratio"]
-    assert stats("a.h5 u/w")["u/w"]["max"] == 2 * u.max()
+    assert stats("a.h5 g/u")["g/u"]["max"] == 2 * u.max()
     for command in ("histogram", "profile --along 1"):
         derived, stored = (rows(f"{command} a.h5 {name}") for name in ("u/v", "ratio"))
         assert [row | {"field": "ratio"} for row in derived] == stored

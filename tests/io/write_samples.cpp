@@ -28,13 +28,13 @@ void print(const char* name, const test::HostArray<double>& array, const char* e
 /// What a run finds in a field of one of the samples, beside the text that it was given.
 template <class Array>
 void diagnose(const std::string& sample, const Array& array, const std::string& lines, double time = 0) {
-  const std::string text = "u = " + array.label() + R"(
-    mass = integral(u * sqrt(radius))
-    spread = std(u / (1 + level), weight = volume, where = u > mean(u))
-    peak = argmax(u)
-    middle = median(u, weight = volume)
-    hash = fingerprint(u)
-    shells = mean(u, weight = volume, by = logbins(radius, 5, 0.6, 3))
+  const std::string text = "f = " + array.label() + R"(
+    mass = integral(f * sqrt(radius))
+    spread = std(f / (1 + level), weight = volume, where = f > mean(f))
+    peak = argmax(f)
+    middle = median(f, weight = volume)
+    hash = fingerprint(f)
+    shells = mean(f, weight = volume, by = logbins(radius, 5, 0.6, 3))
   )" + lines;
   bf::Diagnostics diagnostics(text);
   diagnostics.bind(array.label(), array);
@@ -72,7 +72,7 @@ void write_samples() {
   bf::write_snapshot("lone.h5", {line});
 
   diagnose("sample", test::filled<double>("density", test::sample_mesh(), 2),
-           "map = integral(u * time, by = [cells(phi, level = 1), cells(r, level = 2)])", 0.1);
+           "map = integral(f * time, by = [cells(phi, level = 1), cells(r, level = 2)])", 0.1);
   diagnose("small_blocks", test::filled<double>("b", fine.on_faces(1), 0), "");
 
   std::printf("{");

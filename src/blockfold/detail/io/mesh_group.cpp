@@ -23,6 +23,8 @@ using Integers = std::vector<std::int64_t>;
 constexpr std::array<const char*, 4> geometry_names{"cartesian", "cylindrical", "cylindrical_rz",
                                                     "spherical"};
 
+constexpr std::int64_t most_projected_cells = 1 << 16;
+
 std::string path_of(const char* name, const StoredMesh& mesh, int axis) {
   return std::string("mesh/") + name + std::to_string(axis - mesh.first_axis());
 }
@@ -39,6 +41,13 @@ std::vector<double> spacing_of(const StoredMesh& mesh, int axis) {
     const std::int64_t all = along.cells(level);
     runs.insert({{level, box.begin[axis], box.end[axis]}, {level, 0, 0}, {level, all, all}});
   }
+  // A projection shares coarse cells among finer ones, whose faces no block has.
+  int finest = 0;
+  for (const layout::Block& block : mesh.blocks) finest = std::max(finest, block.level);
+  int projected = 0;
+  while (projected < finest + 2 && along.cells(projected) <= most_projected_cells / along.refinement())
+    ++projected;
+  if (projected > 0) runs.insert({{projected, 0, along.cells(projected)}});
   std::map<double, double> faces;
   for (const auto& [level, begin, end] : runs) {
     const std::int64_t all = along.cells(static_cast<int>(level));
