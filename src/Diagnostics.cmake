@@ -44,7 +44,11 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
   # The loops over cells are optimised whatever flags the rest of the build has. They run with all traps masked, and GCC
   # vectorises a selection only if it is told so.
   target_compile_options(blockfold_language PRIVATE -O1)
-  target_compile_options(blockfold_diagnostics PRIVATE $<IF:$<CONFIG:Debug>,-O1,-O2>)
+  target_compile_options(blockfold_diagnostics PRIVATE $<IF:$<CONFIG:Debug>,-O1,-O3>)
   set_source_files_properties(blockfold/detail/diagnostics/host/operation_loops.cpp PROPERTIES
     COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
+  if(NOT BLOCKFOLD_ON_GPU)
+    # On a host the device's kernels are only for testing.
+    set_source_files_properties(blockfold/detail/diagnostics/device/device_engine.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  endif()
 endif()

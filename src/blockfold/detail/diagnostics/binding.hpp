@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -53,6 +54,9 @@ class Variable {
 
   virtual void load(std::span<const Stretch> tile, double* column) const = 0;
   virtual void load(const Device& device, const Batch& batch, double* column) const = 0;
+
+  /// The memory that a stretch is in. It is empty unless the cells are stored, and take up much of it.
+  virtual std::span<const std::byte> bytes_of(const Stretch& stretch) const = 0;
 
   Extent extent;
   /// The extent, as an error describes it.
@@ -181,7 +185,30 @@ class FieldVariable final : public Variable {
     if constexpr (has_device_load) parallel_range(label(), device, batch.count, LoadKernel<F>{field_, batch, column});
   }
 
+  std::span<const std::byte> bytes_of([[maybe_unused]] const Stretch& stretch) const override {
+    if constexpr (has_host_load && (is_array_field<F> || StoredByBlock<F>)) {
+      const auto* const first = address_of(cell_in<F>(*stretch.patch, stretch.offset));
+      const auto* const last = address_of(cell_in<F>(*stretch.patch, stretch.offset + stretch.count - 1));
+      if (last >= first && last - first < 3 * stretch.count) return std::as_bytes(std::span(first, last + 1));
+    }
+    return {};
+  }
+
  private:
+  const typename F::value_type* address_of(const CellOf<F>& cell) const {
+    if constexpr (is_array_field<F>) {
+      const auto* address = field_.view.data();
+      for (int axis = 0; axis < F::rank; ++axis)
+        address += (cell[axis] - field_.origin[axis]) * static_cast<std::ptrdiff_t>(field_.view.stride(axis));
+      return address;
+    } else {
+      const auto memory = memory_of(field_, cell[0]);
+      const auto* address = memory.origin;
+      for (int axis = 1; axis < F::rank; ++axis) address += cell[axis] * memory.strides[axis - 1];
+      return address;
+    }
+  }
+
   F field_;
 };
 

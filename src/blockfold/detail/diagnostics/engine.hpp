@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <blockfold/detail/diagnostics/host/log_guide.hpp>
 #include <blockfold/detail/diagnostics/language/schedule.hpp>
 #include <blockfold/detail/diagnostics/parts.hpp>
 #include <blockfold/detail/diagnostics/tally.hpp>
@@ -18,9 +19,10 @@ namespace blockfold::detail::diagnostics {
 struct Known {
   /// For each node that is a single number or a table.
   std::vector<std::vector<double>> values;
-  /// For each scale. Only bins have a grid.
+  /// For each scale. Only bins have a grid, and only logarithmic ones a guide.
   std::vector<std::vector<double>> edges;
   std::vector<simd::BinGrid> grids;
+  std::vector<LogGuide> guides;
 };
 
 /// One pass, and what is to become of its leaves.

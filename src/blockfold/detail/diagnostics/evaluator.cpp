@@ -71,6 +71,7 @@ class Evaluation {
     known_.values.resize(plan.nodes.size());
     known_.edges.resize(plan.scales.size());
     known_.grids.resize(plan.scales.size());
+    known_.guides.resize(plan.scales.size());
   }
 
   DiagnosticResults run(const Schedule& schedule, Signature signature) {
@@ -122,6 +123,7 @@ class Evaluation {
     } else {
       edges = edges_between(scale, known_.values[scale.lower][0], known_.values[scale.upper][0], plan_->scale_spots[number]);
       known_.grids[number] = grid_of("bins", edges);
+      if (scale.kind == DiagnosticAxis::Kind::logbins) known_.guides[number] = LogGuide(edges);
     }
   }
 

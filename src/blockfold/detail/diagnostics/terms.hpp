@@ -30,13 +30,19 @@ struct WholeTriples {
   static constexpr int count = 4;
 
   KOKKOS_FORCEINLINE_FUNCTION static bool in_range(const Cell& cell) {
-    return is_moderate<250>(cell[0]) && is_moderate<250>(cell[1]) && is_moderate<250>(cell[2]);
+    return static_cast<bool>(static_cast<int>(is_moderate<250>(cell[0])) & static_cast<int>(is_moderate<250>(cell[1])) & static_cast<int>(is_moderate<250>(cell[2])));
+  }
+
+  /// What the rounding of a product lost, by Dekker's method. The library is built without contraction.
+  KOKKOS_FORCEINLINE_FUNCTION static double error_of(double a, double b) {
+    const auto half = [](double number, int which) { return ShortPieces<Reals>::piece(number, which); };
+    return half(a, 0) * half(b, 0) - a * b + half(a, 0) * half(b, 1) + half(a, 1) * half(b, 0) + half(a, 1) * half(b, 1);
   }
 
   /// A product of two doubles is its rounded value and what that lost.
   KOKKOS_FORCEINLINE_FUNCTION static double term(const Cell& cell, int n) {
-    const double pair = n < 2 ? cell[0] * cell[1] : Kokkos::fma(cell[0], cell[1], -(cell[0] * cell[1]));
-    return n % 2 == 0 ? pair * cell[2] : Kokkos::fma(pair, cell[2], -(pair * cell[2]));
+    const double pair = n < 2 ? cell[0] * cell[1] : error_of(cell[0], cell[1]);
+    return n % 2 == 0 ? pair * cell[2] : error_of(pair, cell[2]);
   }
 
   /// Each mantissa is cut into three digits, so that a product of any three fits a word.

@@ -20,10 +20,6 @@ void find_positions(const Tile& tile, int axis, double* column) {
 }
 
 void find_volumes(const Tile& tile, double* column) {
-  if (std::ranges::all_of(tile.stretches, [](const Stretch& stretch) { return stretch.patch->volume != 0; })) {
-    for (const Stretch& stretch : tile.stretches) column = std::fill_n(column, stretch.count, stretch.patch->volume);
-    return;
-  }
   tile.for_each_row([&](const Row& row) {
     const Line* const lines = row.patch.lines;
     const int fastest = row.patch.axis_by_speed(0);
@@ -53,12 +49,12 @@ void add_bins(const Known& known, int scale, const double* keys, int count, int*
     }
   }
 #endif
-  // Neighbouring cells mostly share a bin, which spares the search among uneven edges.
+  const LogGuide& guide = known.guides[scale];
   const double* const edges = table.edges.host;
-  for (int index = found, bin = 0; index < count; ++index) {
+  for (int index = found; index < count; ++index) {
     const double key = keys[index];
-    if (bin >= table.grid.bins || !(key >= edges[bin] && key < edges[bin + 1])) bin = table.find(key);
-    bins[index] = bin;
+    const bool is_guided = !guide.empty() && key >= table.grid.lower && key < table.grid.upper;
+    bins[index] = is_guided ? guide.find(key, edges) : table.find(key);
   }
   const int entries = table.size();
   for (int index = 0; index < count; ++index) outputs[index] = outputs[index] * entries + bins[index];

@@ -1,6 +1,7 @@
 #include <blockfold/detail/diagnostics/host/thread_engine.hpp>
 
 #include <algorithm>
+#include <utility>
 
 #include <blockfold/detail/diagnostics/quiet_arithmetic.hpp>
 
@@ -24,7 +25,7 @@ void ThreadEngine::run(const Task& task) {
   const std::int64_t tiles = divide_up(domain_->cells, std::int64_t{tile_cells});
   const auto work = [&](int worker) {
     const QuietArithmetic quiet;
-    take_share(crew_->worker(worker), share_begin(tiles, workers, worker) * tile_cells,
+    take_share(task.pass, crew_->worker(worker), share_begin(tiles, workers, worker) * tile_cells,
                std::min(share_begin(tiles, workers, worker + 1) * tile_cells, domain_->cells));
   };
   crew_->begin(task, workers);
@@ -32,14 +33,13 @@ void ThreadEngine::run(const Task& task) {
   crew_->end();
 }
 
-void ThreadEngine::take_share(Worker& worker, std::int64_t place, std::int64_t end) const {
+void ThreadEngine::take_share(const Pass& pass, Worker& worker, std::int64_t place, std::int64_t end) const {
   if (place >= end) return;
-  Stretch stretches[tile_cells];
-  for (const Patch* patch = &domain_->patch_at(place); place < end;) {
-    const int level = patch->level;
+  const Patch* patch = &domain_->patch_at(place);
+  const auto cut = [&](Stretch* stretches) {
     std::size_t used = 0;
     int count = 0;
-    while (count < tile_cells && place < end && patch->level == level) {
+    while (count < tile_cells && place < end && (used == 0 || patch->level == stretches[0].patch->level)) {
       const std::int64_t beyond = patch->place + patch->cells;
       const auto more = static_cast<int>(std::min<std::int64_t>(tile_cells - count, std::min(beyond, end) - place));
       stretches[used++] = {patch, place - patch->place, more};
@@ -47,7 +47,18 @@ void ThreadEngine::take_share(Worker& worker, std::int64_t place, std::int64_t e
       place += more;
       if (place == beyond) ++patch;
     }
-    worker.add({{stretches, used}, count}, *this);
+    return Tile{{stretches, used}, count};
+  };
+  const bool prefetches = host::is_uncached(domain_->cells * std::ssize(pass.variables), sizeof(double));
+  Stretch stretches[2][tile_cells];
+  Tile next = cut(stretches[0]);
+  for (int turn = 1; next.count > 0; turn = 1 - turn) {
+    const Tile tile = std::exchange(next, cut(stretches[turn]));
+    worker.lookahead().clear();
+    for (const int variable : prefetches ? std::span(pass.variables) : std::span<const int>()) {
+      for (const Stretch& stretch : next.stretches) worker.lookahead().add(variables_[variable]->bytes_of(stretch));
+    }
+    worker.add(tile, *this);
   }
 }
 

@@ -20,7 +20,7 @@ class ThreadEngine final : public Engine, Source {
  private:
   const double* load(int variable, const Tile& tile, double* room) const override;
   int workers_for(const Task& task) const;
-  void take_share(Worker& worker, std::int64_t place, std::int64_t end) const;
+  void take_share(const Pass& pass, Worker& worker, std::int64_t place, std::int64_t end) const;
 
   const Threads* threads_;
   const Domain* domain_;

@@ -35,6 +35,8 @@ void Worker::begin(const Task& task, int copy, std::mutex* lock) {
     operands_[pass.numbers[index]] = {cells, 0};
   }
 
+  lookahead_.clear();
+
   totals_.resize(task.plan.leaves.size());
   words_.resize(task.plan.leaves.size());
   for (const int number : pass.leaves) {
@@ -92,20 +94,30 @@ void Worker::take(const Step& step) {
   }
 }
 
+const double* Worker::volumes(double* room) {
+  const double first = tile_->stretches[0].patch->volume;
+  if (first == 0 || std::ranges::any_of(tile_->stretches, [&](const Stretch& one) { return one.patch->volume != first; })) {
+    find_volumes(*tile_, room);
+    return room;
+  }
+  if (even_volumes_[0] != first) even_volumes_.fill(first);
+  return even_volumes_.data();
+}
+
 void Worker::compute(int number) {
   const Node& node = task_->plan.nodes[number];
   double* const room = room_for(number);
   switch (node.op) {
     case Op::variable: operands_[number].cells = source_->load(node.number, *tile_, room); return;
     case Op::position: return find_positions(*tile_, node.number, room);
-    case Op::volume: return find_volumes(*tile_, room);
+    case Op::volume: operands_[number].cells = volumes(room); return;
     case Op::level: std::fill_n(room, tile_->count, tile_->stretches[0].patch->level); return;
     case Op::share: return;
     default: break;
   }
   std::array<Operand, 3> operands{};
   for (int index = 0; index < 3; ++index) operands[index] = operands_[node.operands[node.operands[index] != none ? index : 0]];
-  apply_to_packets(node.op, operands, tile_->packets(), room);
+  apply_to_packets(node.op, operands, tile_->packets(), room, lookahead_);
 }
 
 void Worker::find_outputs(const Section& section, const PartChoice& choice) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <blockfold/detail/diagnostics/engine.hpp>
+#include <blockfold/detail/diagnostics/host/lookahead.hpp>
 #include <blockfold/detail/diagnostics/host/operation_loops.hpp>
 #include <blockfold/detail/diagnostics/host/tile.hpp>
 #include <blockfold/detail/diagnostics/host/total_fold.hpp>
@@ -38,6 +39,7 @@ class Worker {
   /// Hands over all but the totals. One worker does so at a time.
   void end();
 
+  Lookahead& lookahead() { return lookahead_; }
   TotalFold* total(int leaf) { return totals_[leaf].get(); }
 
   // For `follow`.
@@ -51,6 +53,7 @@ class Worker {
 
   double* room_for(int node);
   Inputs inputs_of(const Leaf& leaf) const;
+  const double* volumes(double* room);
   void compute(int number);
   void fold(int number);
   void fold_moments(const Moments& moments);
@@ -67,6 +70,9 @@ class Worker {
   std::vector<Operand> operands_;
   alignas(64) std::array<int, tile_cells> outputs_{};
   Shares shares_;
+  Lookahead lookahead_;
+  /// Most tiles have the same volume in every cell as the one before, so that has a column of its own.
+  alignas(64) std::array<double, tile_cells> even_volumes_{};
 
   /// By leaf.
   std::vector<std::unique_ptr<TotalFold>> totals_;

@@ -55,6 +55,7 @@ class Lowering {
   /// The total of values, magnitudes or squares, with any weights.
   int weighted_total(Kind kind, int x) const {
     if (weight_ == none) return total(kind, x);
+    if (kind == Kind::values && graph_->constant_of(x) == 1) return amount();
     const Kind weighted = kind == Kind::values       ? Kind::products
                           : kind == Kind::magnitudes ? Kind::product_magnitudes
                                                      : Kind::weighted_squares;
