@@ -8,7 +8,7 @@ target_include_directories(test_instruction_sets PRIVATE . ${PROJECT_BINARY_DIR}
 target_link_libraries(test_instruction_sets PRIVATE $<TARGET_NAME_IF_EXISTS:hwy::hwy>)
 
 add_library(test_support STATIC support/main.cpp support/engines.cpp support/tools.cpp support/exact_oracle.cpp
-  support/groups.cpp)
+  support/groups.cpp support/quantile_oracle.cpp)
 blockfold_own_target(test_support)
 target_include_directories(test_support PUBLIC . PRIVATE ${MPFR_INCLUDE_DIR})
 target_compile_definitions(test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
@@ -77,17 +77,22 @@ blockfold_add_tests(library_tests library
     mesh/mesh_test.cpp
     mesh/reduce_test.cpp
     reduce/device_test.cpp
+    reduce/grouped_state_test.cpp
     reduce/manners_test.cpp
     reduce/nested_test.cpp
     reduce/state_test.cpp
     reduce/team_reducer_test.cpp
     reducer/complex_test.cpp
+    reducer/covariance_test.cpp
     reducer/each_test.cpp
     reducer/edges_test.cpp
     reducer/exact_test.cpp
+    reducer/fingerprint_test.cpp
     reducer/integers_test.cpp
     reducer/nan_test.cpp
     reducer/operators_test.cpp
+    reducer/places_test.cpp
+    reducer/quantile_test.cpp
     reducer/queries_test.cpp
     reducer/range_test.cpp
     reducer/user_test.cpp
@@ -100,11 +105,14 @@ blockfold_add_tests(grouping_tests library
     grouping/at_level_test.cpp
     grouping/bins_test.cpp
     grouping/computed_test.cpp
+    grouping/exact_test.cpp
     grouping/lattice_test.cpp
     grouping/mesh_output_test.cpp
     grouping/mesh_test.cpp
     grouping/outputs_test.cpp
     grouping/overlap_test.cpp
+    grouping/quantile_test.cpp
+    grouping/scratch_test.cpp
     grouping/segments_test.cpp
     grouping/small_windows_test.cpp
   OPTIONS ${BLOCKFOLD_TEST_FLAGS})
@@ -151,6 +159,7 @@ endif()
 if(TARGET blockfold::mpi)
   blockfold_add_tests(mpi_tests mpi
     SOURCES mpi/main.cpp mpi/disagreement_test.cpp mpi/groups_test.cpp mpi/ranks_test.cpp mpi/traffic.cpp
+      mpi/quantile_test.cpp mpi/reducers_test.cpp mpi/requests_test.cpp mpi/tables_test.cpp
     OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Og> LAUNCHER ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 4)
   target_link_libraries(mpi_tests PRIVATE blockfold::mpi)
   if(TARGET blockfold::hdf5)
@@ -172,7 +181,7 @@ if(TARGET blockfold::mpi)
     set_tests_properties(${name} PROPERTIES
       PASS_REGULAR_EXPRESSION "${message}" FAIL_REGULAR_EXPRESSION "got the number" TIMEOUT 120)
   endfunction()
-  foreach(case IN ITEMS longer_state much_longer_state grouping)
+  foreach(case IN ITEMS longer_state much_longer_state grouping started)
     blockfold_add_fatal_case(${case} "blockfold::ranks: the ranks made different calls")
   endforeach()
   foreach(case IN ITEMS no_ghosts wider_ghosts unsent_ghosts)
@@ -190,6 +199,7 @@ add_test(NAME misuse_does_not_compile
 if(BLOCKFOLD_BUILD_APPS)
   add_subdirectory(apps)
 endif()
+add_subdirectory(emulator EXCLUDE_FROM_ALL)
 if(TARGET blockfold-cli)
   add_subdirectory(command)
 endif()

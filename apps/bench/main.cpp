@@ -43,6 +43,7 @@ int run(int argc, char** argv) {
 #if BENCH_ON_HOST
   race_host(wanted, options);
   race_diagnostics(wanted, options);
+  race_medians(wanted, options);
 #else
   race_device(power, wanted, options);
 #endif

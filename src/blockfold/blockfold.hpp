@@ -20,6 +20,7 @@
 #include <blockfold/field/skip_nan.hpp>
 #include <blockfold/field/weighted.hpp>
 #include <blockfold/field/where.hpp>
+#include <blockfold/field/zip.hpp>
 #include <blockfold/grouping/bins.hpp>
 #include <blockfold/grouping/segments.hpp>
 #include <blockfold/grouping/windows.hpp>
@@ -32,4 +33,5 @@
 #include <blockfold/reduce/reduce.hpp>
 #include <blockfold/reduce/reduce_into.hpp>
 #include <blockfold/reduce/reduce_state.hpp>
+#include <blockfold/reduce/start_reduce.hpp>
 #include <blockfold/reduce/team_reducer.hpp>
