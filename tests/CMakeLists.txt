@@ -206,7 +206,7 @@ endif()
 if(TARGET blockfold-bench)
   # One target, because Make builds those on a command line one after another.
   add_custom_target(gpu_checks)
-  add_dependencies(gpu_checks gpu_tests library_tests grouping_tests blockfold-bench)
+  add_dependencies(gpu_checks gpu_tests library_tests grouping_tests diagnostics_tests blockfold-bench)
 
   # Not timings: the benchmark fails if a rival's results differ from blockfold's.
   set(briefly blockfold-bench --repetitions 1 --seconds 0.0001)

@@ -62,21 +62,40 @@ auto history_of(const bf::Mesh<3>& mesh, const Conserved& u) {
     const double vz = mz / rho;
     const double kinetic = 0.5 * (mx * vx + my * vy + mz * vz);
     const double p = 0.4 * (e - kinetic);
-    return Kokkos::Array<double, history_columns>{
-        rho, mx, my, mz, e, mx * vx, my * vy, mz * vz, mx * vy, mx * vz, my * vz, kinetic, p, p / rho,
-        Kokkos::sqrt(1.4 * (p / rho)), rho * rho, (e + p) * vx, (e + p) * vy, (e + p) * vz, rho > 1.5 ? rho : 0};
+    return Kokkos::Array<double, history_columns>{rho,
+                                                  mx,
+                                                  my,
+                                                  mz,
+                                                  e,
+                                                  mx * vx,
+                                                  my * vy,
+                                                  mz * vz,
+                                                  mx * vy,
+                                                  mx * vz,
+                                                  my * vz,
+                                                  kinetic,
+                                                  p,
+                                                  p / rho,
+                                                  Kokkos::sqrt(1.4 * (p / rho)),
+                                                  rho * rho,
+                                                  (e + p) * vx,
+                                                  (e + p) * vy,
+                                                  (e + p) * vz,
+                                                  rho > 1.5 ? rho : 0};
   });
 }
 
 Runs history_runs(int blocks, int side) {
-  const auto mesh = bf::Mesh<3>::split({{bf::Axis(std::int64_t{blocks} * side), bf::Axis(side), bf::Axis(side)}}, {side, side, side});
+  const auto mesh = bf::Mesh<3>::split(
+      {{bf::Axis(std::int64_t{blocks} * side), bf::Axis(side), bf::Axis(side)}}, {side, side, side});
   const Conserved u("u", blocks, 5, side + 4, side + 4, side + 4);
   const auto diagnostics = std::make_shared<bf::Diagnostics>(history_text);
   int variable = 0;
   for (const char* name : {"rho", "mx", "my", "mz", "e"}) {
     const auto array = bf::wrap(mesh, u, variable, bf::Ghosts{2});
     bf::for_each(array, [=](int b, int k, int j, int i) {
-      array(b, k, j, i) = (variable == 4 ? 9 : 1) + scrambled((((std::int64_t{b} * 5 + variable) * side + k) * side + j) * side + i);
+      array(b, k, j, i) = (variable == 4 ? 9 : 1) +
+                          scrambled((((std::int64_t{b} * 5 + variable) * side + k) * side + j) * side + i);
     });
     diagnostics->bind(name, array);
     ++variable;
@@ -84,7 +103,8 @@ Runs history_runs(int blocks, int side) {
   const auto row = std::make_shared<std::array<double, history_columns>>();
   return {{"text", "",
            [=] {
-             std::ranges::transform(diagnostics->evaluate(), row->begin(), [](const bf::Diagnostic& one) { return one.value(); });
+             std::ranges::transform(diagnostics->evaluate(), row->begin(),
+                                    [](const bf::Diagnostic& one) { return one.value(); });
              return Results{};
            },
            true, *row},

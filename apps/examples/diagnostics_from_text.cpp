@@ -17,7 +17,8 @@ int main(int argc, char** argv) {
     mass   = integral(rho)
     shells = mean(p / rho, weight = rho * volume, by = bins(radius(0.5, 0.5, 0.5), 8, 0, 0.5)))");
   diagnostics.bind("rho", bf::wrap(mesh, u, 0, bf::Ghosts{2}));
-  diagnostics.bind("p", bf::field(mesh, KOKKOS_LAMBDA(int b, int k, int j, int i) { return 0.4 * energy(b, k, j, i); }));
+  diagnostics.bind(
+      "p", bf::field(mesh, KOKKOS_LAMBDA(int b, int k, int j, int i) { return 0.4 * energy(b, k, j, i); }));
 
   const bf::DiagnosticResults results = diagnostics.evaluate();
   std::printf("mass %g, central temperature %g\n", results["mass"].value(), results["shells"].value(0));

@@ -6,7 +6,8 @@ namespace test {
 
 /// A grid for `three_levels` on which no two shares of a cell are equal.
 inline bf::Grid<3> stretched_ball() {
-  return {{bf::Axis(6, 0, 6), bf::Axis(8, 0, 3), bf::Axis::geometric(20, 0.5, 2, 1.05)}, bf::Geometry::spherical};
+  return {{bf::Axis(6, 0, 6), bf::Axis(8, 0, 3), bf::Axis::geometric(20, 0.5, 2, 1.05)},
+          bf::Geometry::spherical};
 }
 
 struct OtherValue {

@@ -27,11 +27,17 @@ TEST(Diagnostics, HaveTheBitsOfTheCompiledReducers) {
   const bf::Mesh<3> mesh(stretched_ball(), three_levels());
   const Array<double> a = filled(mesh);
   const auto b = other_values(a);
-  const auto [mass, mean, l2] = bf::reduce(bf::by_volume(a), bf::exact(bf::Sum{}), bf::exact(bf::Mean{}), bf::exact(bf::NormL2{}));
-  const auto [variance, peak, digest] = bf::reduce(a, bf::exact(bf::Variance{}), bf::ArgMax{}, bf::Fingerprint{});
-  const auto [covariance, correlation] = bf::reduce(bf::zip(a, b), bf::exact(bf::Covariance{}), bf::exact(bf::Correlation{}));
-  const auto shells = bf::reduce(bf::by_volume(a), bf::bins(bf::radius(mesh), bf::Edges::logarithmic(7, 0.6, 1.9)), bf::exact(bf::Mean{}));
-  const auto image = bf::reduce(bf::by_volume(a), bf::at_level(mesh, {0, 1, 2}, bf::over_axes(0)), bf::exact(bf::Sum{}));
+  const auto [mass, mean, l2] =
+      bf::reduce(bf::by_volume(a), bf::exact(bf::Sum{}), bf::exact(bf::Mean{}), bf::exact(bf::NormL2{}));
+  const auto [variance, peak, digest] =
+      bf::reduce(a, bf::exact(bf::Variance{}), bf::ArgMax{}, bf::Fingerprint{});
+  const auto [covariance, correlation] =
+      bf::reduce(bf::zip(a, b), bf::exact(bf::Covariance{}), bf::exact(bf::Correlation{}));
+  const auto shells =
+      bf::reduce(bf::by_volume(a), bf::bins(bf::radius(mesh), bf::Edges::logarithmic(7, 0.6, 1.9)),
+                 bf::exact(bf::Mean{}));
+  const auto image =
+      bf::reduce(bf::by_volume(a), bf::at_level(mesh, {0, 1, 2}, bf::over_axes(0)), bf::exact(bf::Sum{}));
 
   bf::Diagnostics diagnostics(R"(
     mass = integral(a)
@@ -50,9 +56,13 @@ TEST(Diagnostics, HaveTheBitsOfTheCompiledReducers) {
   EXPECT_EQ(diagnostics.describe()[9].axes[1].bins, 80);
   for_each_runner([&](const auto& runner) {
     const auto results = diagnostics.evaluate(runner);
-    for (const auto& [name, value] : std::map<std::string, double>{
-             {"mass", mass}, {"mean", mean}, {"l2", l2}, {"variance", variance}, {"peak", peak.value},
-             {"covariance", covariance}, {"correlation", correlation}})
+    for (const auto& [name, value] : std::map<std::string, double>{{"mass", mass},
+                                                                   {"mean", mean},
+                                                                   {"l2", l2},
+                                                                   {"variance", variance},
+                                                                   {"peak", peak.value},
+                                                                   {"covariance", covariance},
+                                                                   {"correlation", correlation}})
       EXPECT_EQ(results[name].value(), value) << name;
     const bf::DiagnosticPlace& place = results["peak"].places[0];
     EXPECT_THAT(place.index, ElementsAre(peak.index[0], peak.index[1], peak.index[2]));
@@ -81,14 +91,16 @@ void feed_blocks(bf::StreamPass& pass, const Array<double>& a, int worker, int w
       columns[1].push_back(OtherValue{}(a(spot.local)));
       mask.push_back(1);
       for (int other = 0; other < mesh.block_count(); ++other) {
-        if (mesh.level(other) == spot.level + 1 && mesh.box(other).contains(Index3{2 * spot.global[0], 2 * spot.global[1], 2 * spot.global[2]}))
+        if (mesh.level(other) == spot.level + 1 &&
+            mesh.box(other).contains(Index3{2 * spot.global[0], 2 * spot.global[1], 2 * spot.global[2]}))
           mask.back() = 0;
       }
     }
     std::vector<bf::StreamPiece::Line> lines;
     for (int axis = 0; axis < 3; ++axis) {
       const std::int64_t offset = tables.blocks[block].offsets[axis];
-      lines.push_back({mesh.extent(block, axis), mesh.box(block).begin[axis], 1 << mesh.level(block), &tables.positions[offset], &tables.factors[offset]});
+      lines.push_back({mesh.extent(block, axis), mesh.box(block).begin[axis], 1 << mesh.level(block),
+                       &tables.positions[offset], &tables.factors[offset]});
     }
     std::vector<const double*> values;
     for (const int variable : pass.variables()) values.push_back(columns[variable].data());
@@ -100,7 +112,10 @@ TEST(Diagnostics, EveryEngineAndAStreamGiveTheSameBits) {
   const bf::Grid<3> grid = stretched_ball();
   const Array<double> a = filled(bf::Mesh<3>(grid, three_levels()));
   const std::string text = every_reduction("theta", "r");
-  const bf::StreamLayout layout{{"a", "b"}, {{"phi", true, grid.axes[0]}, {"theta", true, grid.axes[1]}, {"r", false, grid.axes[2]}}, grid.geometry};
+  const bf::StreamLayout layout{
+      {"a", "b"},
+      {{"phi", true, grid.axes[0]}, {"theta", true, grid.axes[1]}, {"r", false, grid.axes[2]}},
+      grid.geometry};
   const auto expected = bf::DiagnosticStream(text, layout, 2).evaluate([&](bf::StreamPass& pass) {
     const std::jthread other([&] { feed_blocks(pass, a, 1, 2); });
     feed_blocks(pass, a, 0, 2);
@@ -122,12 +137,16 @@ Kokkos::View<T*****, Layout> numbered_state() {
 }
 
 TEST(Diagnostics, BindViewsOfAnyLayoutAndType) {
-  const std::string text = "s = sum(u * (x + 3 * y + 7 * z))\np = argmax(u)\nf = fingerprint(u)\nc = max(u, by = cells(y))\nt = argmin(u, by = cells(x))";
+  const std::string text =
+      "s = sum(u * (x + 3 * y + 7 * z))\np = argmax(u)\nf = fingerprint(u)\nc = max(u, by = cells(y))\nt = "
+      "argmin(u, by = cells(x))";
   const auto right = numbered_state<double, Kokkos::LayoutRight>();
   const auto left = numbered_state<float, Kokkos::LayoutLeft>();
   const auto all = Kokkos::ALL;
   double sum = 0;
-  for (int at = 0; at < 1680; ++at) sum += (at + 8400) * 37 % 101 * (at % 40 + 3 * (at / 40 % 7) + 7 * (at / 280));  // NOLINT(bugprone-integer-division)
+  for (int at = 0; at < 1680; ++at)
+    sum += (at + 8400) * 37 % 101 *
+           (at % 40 + 3 * (at / 40 % 7) + 7 * (at / 280));  // NOLINT(bugprone-integer-division)
 
   bf::Diagnostics diagnostics(text);
   diagnostics.bind("u", Kokkos::subview(right, 1, 2, all, all, all));
@@ -138,12 +157,14 @@ TEST(Diagnostics, BindViewsOfAnyLayoutAndType) {
   for_each_runner(check);
   const bf::Block<int, 3, Device::memory_space> block("block", {6, 7, 40}, bf::Ghosts{1});
   const auto inner = [](int cells) { return std::pair(1, cells + 1); };
-  Kokkos::deep_copy(Kokkos::subview(block.view(), inner(6), inner(7), inner(40)), Kokkos::subview(numbered_state<int, Kokkos::LayoutRight>(), 1, 2, all, all, all));
+  Kokkos::deep_copy(Kokkos::subview(block.view(), inner(6), inner(7), inner(40)),
+                    Kokkos::subview(numbered_state<int, Kokkos::LayoutRight>(), 1, 2, all, all, all));
   diagnostics.bind("u", block);
   for_each_runner(check);
 
   // On a mesh, with ghosts and uneven volumes.
-  const bf::Mesh<3> mesh = bf::Mesh<3>::split({{bf::Axis::geometric(8, 1, 2, 1.1), bf::Axis(5), bf::Axis::geometric(38, 0, 3, 1.01)}}, {4, 5, 38});
+  const bf::Mesh<3> mesh = bf::Mesh<3>::split(
+      {{bf::Axis::geometric(8, 1, 2, 1.1), bf::Axis(5), bf::Axis::geometric(38, 0, 3, 1.01)}}, {4, 5, 38});
   bf::Diagnostics on_mesh(text + "\nv = integral(u * radius(1, 2, 3))");
   on_mesh.bind("u", bf::wrap(mesh, right, 2, bf::Ghosts{1}));
   const auto by_rows = on_mesh.evaluate();
@@ -180,7 +201,8 @@ struct CountedCalls {
 
 TEST(Diagnostics, ReadEachVariableOnceAndKeepKokkossManners) {
   const CountedCalls counted{Kokkos::View<int>("calls")};
-  bf::Diagnostics diagnostics("a = sum(f^2)\nb = max(f^2 + 1, where = f > 3)\nc = mean(f, by = bins(f, 9, 0, 99))");
+  bf::Diagnostics diagnostics(
+      "a = sum(f^2)\nb = max(f^2 + 1, where = f > 3)\nc = mean(f, by = bins(f, 9, 0, 99))");
   diagnostics.bind("f", bf::field(bf::Box<1>{{0}, {5000}}, counted));
   for_each_runner([&](const auto& runner) {
     diagnostics.evaluate(runner);
@@ -204,12 +226,14 @@ TEST(DiagnosticStream, RefusesAPieceThatDoesNotFit) {
   EXPECT_THAT(error_with(1, {{4}}), HasSubstr("no worker 1"));
   EXPECT_THAT(error_with(0, {}), HasSubstr("needs 1 lines"));
   EXPECT_THAT(error_with(0, {{4}}), HasSubstr("no factors"));
-  EXPECT_THAT(error_with(0, {{4, 1, 1, nullptr, factors.data()}}), HasSubstr("cells 1 to 4 at a refinement of 1 do not fit"));
+  EXPECT_THAT(error_with(0, {{4, 1, 1, nullptr, factors.data()}}),
+              HasSubstr("cells 1 to 4 at a refinement of 1 do not fit"));
 
   // A dataset may be a single number.
   const double number = 5;
   const double* const values = &number;
-  const auto results = bf::DiagnosticStream("p = argmax(a)\nf = fingerprint(a)\nv = integral(a)", {{"a"}, {}}).evaluate([&](bf::StreamPass& pass) { pass.add(0, {{}, {&values, 1}}); });
+  const auto results = bf::DiagnosticStream("p = argmax(a)\nf = fingerprint(a)\nv = integral(a)", {{"a"}, {}})
+                           .evaluate([&](bf::StreamPass& pass) { pass.add(0, {{}, {&values, 1}}); });
   EXPECT_EQ(results["p"].value(), 5);
   EXPECT_EQ(results["v"].value(), 5);
 }

@@ -30,15 +30,33 @@ std::string repeated(const std::string& text, int count) {
 }
 
 TEST(Language, OperatorsHavePythonsPrecedence) {
-  for (const auto& [text, value] : std::vector<std::pair<std::string, double>>{
-           {"-a^2", -9}, {"2^a^2", 512}, {"2**-a", 0.125}, {"a - 2 - 1", 0}, {"a / 2 * 4", 6}, {"1 + a * 2", 7},
-           {"1 < a < 2", 0}, {"4 > a >= 3 != 1", 1}, {"not a == 2", 1}, {"not a and 0", 0}, {"a or a and 0", 1},
-           {"+-+a", -3}, {"a^0", 1}, {"a^-2", 1.0 / 9}, {"a^33", 5559060566555523}, {"(a + 1)^.5", 2},
-           {"1.e1 + 2E-1", 10.2}, {"if(a - 3, 1, pi)", std::numbers::pi}, {"isnan(minimum(0 / 0, a))", 1},
-           {"isnan(maximum(a, 0 / 0))", 1}, {"1 / minimum(a * 0, -0) < 0", 1}, {"1 / maximum(-0, a * 0) > 0", 1}}) {
+  for (const auto& [text, value] :
+       std::vector<std::pair<std::string, double>>{{"-a^2", -9},
+                                                   {"2^a^2", 512},
+                                                   {"2**-a", 0.125},
+                                                   {"a - 2 - 1", 0},
+                                                   {"a / 2 * 4", 6},
+                                                   {"1 + a * 2", 7},
+                                                   {"1 < a < 2", 0},
+                                                   {"4 > a >= 3 != 1", 1},
+                                                   {"not a == 2", 1},
+                                                   {"not a and 0", 0},
+                                                   {"a or a and 0", 1},
+                                                   {"+-+a", -3},
+                                                   {"a^0", 1},
+                                                   {"a^-2", 1.0 / 9},
+                                                   {"a^33", 5559060566555523},
+                                                   {"(a + 1)^.5", 2},
+                                                   {"1.e1 + 2E-1", 10.2},
+                                                   {"if(a - 3, 1, pi)", std::numbers::pi},
+                                                   {"isnan(minimum(0 / 0, a))", 1},
+                                                   {"isnan(maximum(a, 0 / 0))", 1},
+                                                   {"1 / minimum(a * 0, -0) < 0", 1},
+                                                   {"1 / maximum(-0, a * 0) > 0", 1}}) {
     // Of a field, of a result, and of a constant.
     EXPECT_EQ(evaluate_row("r = max(" + text + ")", {{"a", {3}}})["r"].value(), value) << text;
-    EXPECT_EQ(evaluate_row("a = max(b)\nr = 0 * a + (" + text + ")", {{"b", {3}}})["r"].value(), value) << text;
+    EXPECT_EQ(evaluate_row("a = max(b)\nr = 0 * a + (" + text + ")", {{"b", {3}}})["r"].value(), value)
+        << text;
     EXPECT_EQ(evaluate_row("r = max(" + text + ")\na = 3", {{"b", {0}}})["r"].value(), value) << text;
   }
 }
@@ -52,7 +70,8 @@ TEST(Language, ResultsFeedFieldsTablesAndBins) {
     halves = bins(rho, 2, min(rho), max(rho))
     ratio = sum(p, by = halves) / count(by = halves) + time
     rho_sum = sum(rho)
-    p = sum(2))", {{"rho", {1, 2, 3, 6}}}, {.time = 10}, &passes);
+    p = sum(2))",
+                                    {{"rho", {1, 2, 3, 6}}}, {.time = 10}, &passes);
   EXPECT_EQ(passes, 2);
   EXPECT_EQ(results["dense"].kind, bf::Diagnostic::Kind::count);
   EXPECT_EQ(results["dense"].value(), 1);
@@ -73,12 +92,14 @@ TEST(Language, OnlyWhatIsWantedIsComputed) {
   EXPECT_EQ(passes, 1);
   ASSERT_EQ(results.all.size(), 1U);
   EXPECT_EQ(results["rho"].value(), 12);
-  EXPECT_THAT(error_of([&] { evaluate_row(text, small_gas(), {.only = {{"lat"}}}); }), HasSubstr("did you mean late?"));
+  EXPECT_THAT(error_of([&] { evaluate_row(text, small_gas(), {.only = {{"lat"}}}); }),
+              HasSubstr("did you mean late?"));
   EXPECT_THAT(bf::DiagnosticText(text + "\nb = late").inputs(), ElementsAre("rho", "p", "time"));
 }
 
 TEST(Language, VariablesHideBuiltInNames) {
-  const auto results = evaluate_row("a = integral(x + pi)", {{"x", {1, 2}}, {"pi", {3, 3}}, {"volume", {10, 100}}});
+  const auto results =
+      evaluate_row("a = integral(x + pi)", {{"x", {1, 2}}, {"pi", {3, 3}}, {"volume", {10, 100}}});
   EXPECT_EQ(results["a"].value(), 540);
   EXPECT_EQ(evaluate_row("a = integral(rho)\nvolume = x + 1", small_gas())["a"].value(), 38);
 }
@@ -92,15 +113,18 @@ TEST(Language, TextFromWindowsGivesTheSameResults) {
     big += {'\0', letter};
   }
   for (const std::string& text : {windows, "\xef\xbb\xbf" + windows, little, big})
-    expect_same_results(evaluate_row(text, small_gas()), evaluate_row("a = sum(rho^2)\nb = a + 1", small_gas()));
+    expect_same_results(evaluate_row(text, small_gas()),
+                        evaluate_row("a = sum(rho^2)\nb = a + 1", small_gas()));
   EXPECT_THAT(refusal_of("a = 1\r\n\r\nb = c\r\n"), HasSubstr("line 3: unknown name c"));
 }
 
 TEST(Language, AnyNameCanBeQuoted) {
-  for (const std::string name : {"Y(H2O)", "a`b``", "`", "# not", "two\nlines", "and", "sum", "", "\xcf\x81"}) {
+  for (const std::string name :
+       {"Y(H2O)", "a`b``", "`", "# not", "two\nlines", "and", "sum", "", "\xcf\x81"}) {
     const std::string quoted = bf::DiagnosticText::quote(name);
     const std::string label = bf::DiagnosticText::quote("of " + name);
-    EXPECT_EQ(evaluate_row(label + " = sum(" + quoted + ") # `\nb = 1", {{name, {1, 2}}})["of " + name].value(), 3);
+    EXPECT_EQ(
+        evaluate_row(label + " = sum(" + quoted + ") # `\nb = 1", {{name, {1, 2}}})["of " + name].value(), 3);
   }
 }
 
@@ -172,10 +196,12 @@ TEST(BadText, IsRefusedWithItsCause) {
 }
 
 TEST(BadText, HasLimitsFarAboveRealUse) {
-  EXPECT_EQ(evaluate_row("a = sum" + repeated("(", 200) + "p" + repeated(")", 200), small_gas())["a"].value(), 10);
+  EXPECT_EQ(evaluate_row("a = sum" + repeated("(", 200) + "p" + repeated(")", 200), small_gas())["a"].value(),
+            10);
   EXPECT_EQ(evaluate_row("a = sum(p" + repeated(" + p", 19'999) + ")", small_gas())["a"].value(), 200'000);
   std::string chain = "d0 = sum(d1)\n";
-  for (int line = 1; line < 9'999; ++line) chain += "d" + std::to_string(line) + " = 1 + d" + std::to_string(line + 1) + "\n";
+  for (int line = 1; line < 9'999; ++line)
+    chain += "d" + std::to_string(line) + " = 1 + d" + std::to_string(line + 1) + "\n";
   EXPECT_EQ(evaluate_row(chain + "d9999 = p", small_gas())["d0"].value(), 40'002);
   EXPECT_THAT(refusal_of(chain + "d9999 = p\ne = 1"), HasSubstr("at most 10000 definitions"));
   for (const std::string opening : {"(", "-", "not ", "p^", "abs(", "["})
@@ -187,13 +213,15 @@ TEST(BadText, HasLimitsFarAboveRealUse) {
 TEST(BadText, SeededDamageGivesResultsOrOneError) {
   const std::string sound =
       "t = `p` / rho^2 # c\nm = mean(t, weight = rho, where = not t > 1 or p <= .5e1)\n"
-      "g = [logbins(rho, 4, 1e-3, max(rho)), cells(x, level = 1)]\nq = quantile(if(p, t, -m), 0.5, by = g) / 2\n";
+      "g = [logbins(rho, 4, 1e-3, max(rho)), cells(x, level = 1)]\nq = quantile(if(p, t, -m), 0.5, by = g) / "
+      "2\n";
   std::mt19937_64 random(18);
   int refused = 0;
   for (int trial = 0; trial < 3'000; ++trial) {
     std::string text = sound;
     for (auto edits = 1 + random() % 2; edits > 0; --edits) {
-      const std::string other = random() % 4 == 0 ? std::string(1, static_cast<char>(random())) : sound.substr(random() % sound.size(), random() % 4);
+      const std::string other = random() % 4 == 0 ? std::string(1, static_cast<char>(random()))
+                                                  : sound.substr(random() % sound.size(), random() % 4);
       text.replace(random() % text.size(), random() % 3, other);
     }
     try {
@@ -227,16 +255,20 @@ RandomField random_field(const std::vector<RandomField>& earlier, std::mt19937_6
       {"log(abs(A))", [](double a, double, double) { return std::log(std::fabs(a)); }},
       {"log10(abs(A))", [](double a, double, double) { return std::log10(std::fabs(a)); }},
       {"atan2(A, B)", [](double a, double b, double) { return std::atan2(a, b); }},
-      {"minimum(A, B)", [](double a, double b, double) { return std::isnan(a) || a < b || (a == b && std::signbit(a)) ? a : b; }},
+      {"minimum(A, B)", [](double a, double b,
+                           double) { return std::isnan(a) || a < b || (a == b && std::signbit(a)) ? a : b; }},
       {"if(A <= B or C > 1, B, C)", [](double a, double b, double c) { return a <= b || c > 1 ? b : c; }},
-      {"(A != B and not C < 0)", [](double a, double b, double c) { return a != b && !(c < 0) ? 1.0 : 0.0; }}};
+      {"(A != B and not C < 0)",
+       [](double a, double b, double c) { return a != b && !(c < 0) ? 1.0 : 0.0; }}};
   const auto& [form, rule] = forms[random() % forms.size()];
   const RandomField* operands[3];
   for (const RandomField*& operand : operands) operand = &earlier[random() % earlier.size()];
   RandomField field;
-  for (const char letter : form) field.text += letter >= 'A' && letter <= 'C' ? operands[letter - 'A']->text : std::string(1, letter);
+  for (const char letter : form)
+    field.text += letter >= 'A' && letter <= 'C' ? operands[letter - 'A']->text : std::string(1, letter);
   for (std::size_t cell = 0; cell < operands[0]->values.size(); ++cell)
-    field.values.push_back(rule(operands[0]->values[cell], operands[1]->values[cell], operands[2]->values[cell]));
+    field.values.push_back(
+        rule(operands[0]->values[cell], operands[1]->values[cell], operands[2]->values[cell]));
   return field;
 }
 
@@ -244,8 +276,10 @@ TEST(Language, SeededExpressionsMatchPlainArithmeticAndExactSums) {
   std::mt19937_64 random(7);
   for (int trial = 0; trial < 40; ++trial) {
     const auto cells = static_cast<std::int64_t>(1 + random() % 1'500);
-    const NamedColumns columns{{"a", spread_values<double>(cells, -3, 3, random)}, {"b", spread_values<double>(cells, -40, 40, random)}};
-    std::vector<RandomField> fields{{"a", columns.at("a")}, {"b", columns.at("b")}, {"0.3", std::vector(cells, 0.3)}};
+    const NamedColumns columns{{"a", spread_values<double>(cells, -3, 3, random)},
+                               {"b", spread_values<double>(cells, -40, 40, random)}};
+    std::vector<RandomField> fields{
+        {"a", columns.at("a")}, {"b", columns.at("b")}, {"0.3", std::vector(cells, 0.3)}};
     std::string text;
     for (int line = 0; line < 10; ++line) {
       fields.push_back(random_field(fields, random));
@@ -253,7 +287,9 @@ TEST(Language, SeededExpressionsMatchPlainArithmeticAndExactSums) {
     }
     const auto results = evaluate_row(text, columns);
     for (std::size_t line = 3; line < fields.size(); ++line)
-      EXPECT_TRUE(within_ulps(results["s" + std::to_string(line)].value(), exact_oracle(fields[line].values).sum, 0)) << fields[line].text;
+      EXPECT_TRUE(
+          within_ulps(results["s" + std::to_string(line)].value(), exact_oracle(fields[line].values).sum, 0))
+          << fields[line].text;
   }
 }
 

@@ -31,7 +31,8 @@ void on_bound_columns(const std::string& text, const NamedColumns& columns, cons
 
 TEST(DiagnosticReductions, SumsAreExactInEveryBinAndAtAnyRange) {
   std::mt19937_64 random(3);
-  for (const auto& [lowest, highest] : {std::pair{-2, 2}, {-70, 70}, {-1070, -900}, {600, 1010}, {-1070, 1010}}) {
+  for (const auto& [lowest, highest] :
+       {std::pair{-2, 2}, {-70, 70}, {-1070, -900}, {600, 1010}, {-1070, 1010}}) {
     const int cells = 2'500;
     NamedColumns columns{{"a", spread_values<double>(cells, lowest, highest, random)},
                          {"w", spread_values<double>(cells, -4, 4, random)},
@@ -55,7 +56,8 @@ TEST(DiagnosticReductions, SumsAreExactInEveryBinAndAtAnyRange) {
         }
       }
     }
-    columns["w"][5] = groups[4]["w"][0] = groups[5]["w"][std::ranges::find(groups[5]["a"], columns["a"][5]) - groups[5]["a"].begin()] = 1;
+    columns["w"][5] = groups[4]["w"][0] =
+        groups[5]["w"][std::ranges::find(groups[5]["a"], columns["a"][5]) - groups[5]["a"].begin()] = 1;
 
     std::vector<std::map<std::string, double>> expected;
     for (NamedColumns& group : groups) {
@@ -64,8 +66,11 @@ TEST(DiagnosticReductions, SumsAreExactInEveryBinAndAtAnyRange) {
         const std::vector<double> weights = weight.empty() ? std::vector<double>() : group["w"];
         const auto sums = exact_oracle(group["a"], weights);
         const long double variance = true_moments(group["a"], weights).variance;
-        answers.insert({{"sum" + weight, sums.sum}, {"mean" + weight, sums.mean}, {"l1" + weight, sums.l1},
-                        {"l2" + weight, sums.l2}, {"rms" + weight, sums.rms},
+        answers.insert({{"sum" + weight, sums.sum},
+                        {"mean" + weight, sums.mean},
+                        {"l1" + weight, sums.l1},
+                        {"l2" + weight, sums.l2},
+                        {"rms" + weight, sums.rms},
                         {"variance" + weight, static_cast<double>(variance)},
                         {"std" + weight, static_cast<double>(std::sqrt(variance))}});
       }
@@ -76,9 +81,11 @@ TEST(DiagnosticReductions, SumsAreExactInEveryBinAndAtAnyRange) {
     on_bound_columns(text, columns, [&](const bf::DiagnosticResults& results) {
       for (int group = 0; group < 6; ++group) {
         for (const auto& [name, answer] : expected[group]) {
-          const double value = group == 5 ? results[name].value() : results[name + ", by = bins(key, 2, -1, 1)"].value(group);
+          const double value =
+              group == 5 ? results[name].value() : results[name + ", by = bins(key, 2, -1, 1)"].value(group);
           const bool is_sum = name.starts_with("sum") || name.starts_with("l1");
-          EXPECT_TRUE(within_ulps(value, answer, is_sum ? 0 : 1)) << name << " of group " << group << " from 2^" << lowest;
+          EXPECT_TRUE(within_ulps(value, answer, is_sum ? 0 : 1))
+              << name << " of group " << group << " from 2^" << lowest;
         }
       }
     });
@@ -88,7 +95,8 @@ TEST(DiagnosticReductions, SumsAreExactInEveryBinAndAtAnyRange) {
 TEST(DiagnosticReductions, WholeWeightsActAsRepeatedCells) {
   std::mt19937_64 random(4);
   for (const int scale : {0, 400}) {
-    NamedColumns weighted{{"a", spread_values<double>(300, scale, scale + 3, random)}, {"b", spread_values<double>(300, -9, 9, random)}};
+    NamedColumns weighted{{"a", spread_values<double>(300, scale, scale + 3, random)},
+                          {"b", spread_values<double>(300, -9, 9, random)}};
     NamedColumns repeats;
     for (int cell = 0; cell < 300; ++cell) {
       weighted["a"][cell] += std::ldexp(1, scale + 40);
@@ -115,16 +123,35 @@ TEST(DiagnosticReductions, NaNTiesAndEmptyGroupsFollowTheRules) {
     double value;
     std::int64_t index = -1;
   };
-  const std::vector<Case> cases{
-      {"sum(a)", nan}, {"min(a)", nan}, {"linf(a)", nan}, {"median(a)", nan}, {"std(a, weight = 2)", nan},
-      {"argmax(a)", nan, 1500}, {"argmin(-a)", nan, 1500}, {"sum(a, weight = not isnan(a))", nan},
-      {"sum(a, where = not isnan(a))", inf}, {"variance(a, where = a == a)", nan}, {"count(where = a)", 2098},
-      {"min(a, where = a < 2)", -0.0}, {"max(a, where = a < 1)", 0.0}, {"argmin(a, where = a < 2)", -0.0, 1100},
-      {"argmax(a, where = a < 2 and x > 1040)", 1, 1041}, {"argmin(a, where = a > 2)", inf, 2000},
-      {"mean(x, weight = 0)", nan}, {"correlation(x, 1)", nan}, {"correlation(x, -3 * x)", -1},
-      {"sum(a, where = 0)", 0}, {"l2(a, where = 0)", 0}, {"linf(a, where = 0)", 0}, {"count(where = 0)", 0},
-      {"min(a, where = 0)", inf}, {"argmax(a, where = 0)", -inf}, {"mean(a, where = 0)", nan},
-      {"rms(a, where = 0)", nan}, {"variance(a, where = 0)", nan}, {"median(a, where = 0)", nan}};
+  const std::vector<Case> cases{{"sum(a)", nan},
+                                {"min(a)", nan},
+                                {"linf(a)", nan},
+                                {"median(a)", nan},
+                                {"std(a, weight = 2)", nan},
+                                {"argmax(a)", nan, 1500},
+                                {"argmin(-a)", nan, 1500},
+                                {"sum(a, weight = not isnan(a))", nan},
+                                {"sum(a, where = not isnan(a))", inf},
+                                {"variance(a, where = a == a)", nan},
+                                {"count(where = a)", 2098},
+                                {"min(a, where = a < 2)", -0.0},
+                                {"max(a, where = a < 1)", 0.0},
+                                {"argmin(a, where = a < 2)", -0.0, 1100},
+                                {"argmax(a, where = a < 2 and x > 1040)", 1, 1041},
+                                {"argmin(a, where = a > 2)", inf, 2000},
+                                {"mean(x, weight = 0)", nan},
+                                {"correlation(x, 1)", nan},
+                                {"correlation(x, -3 * x)", -1},
+                                {"sum(a, where = 0)", 0},
+                                {"l2(a, where = 0)", 0},
+                                {"linf(a, where = 0)", 0},
+                                {"count(where = 0)", 0},
+                                {"min(a, where = 0)", inf},
+                                {"argmax(a, where = 0)", -inf},
+                                {"mean(a, where = 0)", nan},
+                                {"rms(a, where = 0)", nan},
+                                {"variance(a, where = 0)", nan},
+                                {"median(a, where = 0)", nan}};
   std::vector<double> values(2100, 1);
   values[7] = 0;
   values[1100] = -0.0;
@@ -133,7 +160,8 @@ TEST(DiagnosticReductions, NaNTiesAndEmptyGroupsFollowTheRules) {
   std::string text;
   for (const Case& one : cases) {
     text += "`" + one.text + "` = " + one.text + "\n";
-    text += "`by " + one.text + "` = " + one.text.substr(0, one.text.size() - 1) + ", by = bins(0, 1, 0, 1))\n";
+    text +=
+        "`by " + one.text + "` = " + one.text.substr(0, one.text.size() - 1) + ", by = bins(0, 1, 0, 1))\n";
   }
   on_bound_columns(text, {{"a", values}}, [&](const bf::DiagnosticResults& results) {
     for (const Case& one : cases) {
@@ -144,16 +172,18 @@ TEST(DiagnosticReductions, NaNTiesAndEmptyGroupsFollowTheRules) {
       }
     }
   });
-  on_bound_columns("n = count()\nm = median(a)\np = argmin(a)", {{"a", {}}}, [](const bf::DiagnosticResults& results) {
-    EXPECT_EQ(results["n"].value(), 0);
-    EXPECT_TRUE(std::isnan(results["m"].value()));
-    EXPECT_FALSE(results["p"].places[0].found);
-  });
+  on_bound_columns("n = count()\nm = median(a)\np = argmin(a)", {{"a", {}}},
+                   [](const bf::DiagnosticResults& results) {
+                     EXPECT_EQ(results["n"].value(), 0);
+                     EXPECT_TRUE(std::isnan(results["m"].value()));
+                     EXPECT_FALSE(results["p"].places[0].found);
+                   });
 }
 
 TEST(DiagnosticReductions, QuantilesOfManyCellsComeFromASample) {
   std::vector<double> values(200'001);
-  for (std::size_t cell = 0; cell < values.size(); ++cell) values[cell] = static_cast<double>(cell * 7919 % values.size());
+  for (std::size_t cell = 0; cell < values.size(); ++cell)
+    values[cell] = static_cast<double>(cell * 7919 % values.size());
   const std::string text = "m = median(a)\nq = quantile(a, 0.25)\nu = median(a, where = a >= 1e5)";
   const auto check = [](const bf::DiagnosticResults& results) {
     EXPECT_EQ(results["m"].value(), 100'000);

@@ -20,16 +20,20 @@ TEST(WriteDiagnostics, StoresEveryKindOfResult) {
     `a/b` = sum(a)
     table = count(by = [bins(a, 2, 0, 4), bins(x, 1, 0, 2)])
     peak = argmax(a)
-    hash = fingerprint(a))", {{"a", {1, 5, 3, 1}}}, {.time = 0.5});
+    hash = fingerprint(a))",
+                                    {{"a", {1, 5, 3, 1}}}, {.time = 0.5});
   const std::string path = testing::TempDir() + "diagnostics" + std::to_string(getpid()) + ".h5";
   for (const std::string folder : {"/", "/1/"}) {
     if (folder == "/") {
       bf::write_diagnostics(path, results);
     } else {
-      bf::write_diagnostics(path, std::vector{bf::DiagnosticResults{}, results}, std::vector<std::string>{"one", "two"});
+      bf::write_diagnostics(path, std::vector{bf::DiagnosticResults{}, results},
+                            std::vector<std::string>{"one", "two"});
     }
     const auto file = bf::detail::hdf5::File::open(path, path);
-    const auto values = [&](const std::string& name) { return Stored::dataset(file, folder + name).all<double>(); };
+    const auto values = [&](const std::string& name) {
+      return Stored::dataset(file, folder + name).all<double>();
+    };
     EXPECT_EQ(Stored::attribute(file, folder, "time").one<double>(), 0.5);
     EXPECT_THAT(values("a%2Fb/values"), ElementsAre(10));
     EXPECT_THAT(values("table/values"), ElementsAre(1, 1));
@@ -41,7 +45,8 @@ TEST(WriteDiagnostics, StoresEveryKindOfResult) {
     EXPECT_THAT(values("hash/words"), testing::SizeIs(3));
   }
   std::filesystem::remove(path);
-  EXPECT_THAT(error_of([&] { bf::write_diagnostics(path + "/missing/a.h5", results); }), testing::HasSubstr("missing/a.h5"));
+  EXPECT_THAT(error_of([&] { bf::write_diagnostics(path + "/missing/a.h5", results); }),
+              testing::HasSubstr("missing/a.h5"));
 }
 
 }  // namespace

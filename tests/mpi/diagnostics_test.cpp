@@ -40,15 +40,19 @@ TEST(DiagnosticsAcrossRanks, GiveTheSameBitsOnAnySplit) {
 }
 
 TEST(DiagnosticsAcrossRanks, TwentyCostTwoCollectives) {
-  std::string text = "peak = argmax(a)\nshells = std(b, by = bins(r, 64, 0, 2))\nimage = integral(a, by = cells(r))\n";
-  for (int power = 1; power <= 17; ++power) text += "m" + std::to_string(power) + " = integral(a^" + std::to_string(power) + ")\n";
+  std::string text =
+      "peak = argmax(a)\nshells = std(b, by = bins(r, 64, 0, 2))\nimage = integral(a, by = cells(r))\n";
+  for (int power = 1; power <= 17; ++power)
+    text += "m" + std::to_string(power) + " = integral(a^" + std::to_string(power) + ")\n";
   const bf::Ranks ranks = bf::mpi_ranks(MPI_COMM_WORLD);
   const bf::Mesh<3> mesh(stretched_ball(), share_of(three_levels(), ranks), ranks);
   bf::Diagnostics diagnostics = bound_to(text, mesh);
   bf::DiagnosticResults results;
-  EXPECT_THAT(traffic(MPI_COMM_WORLD, [&] { results = diagnostics.evaluate(); }), ElementsAre("Allreduce", "Allreduce"));
+  EXPECT_THAT(traffic(MPI_COMM_WORLD, [&] { results = diagnostics.evaluate(); }),
+              ElementsAre("Allreduce", "Allreduce"));
   const bf::DiagnosticPlace& peak = results["peak"].places[0];
-  EXPECT_EQ(peak.owner == ranks.rank(), peak.block >= mesh.first_block() && peak.block < mesh.first_block() + mesh.block_count());
+  EXPECT_EQ(peak.owner == ranks.rank(),
+            peak.block >= mesh.first_block() && peak.block < mesh.first_block() + mesh.block_count());
 }
 
 TEST(DiagnosticsAcrossRanks, NeedNoMeshAndFailTogether) {
@@ -62,7 +66,8 @@ TEST(DiagnosticsAcrossRanks, NeedNoMeshAndFailTogether) {
     return diagnostics.evaluate();
   };
   EXPECT_THAT(error_of([&] { evaluate("s = sum(a)", is_odd_one ? "b" : "a"); }), HasSubstr("unknown name a"));
-  EXPECT_THAT(error_of([&] { evaluate(is_odd_one ? "s = l1(a)" : "s = sum(a)", "a"); }), HasSubstr("the ranks were given different"));
+  EXPECT_THAT(error_of([&] { evaluate(is_odd_one ? "s = l1(a)" : "s = sum(a)", "a"); }),
+              HasSubstr("the ranks were given different"));
   const auto results = evaluate("s = sum(a)\np = argmax(a > 1)\nm = median(a)", "a");
   EXPECT_EQ(results["s"].value(), 14);
   EXPECT_EQ(results["p"].places[0].owner, 2);
@@ -71,7 +76,12 @@ TEST(DiagnosticsAcrossRanks, NeedNoMeshAndFailTogether) {
   // A stream's passes may be collective, even on a rank with no cells.
   bf::DiagnosticStream stream("m = median(x)", {{}, {{"x"}}}, 1, ranks);
   const bf::StreamPiece::Line line{ranks.rank()};
-  EXPECT_EQ(stream.evaluate([&](bf::StreamPass& pass) { ranks.together([&] { pass.add(0, {{&line, 1}, {}}); }); })["m"].value(), 0.5);
+  EXPECT_EQ(stream
+                .evaluate([&](bf::StreamPass& pass) {
+                  ranks.together([&] { pass.add(0, {{&line, 1}, {}}); });
+                })["m"]
+                .value(),
+            0.5);
   const auto failing = [&](bf::StreamPass& /*pass*/) {
     if (is_odd_one) throw std::runtime_error("the disk failed");
   };

@@ -37,7 +37,8 @@ struct Diagnostics::State {
   std::vector<std::size_t> named() const {
     std::vector<std::size_t> numbers;
     for (const std::string& input : inputs) {
-      if (const auto found = std::ranges::find(names, input); found != names.end()) numbers.push_back(found - names.begin());
+      if (const auto found = std::ranges::find(names, input); found != names.end())
+        numbers.push_back(found - names.begin());
     }
     if (numbers.empty() && !names.empty()) numbers.push_back(latest);
     return numbers;
@@ -53,7 +54,8 @@ struct Diagnostics::State {
     const std::vector<std::size_t> numbers = named();
     if (numbers.empty()) detail::fail("Diagnostics", "no variable has been bound, so there are no cells");
     const Variable& first = *variables[numbers[0]];
-    const auto reversed = std::ranges::count_if(numbers, [&](std::size_t number) { return variables[number]->is_reversed; });
+    const auto reversed =
+        std::ranges::count_if(numbers, [&](std::size_t number) { return variables[number]->is_reversed; });
     const bool is_reversed = 2 * reversed >= std::ssize(numbers);
     if (!prepared || prepared->extent != first.extent || prepared->is_reversed != is_reversed) {
       prepared.reset();
@@ -61,25 +63,30 @@ struct Diagnostics::State {
         detail::fail("Diagnostics", show(names[numbers[0]]) + " is on a default-constructed mesh");
       Scope scope = scope_of(first.extent, ranks());
       scope.layout.variables = names;
-      prepared.reset(new Prepared{first.extent, is_reversed, Evaluator(text, scope)});  // NOLINT: it cannot be moved.
+      prepared.reset(
+          new Prepared{first.extent, is_reversed, Evaluator(text, scope)});  // NOLINT: it cannot be moved.
     }
     for (const Node& node : prepared->evaluator.plan().nodes) {
       if (node.op != Op::variable) continue;
       const Variable& variable = *variables[node.number];
       if (variable.postponed != nullptr) detail::fail(variable.postponed);
       if (variable.extent == first.extent) continue;
-      detail::fail("Diagnostics", show(names[numbers[0]]) + " is on " + first.where + ", but " + show(names[node.number]) +
-                                      " is on another, " + variable.where + "; after a regrid, bind each variable again");
+      detail::fail("Diagnostics", show(names[numbers[0]]) + " is on " + first.where + ", but " +
+                                      show(names[node.number]) + " is on another, " + variable.where +
+                                      "; after a regrid, bind each variable again");
     }
     return *prepared;
   }
 
   void check_reach(bool on_device) const {
     for (const Node& node : prepared->evaluator.plan().nodes) {
-      if (node.op != Op::variable || (on_device ? variables[node.number]->on_device : variables[node.number]->on_host)) continue;
-      detail::fail("Diagnostics", std::string("the evaluation runs on the ") + (on_device ? "device" : "host") + ", but " +
-                                      show(names[node.number]) + " is on the " + (on_device ? "host" : "device") +
-                                      "; a function names its space as in field<Kokkos::HostSpace>(mesh, function)");
+      if (node.op != Op::variable ||
+          (on_device ? variables[node.number]->on_device : variables[node.number]->on_host))
+        continue;
+      detail::fail("Diagnostics",
+                   std::string("the evaluation runs on the ") + (on_device ? "device" : "host") + ", but " +
+                       show(names[node.number]) + " is on the " + (on_device ? "host" : "device") +
+                       "; a function names its space as in field<Kokkos::HostSpace>(mesh, function)");
     }
   }
 };
@@ -108,7 +115,8 @@ std::vector<Diagnostic> Diagnostics::describe() { return state_->prepare().evalu
 
 DiagnosticResults Diagnostics::evaluate(const DiagnosticOptions& options) {
   const std::vector<std::size_t> numbers = state_->named();
-  if (numbers.empty() || state_->variables[numbers[0]]->on_host) return evaluate(Kokkos::DefaultHostExecutionSpace(), options);
+  if (numbers.empty() || state_->variables[numbers[0]]->on_host)
+    return evaluate(Kokkos::DefaultHostExecutionSpace(), options);
   return evaluate(Device(), options);
 }
 
@@ -120,7 +128,8 @@ DiagnosticResults Diagnostics::run(const Runner& runner, const DiagnosticOptions
     state.check_reach(runner.device != nullptr);
   });
   State::Prepared& prepared = *state.prepared;
-  const int owner = prepared.extent.mesh && state.given_ranks.size() == 1 ? prepared.extent.owner : ranks.rank();
+  const int owner =
+      prepared.extent.mesh && state.given_ranks.size() == 1 ? prepared.extent.owner : ranks.rank();
   if (runner.device != nullptr) {
     DeviceEngine engine(*runner.device, prepared.domain, state.variables, prepared.device);
     return prepared.evaluator.evaluate(options, engine, ranks, owner);

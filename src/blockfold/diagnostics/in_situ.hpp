@@ -15,8 +15,8 @@
 
 namespace blockfold {
 
-/// Evaluates a text on the variables of a running code. It keeps their Views and its own scratch, so destroy it
-/// before Kokkos is finalized. One thread may use it at a time.
+/// Evaluates a text on the variables of a running code. It keeps their Views and its own scratch, so destroy
+/// it before Kokkos is finalized. One thread may use it at a time.
 class Diagnostics {
  public:
   /// Variables on a mesh are reduced across the mesh's ranks. Pass `ranks` for those that are on no mesh.
@@ -25,8 +25,8 @@ class Diagnostics {
   Diagnostics& operator=(Diagnostics&&) noexcept;
   ~Diagnostics();
 
-  /// Gives a name to a View, a block, a mesh array or any other field of numbers, with no copy. It replaces what
-  /// had that name, as after a regrid. The variables that the text uses must all be on one box or mesh.
+  /// Gives a name to a View, a block, a mesh array or any other field of numbers, with no copy. It replaces
+  /// what had that name, as after a regrid. The variables that the text uses must all be on one box or mesh.
   template <class Source>
   void bind(const std::string& name, const Source& source) {
     if constexpr (detail::diagnostics::check_bindable<Source>())

@@ -23,8 +23,8 @@ double value_at(const Diagnostic& result, std::initializer_list<std::int64_t> in
   const DiagnosticAxis* axis = result.axes.data();
   for (const std::int64_t index : indices) {
     if (index < 0 || index >= axis->entries()) {
-      refuse("has " + std::to_string(axis->entries()) + " entries by " + axis->key + ", so there is no entry " +
-             std::to_string(index));
+      refuse("has " + std::to_string(axis->entries()) + " entries by " + axis->key +
+             ", so there is no entry " + std::to_string(index));
     }
     entry = entry * axis++->entries() + index;
   }
@@ -35,7 +35,9 @@ double value_at(const Diagnostic& result, std::initializer_list<std::int64_t> in
 
 double Diagnostic::value() const { return value_at(*this, {}); }
 double Diagnostic::value(std::int64_t entry) const { return value_at(*this, {entry}); }
-double Diagnostic::value(std::int64_t row, std::int64_t column) const { return value_at(*this, {row, column}); }
+double Diagnostic::value(std::int64_t row, std::int64_t column) const {
+  return value_at(*this, {row, column});
+}
 
 const Diagnostic* DiagnosticResults::find(std::string_view name) const {
   const auto found = std::ranges::find(all, name, &Diagnostic::name);
@@ -46,7 +48,8 @@ const Diagnostic& DiagnosticResults::operator[](std::string_view name) const {
   if (const Diagnostic* found = find(name)) return *found;
   std::vector<std::string> names(all.size());
   std::ranges::transform(all, names.begin(), &Diagnostic::name);
-  detail::fail("DiagnosticResults", "there is no result " + show(name) + detail::diagnostics::suggest(name, names));
+  detail::fail("DiagnosticResults",
+               "there is no result " + show(name) + detail::diagnostics::suggest(name, names));
 }
 
 }  // namespace blockfold

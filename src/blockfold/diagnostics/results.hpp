@@ -41,7 +41,8 @@ struct DiagnosticPlace {
   std::vector<double> position;
 };
 
-/// The result of one line. With no axes it has one entry. Otherwise it is a table, whose last axis is fastest.
+/// The result of one line. With no axes it has one entry. Otherwise it is a table, whose last axis is
+/// fastest.
 struct Diagnostic {
   enum class Kind : std::uint8_t {
     number,

@@ -14,11 +14,13 @@ namespace {
 
 class PieceSource final : public Source {
  public:
-  PieceSource(const StreamPiece& piece, std::span<const int> variables) : piece_(&piece), variables_(variables) {}
+  PieceSource(const StreamPiece& piece, std::span<const int> variables)
+      : piece_(&piece), variables_(variables) {}
 
   const double* load(int variable, const Tile& tile, double* room) const override {
     const double* const cells = piece_->values[std::ranges::find(variables_, variable) - variables_.begin()];
-    if (tile.stretches.size() == 1 && tile.count % host::packet_cells == 0) return cells + tile.stretches[0].offset;
+    if (tile.stretches.size() == 1 && tile.count % host::packet_cells == 0)
+      return cells + tile.stretches[0].offset;
     double* next = room;
     for (const Stretch& stretch : tile.stretches) {
       for (int index = 0; index < stretch.count; ++index) *next++ = cells[stretch.offset + index];
@@ -41,7 +43,8 @@ class StreamEngine final : public Engine, public StreamPass {
     task_ = &task;
     uses_volumes_ = false;
     for (std::size_t node = 0; node < task.pass.columns.size(); ++node)
-      uses_volumes_ = uses_volumes_ || (task.plan.nodes[node].op == Op::volume && task.pass.columns[node] != none);
+      uses_volumes_ =
+          uses_volumes_ || (task.plan.nodes[node].op == Op::volume && task.pass.columns[node] != none);
     crew_->begin(task, workers_);
     (*feed_)(*this);
     crew_->end();
@@ -58,7 +61,9 @@ class StreamEngine final : public Engine, public StreamPass {
     for (int axis = 0; axis < patch.rank; ++axis) {
       const StreamPiece::Line& line = piece.lines[axis];
       if (line.cells == 0) return;
-      lines[axis] = {line.cells, line.first, line.ratio, line.positions, uses_volumes_ ? line.factors : nullptr, line.faces};
+      lines[axis] = {
+          line.cells, line.first, line.ratio, line.positions, uses_volumes_ ? line.factors : nullptr,
+          line.faces};
     }
     lay_out(patch, lines);
     take(crew_->worker(worker), patch, piece);
@@ -68,15 +73,19 @@ class StreamEngine final : public Engine, public StreamPass {
   void check(int worker, const StreamPiece& piece) const {
     const auto refuse = [](const std::string& problem) { fail("StreamPass::add", problem); };
     if (worker < 0 || worker >= workers_)
-      refuse("there are " + std::to_string(workers_) + " workers, so there is no worker " + std::to_string(worker));
+      refuse("there are " + std::to_string(workers_) + " workers, so there is no worker " +
+             std::to_string(worker));
     if (std::ssize(piece.lines) != task_->plan.rank() || piece.values.size() != variables().size()) {
-      refuse("the pass needs " + std::to_string(task_->plan.rank()) + " lines and " + std::to_string(variables().size()) +
-             " variables, but the piece has " + std::to_string(piece.lines.size()) + " and " + std::to_string(piece.values.size()));
+      refuse("the pass needs " + std::to_string(task_->plan.rank()) + " lines and " +
+             std::to_string(variables().size()) + " variables, but the piece has " +
+             std::to_string(piece.lines.size()) + " and " + std::to_string(piece.values.size()));
     }
     for (const StreamPiece::Line& line : piece.lines) {
       if (line.cells < 0 || line.ratio < 1)
-        refuse("a line cannot have " + std::to_string(line.cells) + " cells and a ratio of " + std::to_string(line.ratio));
-      if (uses_volumes_ && line.cells > 0 && line.factors == nullptr) refuse("the text uses volumes, but a line has no factors");
+        refuse("a line cannot have " + std::to_string(line.cells) + " cells and a ratio of " +
+               std::to_string(line.ratio));
+      if (uses_volumes_ && line.cells > 0 && line.factors == nullptr)
+        refuse("the text uses volumes, but a line has no factors");
     }
   }
 
@@ -120,14 +129,18 @@ struct DiagnosticStream::State {
   Crew crew{};
 };
 
-DiagnosticStream::DiagnosticStream(const DiagnosticText& text, const StreamLayout& layout, int workers, const Ranks& ranks) {
-  if (workers < 1) detail::fail("DiagnosticStream", "it needs at least one worker, not " + std::to_string(workers));
-  state_ = std::make_shared<State>(State{Evaluator(text, {.layout = layout, .workers = workers}), workers, ranks});
+DiagnosticStream::DiagnosticStream(const DiagnosticText& text, const StreamLayout& layout, int workers,
+                                   const Ranks& ranks) {
+  if (workers < 1)
+    detail::fail("DiagnosticStream", "it needs at least one worker, not " + std::to_string(workers));
+  state_ =
+      std::make_shared<State>(State{Evaluator(text, {.layout = layout, .workers = workers}), workers, ranks});
 }
 
 const std::vector<Diagnostic>& DiagnosticStream::describe() const { return state_->evaluator.plan().results; }
 
-DiagnosticResults DiagnosticStream::evaluate(const std::function<void(StreamPass&)>& feed, const DiagnosticOptions& options) {
+DiagnosticResults DiagnosticStream::evaluate(const std::function<void(StreamPass&)>& feed,
+                                             const DiagnosticOptions& options) {
   prepare_together(state_->ranks, [&] { state_->evaluator.schedule_for(options); });
   StreamEngine engine(feed, state_->workers, state_->crew);
   return state_->evaluator.evaluate(options, engine, state_->ranks, state_->ranks.rank());

@@ -92,9 +92,9 @@ class DiagnosticStream {
   /// The names, kinds and axes of the results, with no values.
   const std::vector<Diagnostic>& describe() const;
 
-  /// Collective. Calls `feed` once for each pass that the text needs, and equally often on every rank, so it may
-  /// communicate. Each time it must add all of this rank's cells once, in any order. If it throws on one rank,
-  /// this throws on them all.
+  /// Collective. Calls `feed` once for each pass that the text needs, and equally often on every rank, so it
+  /// may communicate. Each time it must add all of this rank's cells once, in any order. If it throws on one
+  /// rank, this throws on them all.
   DiagnosticResults evaluate(const std::function<void(StreamPass&)>& feed,
                              const DiagnosticOptions& options = {});
 

@@ -24,7 +24,8 @@ void DiagnosticText::add(std::string_view text, std::string_view origin) {
   for (const auto& definition : all) {
     const auto [first, is_new] = named.emplace(definition->name, definition.get());
     if (!is_new)
-      definition->refuse(definition->name_at, show(definition->name) + " is defined already, on " + first->second->where);
+      definition->refuse(definition->name_at,
+                         show(definition->name) + " is defined already, on " + first->second->where);
   }
   definitions_ = std::move(all);
 }

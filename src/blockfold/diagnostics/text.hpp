@@ -10,8 +10,8 @@ namespace detail::diagnostics {
 struct Definition;
 }
 
-/// Definitions in the language of diagnostics, one to a line. Bad syntax is refused here, and names are looked
-/// up once the variables are known. Either way the `Error` shows the line, with a caret.
+/// Definitions in the language of diagnostics, one to a line. Bad syntax is refused here, and names are
+/// looked up once the variables are known. Either way the `Error` shows the line, with a caret.
 class DiagnosticText {
  public:
   DiagnosticText() = default;

@@ -20,14 +20,16 @@ using detail::hdf5::Shape;
 std::string link_for(const std::string& name) {
   if (name.empty() || name == ".") return name.empty() ? "%" : "%2E";
   std::string link;
-  for (const char letter : name) link += letter == '/' ? "%2F" : letter == '%' ? "%25" : letter == 0 ? "%00" : std::string(1, letter);
+  for (const char letter : name)
+    link += letter == '/' ? "%2F" : letter == '%' ? "%25" : letter == 0 ? "%00" : std::string(1, letter);
   return link;
 }
 
 template <class T>
 void add_table(OutputFile& file, const std::string& path, const Shape& shape, const std::vector<T>& values) {
   if (detail::hdf5::cells_in(shape) != std::ssize(values))
-    file.refuse(path + " should have " + std::to_string(detail::hdf5::cells_in(shape)) + " values, but has " + std::to_string(values.size()));
+    file.refuse(path + " should have " + std::to_string(detail::hdf5::cells_in(shape)) + " values, but has " +
+                std::to_string(values.size()));
   file.add_table(path, shape, values);
 }
 
@@ -37,7 +39,8 @@ Shape with_axis(Shape shape, std::size_t extent) {
 }
 
 void add_values(OutputFile& file, const std::string& group, const Diagnostic& result, const Shape& entries) {
-  if (std::ranges::none_of(result.axes, &DiagnosticAxis::has_outside)) return add_table(file, group + "/values", entries, result.values);
+  if (std::ranges::none_of(result.axes, &DiagnosticAxis::has_outside))
+    return add_table(file, group + "/values", entries, result.values);
   add_table(file, group + "/entries", entries, result.values);
   Shape bins;
   for (const DiagnosticAxis& axis : result.axes) bins.push_back(axis.bins);
@@ -66,7 +69,8 @@ void add_places(OutputFile& file, const std::string& group, const Diagnostic& re
   add_table(file, group + "/position", with_axis(entries, result.places[0].index.size()), positions);
 }
 
-void add_fingerprints(OutputFile& file, const std::string& group, const Diagnostic& result, const Shape& entries) {
+void add_fingerprints(OutputFile& file, const std::string& group, const Diagnostic& result,
+                      const Shape& entries) {
   const std::size_t width = std::ranges::count(result.fingerprints[0], '-') + 1;
   std::vector<std::uint64_t> words(result.fingerprints.size() * width);
   for (std::size_t entry = 0; entry < result.fingerprints.size(); ++entry)
@@ -120,11 +124,12 @@ void write_diagnostics(const std::string& path, const DiagnosticResults& results
   write_file(path, ranks, "results", [&](OutputFile& file) { add_results(file, "/", results); });
 }
 
-void write_diagnostics(const std::string& path, std::span<const DiagnosticResults> series, std::span<const std::string> sources,
-                       const Ranks& ranks) {
+void write_diagnostics(const std::string& path, std::span<const DiagnosticResults> series,
+                       std::span<const std::string> sources, const Ranks& ranks) {
   write_file(path, ranks, "series", [&](OutputFile& file) {
     if (!sources.empty() && sources.size() != series.size())
-      file.refuse("there are " + std::to_string(series.size()) + " evaluations, but " + std::to_string(sources.size()) + " sources");
+      file.refuse("there are " + std::to_string(series.size()) + " evaluations, but " +
+                  std::to_string(sources.size()) + " sources");
     for (std::size_t index = 0; index < series.size(); ++index) {
       const std::string group = "/" + std::to_string(index);
       file.add_group(group);

@@ -10,8 +10,8 @@
 
 namespace blockfold {
 
-/// Writes results to a new HDF5 file, which replaces any other of that name once it is complete. With `ranks` it
-/// is collective: the first rank writes, and if that fails they all throw.
+/// Writes results to a new HDF5 file, which replaces any other of that name once it is complete. With `ranks`
+/// it is collective: the first rank writes, and if that fails they all throw.
 void write_diagnostics(const std::string& path, const DiagnosticResults& results, const Ranks& ranks = {});
 
 /// The same for several evaluations, in groups named "0", "1" and so on. `sources` is empty, or says for each

@@ -139,7 +139,8 @@ struct LoadKernel {
 
   BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION void operator()(std::int64_t index) const {
     const Patch& patch = batch.patch_at(batch.first + index);
-    column[index] = value_at<runs_on_host<Device>>(field, cell_in<F>(patch, batch.first + index - patch.place));
+    column[index] =
+        value_at<runs_on_host<Device>>(field, cell_in<F>(patch, batch.first + index - patch.place));
   }
 };
 
@@ -182,7 +183,8 @@ class FieldVariable final : public Variable {
 
   void load([[maybe_unused]] const Device& device, [[maybe_unused]] const Batch& batch,
             [[maybe_unused]] double* column) const override {
-    if constexpr (has_device_load) parallel_range(label(), device, batch.count, LoadKernel<F>{field_, batch, column});
+    if constexpr (has_device_load)
+      parallel_range(label(), device, batch.count, LoadKernel<F>{field_, batch, column});
   }
 
   std::span<const std::byte> bytes_of([[maybe_unused]] const Stretch& stretch) const override {
@@ -216,13 +218,17 @@ template <class Source>
 constexpr bool check_bindable() {
   if constexpr (FieldLike<Source>) {
     using F = FieldOf<Source>;
-    static_assert(Number<typename F::value_type>,
-                  "blockfold::Diagnostics::bind: each cell must be one real number, so bind each component by itself");
-    static_assert(!F::masked, "blockfold::Diagnostics::bind: a variable has no mask, so put the condition after where = in the text");
+    static_assert(
+        Number<typename F::value_type>,
+        "blockfold::Diagnostics::bind: each cell must be one real number, so bind each component by itself");
+    static_assert(!F::masked,
+                  "blockfold::Diagnostics::bind: a variable has no mask, so put the condition after where = "
+                  "in the text");
     return Number<typename F::value_type> && !F::masked;
   } else {
     static_assert(std::is_same_v<Source, InvalidField>,
-                  "blockfold::Diagnostics::bind: expected a View, a block or a field; for a function, pass field(mesh, function)");
+                  "blockfold::Diagnostics::bind: expected a View, a block or a field; for a function, pass "
+                  "field(mesh, function)");
     return false;
   }
 }

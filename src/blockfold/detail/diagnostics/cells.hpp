@@ -25,7 +25,8 @@ struct Line {
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t index_at(std::int64_t offset) const {
     // A 64-bit division takes several times as long, above all on a GPU.
     if ((offset | stride | cells) >> 32 != 0) return offset / stride % cells;
-    return static_cast<std::uint32_t>(offset) / static_cast<std::uint32_t>(stride) % static_cast<std::uint32_t>(cells);
+    return static_cast<std::uint32_t>(offset) / static_cast<std::uint32_t>(stride) %
+           static_cast<std::uint32_t>(cells);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION double position(std::int64_t index) const {
@@ -50,7 +51,9 @@ struct Patch {
   double volume = 0;
 
   /// The axis that is so many places from the fastest.
-  KOKKOS_FORCEINLINE_FUNCTION int axis_by_speed(int turn) const { return is_reversed ? turn : rank - 1 - turn; }
+  KOKKOS_FORCEINLINE_FUNCTION int axis_by_speed(int turn) const {
+    return is_reversed ? turn : rank - 1 - turn;
+  }
 };
 
 /// Sets the lines' strides, and the patch's `lines`, `cells` and `volume`.
@@ -73,7 +76,8 @@ struct Batch {
 
   KOKKOS_FORCEINLINE_FUNCTION const Patch& patch_at(std::int64_t place) const {
     const Patch* patch = patches;
-    for (int size = patch_count; size > 1; size -= size / 2) patch += patch[size / 2].place <= place ? size / 2 : 0;
+    for (int size = patch_count; size > 1; size -= size / 2)
+      patch += patch[size / 2].place <= place ? size / 2 : 0;
     return *patch;
   }
 };

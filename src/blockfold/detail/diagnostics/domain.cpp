@@ -15,7 +15,8 @@ void add_box(Domain& domain, const Extent& box, bool is_reversed) {
   const auto rank = static_cast<int>(box.begin.size());
   for (int axis = 0; axis < rank; ++axis) {
     if (box.end[axis] <= box.begin[axis]) return;
-    domain.lines.push_back({box.end[axis] - box.begin[axis], box.begin[axis], 1, nullptr, nullptr, nullptr, box.begin[axis]});
+    domain.lines.push_back(
+        {box.end[axis] - box.begin[axis], box.begin[axis], 1, nullptr, nullptr, nullptr, box.begin[axis]});
   }
   domain.patches.push_back({nullptr, rank, is_reversed, 0, 0});
 }
@@ -36,7 +37,8 @@ void add_mesh(Domain& domain, const Extent& extent, bool is_reversed) {
         const std::int64_t start = region.begin[axis];
         const std::int64_t offset = domain.measures.offsets[block - mesh.first()][axis] + start;
         const std::vector<double>& faces = mesh.faces(block, axis);
-        domain.lines.push_back({region.extent(axis), box.begin[axis] + start, mesh.cells(level)[axis] / mesh.cells(0)[axis],
+        domain.lines.push_back({region.extent(axis), box.begin[axis] + start,
+                                mesh.cells(level)[axis] / mesh.cells(0)[axis],
                                 &domain.measures.positions[offset], &domain.measures.factors[offset],
                                 faces.empty() ? nullptr : &faces[start], start});
       }
@@ -47,10 +49,14 @@ void add_mesh(Domain& domain, const Extent& extent, bool is_reversed) {
 /// In the order of the indices.
 std::array<StreamLayout::Coordinate, 3> coordinates_of(Geometry geometry) {
   switch (geometry) {
-    case Geometry::cylindrical: return {{{"z"}, {"phi", true}, {"r"}}};
-    case Geometry::cylindrical_rz: return {{{"phi", true}, {"z"}, {"r"}}};
-    case Geometry::spherical: return {{{"phi", true}, {"theta", true}, {"r"}}};
-    default: return {{{"z"}, {"y"}, {"x"}}};
+    case Geometry::cylindrical:
+      return {{{"z"}, {"phi", true}, {"r"}}};
+    case Geometry::cylindrical_rz:
+      return {{{"phi", true}, {"z"}, {"r"}}};
+    case Geometry::spherical:
+      return {{{"phi", true}, {"theta", true}, {"r"}}};
+    default:
+      return {{{"z"}, {"y"}, {"x"}}};
   }
 }
 
@@ -61,10 +67,12 @@ Scope scope_of_box(const Extent& box, const Ranks& ranks) {
   const auto rank = static_cast<int>(box.begin.size());
   for (int axis = 0; axis < rank; ++axis) {
     auto& coordinate = scope.layout.coordinates.emplace_back();
-    coordinate.name = rank - axis <= 3 ? coordinates_of(Geometry::cartesian)[3 - rank + axis].name : "axis" + std::to_string(axis);
+    coordinate.name = rank - axis <= 3 ? coordinates_of(Geometry::cartesian)[3 - rank + axis].name
+                                       : "axis" + std::to_string(axis);
     if (ranks.size() > 1 || box.end[axis] <= box.begin[axis]) continue;
     coordinate.first = box.begin[axis];
-    coordinate.axis = Axis(box.end[axis] - box.begin[axis], static_cast<double>(box.begin[axis]), static_cast<double>(box.end[axis]));
+    coordinate.axis = Axis(box.end[axis] - box.begin[axis], static_cast<double>(box.begin[axis]),
+                           static_cast<double>(box.end[axis]));
   }
   return scope;
 }
@@ -86,7 +94,8 @@ void lay_out(Patch& patch, Line* lines) {
   }
   patch.volume = 1;
   for (const Line& line : std::span(lines, patch.rank)) {
-    const bool is_even = line.factors != nullptr && std::equal(line.factors + 1, line.factors + line.cells, line.factors);
+    const bool is_even =
+        line.factors != nullptr && std::equal(line.factors + 1, line.factors + line.cells, line.factors);
     patch.volume *= is_even ? line.factors[0] : 0;
     if (!is_even) break;
   }
@@ -103,7 +112,9 @@ Domain::Domain(const Extent& extent, bool is_reversed) {
   }
 }
 
-const Patch& Domain::patch_at(std::int64_t place) const { return std::ranges::upper_bound(patches, place, {}, &Patch::place)[-1]; }
+const Patch& Domain::patch_at(std::int64_t place) const {
+  return std::ranges::upper_bound(patches, place, {}, &Patch::place)[-1];
+}
 
 std::int64_t Domain::end_of_level(const Patch& patch) const {
   const auto finer = std::ranges::upper_bound(patches, patch.level, {}, &Patch::level);

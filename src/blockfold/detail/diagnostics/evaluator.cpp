@@ -17,10 +17,11 @@ using Formula = Reduction::Formula;
 /// The cells of a leaf of quantiles, as their search reads them.
 class SearchedCells final : public quantile::Cells {
  public:
-  SearchedCells(const Task& task, Engine& engine, std::int64_t cells) : task_(&task), engine_(&engine), cells_(cells) {}
+  SearchedCells(const Task& task, Engine& engine, std::int64_t cells)
+      : task_(&task), engine_(&engine), cells_(cells) {}
 
-  /// The search makes no pass on a rank with no cells, but a stream's passes may be collective. So each rank has
-  /// one more, which is masked.
+  /// The search makes no pass on a rank with no cells, but a stream's passes may be collective. So each rank
+  /// has one more, which is masked.
   std::int64_t size() const override { return cells_ + 1; }
 
   int most_copies() const override { return engine_->most_copies(); }
@@ -60,7 +61,8 @@ class SearchedCells final : public quantile::Cells {
 /// One evaluation.
 class Evaluation {
  public:
-  Evaluation(const Plan& plan, const DiagnosticOptions& options, Engine& engine, const Ranks& ranks, int owner)
+  Evaluation(const Plan& plan, const DiagnosticOptions& options, Engine& engine, const Ranks& ranks,
+             int owner)
       : plan_(&plan),
         time_(options.time),
         engine_(&engine),
@@ -121,7 +123,8 @@ class Evaluation {
       const Axis axis = plan_->layout.coordinates[scale.axis].axis.value_or(Axis());
       for (std::int64_t face = 0; face <= scale.bins; ++face) edges.push_back(axis.face(face, scale.level));
     } else {
-      edges = edges_between(scale, known_.values[scale.lower][0], known_.values[scale.upper][0], plan_->scale_spots[number]);
+      edges = edges_between(scale, known_.values[scale.lower][0], known_.values[scale.upper][0],
+                            plan_->scale_spots[number]);
       known_.grids[number] = grid_of("bins", edges);
       if (scale.kind == DiagnosticAxis::Kind::logbins) known_.guides[number] = LogGuide(edges);
     }
@@ -133,7 +136,8 @@ class Evaluation {
       if (!pass.leaves.empty()) engine_->run({*plan_, pass, known_, owner_, &tallies_});
       for (const int leaf : pass.leaves) {
         Tally& tally = tallies_[leaf];
-        if (plan_->leaves[leaf].kind == Leaf::Kind::count) tally.own_cells = std::reduce(tally.words.begin(), tally.words.end());
+        if (plan_->leaves[leaf].kind == Leaf::Kind::count)
+          tally.own_cells = std::reduce(tally.words.begin(), tally.words.end());
       }
     };
     if (transport_ == nullptr) return fold_own();
@@ -144,16 +148,22 @@ class Evaluation {
 
   void find_quantiles(const Stage::Search& search) {
     const Leaf& leaf = plan_->leaves[search.pass.leaves[0]];
-    quantile::Request request{"blockfold::Diagnostics: ", quantile::Kind::float64, leaf.weight != none, {}, plan_->outputs_of(leaf)};
+    quantile::Request request{"blockfold::Diagnostics: ",
+                              quantile::Kind::float64,
+                              leaf.weight != none,
+                              {},
+                              plan_->outputs_of(leaf)};
     for (const int number : search.reductions) {
       const bool is_median = plan_->reductions[number].formula == Formula::median;
       request.shares.push_back({is_median ? 0.5 : plan_->reductions[number].share, is_median});
     }
     const Task task{*plan_, search.pass, known_, owner_};
-    SearchedCells cells(task, *engine_, tallies_[plan_->reductions[search.reductions[0]].leaves[1]].own_cells);
+    SearchedCells cells(task, *engine_,
+                        tallies_[plan_->reductions[search.reductions[0]].leaves[1]].own_cells);
     const quantile::Answers answers = quantile::search(request, cells, transport_);
     for (std::size_t at = 0; at < answers.values.size(); ++at)
-      quantiles_[search.reductions[at % search.reductions.size()]].push_back(to_result<double>(answers.values[at]));
+      quantiles_[search.reductions[at % search.reductions.size()]].push_back(
+          to_result<double>(answers.values[at]));
   }
 
   Diagnostic result_of(int number) const {
@@ -197,15 +207,18 @@ Evaluator::Evaluator(const DiagnosticText& text, const Scope& scope) : plan_(mak
     signature_.sign(static_cast<int>(node.op));
     for (const int operand : node.operands) signature_.sign(operand);
     signature_.sign(bits_of(node.constant));
-    node.op == Op::variable ? signature_.sign(plan_.layout.variables[node.number]) : signature_.sign(node.number);
+    node.op == Op::variable ? signature_.sign(plan_.layout.variables[node.number])
+                            : signature_.sign(node.number);
   }
   for (const Leaf& leaf : plan_.leaves) {
-    for (const int part : {static_cast<int>(leaf.kind), leaf.grouping, leaf.x, leaf.y, leaf.weight, leaf.mask, plan_.words_of(leaf)})
+    for (const int part : {static_cast<int>(leaf.kind), leaf.grouping, leaf.x, leaf.y, leaf.weight, leaf.mask,
+                           plan_.words_of(leaf)})
       signature_.sign(part);
     signature_.sign(plan_.outputs_of(leaf));
   }
   for (const Scale& scale : plan_.scales) {
-    for (const int part : {static_cast<int>(scale.kind), scale.key, scale.lower, scale.upper, scale.axis, scale.level})
+    for (const int part :
+         {static_cast<int>(scale.kind), scale.key, scale.lower, scale.upper, scale.axis, scale.level})
       signature_.sign(part);
   }
   for (const Reduction& reduction : plan_.reductions) {
@@ -225,7 +238,8 @@ const Schedule& Evaluator::schedule_for(const DiagnosticOptions& options) {
   return found->second;
 }
 
-DiagnosticResults Evaluator::evaluate(const DiagnosticOptions& options, Engine& engine, const Ranks& ranks, int owner) {
+DiagnosticResults Evaluator::evaluate(const DiagnosticOptions& options, Engine& engine, const Ranks& ranks,
+                                      int owner) {
   const Schedule& schedule = schedule_for(options);
   Signature signature = signature_;
   for (const int result : schedule.results) signature.sign(plan_.result_nodes[result]);

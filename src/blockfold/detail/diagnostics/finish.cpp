@@ -22,14 +22,15 @@ void add_product(LongAccumulator<4>& sum, int sign, LongAccumulator<Left> a, Lon
   b.carry();
   for (int left = 0; left < a.size; ++left) {
     for (int right = 0; a.digits[left] != 0 && right < b.size; ++right) {
-      if (b.digits[right] != 0) sum.add(sign * a.digits[left] * b.digits[right], a.lowest + b.lowest + 32 * (left + right));
+      if (b.digits[right] != 0)
+        sum.add(sign * a.digits[left] * b.digits[right], a.lowest + b.lowest + 32 * (left + right));
     }
   }
 }
 
 /// Σw Σwxy − Σwx Σwy, with the subtraction in integers.
-Unbounded comoment(const LongAccumulator<2>& x, const LongAccumulator<2>& y, const LongAccumulator<3>& products,
-                   const LongAccumulator<1>& weights) {
+Unbounded comoment(const LongAccumulator<2>& x, const LongAccumulator<2>& y,
+                   const LongAccumulator<3>& products, const LongAccumulator<1>& weights) {
   LongAccumulator<4> spread{};
   add_product(spread, 1, weights, products);
   add_product(spread, -1, x, y);
@@ -44,13 +45,18 @@ class Output {
 
   double value() const {
     switch (reduction_->formula) {
-      case Formula::count: return static_cast<double>(word(0));
-      case Formula::extreme: return value_of(word(0), leaf(0).seeks_greatest());
-      case Formula::largest_magnitude: return apply(Op::maximum, value_of(word(0), true), 0, 0);
+      case Formula::count:
+        return static_cast<double>(word(0));
+      case Formula::extreme:
+        return value_of(word(0), leaf(0).seeks_greatest());
+      case Formula::largest_magnitude:
+        return apply(Op::maximum, value_of(word(0), true), 0, 0);
       case Formula::sum:
       case Formula::mean:
-      case Formula::root: break;
-      default: return leaf(0).is_total() ? spread<2>(total<1>(0)) : spread<1>(word(0));
+      case Formula::root:
+        break;
+      default:
+        return leaf(0).is_total() ? spread<2>(total<1>(0)) : spread<1>(word(0));
     }
     if (reduction_->leaves.size() == 1) return ratio(std::int64_t{1});
     return leaf(1).is_total() ? ratio(total<1>(1)) : ratio(word(1));
@@ -92,11 +98,13 @@ class Output {
     if (divisor.mantissa == 0 || products.special != 0) return quiet_nan<double>();
     const Unbounded xy = comoment(x, y, products, amount);
     if (reduction_->formula == Formula::correlation) {
-      return correlation(xy, comoment(x, x, total<Degree + 1>(4), amount), comoment(y, y, total<Degree + 1>(5), amount));
+      return correlation(xy, comoment(x, x, total<Degree + 1>(4), amount),
+                         comoment(y, y, total<Degree + 1>(5), amount));
     }
     const Unbounded covariance = xy.divided_by(divisor).divided_by(divisor);
     if (reduction_->formula == Formula::covariance) return covariance.rounded<double>();
-    return covariance.negative && covariance.mantissa != 0 ? quiet_nan<double>() : covariance.root().rounded<double>();
+    return covariance.negative && covariance.mantissa != 0 ? quiet_nan<double>()
+                                                           : covariance.root().rounded<double>();
   }
 
   /// As `ExactCorrelation` makes it. Only negative weights make a variance negative.
@@ -116,10 +124,12 @@ class Output {
 
 }  // namespace
 
-std::vector<double> values_of(const Plan& plan, const Reduction& reduction, const std::vector<Tally>& tallies) {
+std::vector<double> values_of(const Plan& plan, const Reduction& reduction,
+                              const std::vector<Tally>& tallies) {
   if (reduction.formula == Formula::fingerprint) return {};
   std::vector<double> values(plan.outputs_of(plan.leaves[reduction.leaves[0]]));
-  for (std::size_t output = 0; output < values.size(); ++output) values[output] = Output(plan, reduction, tallies, output).value();
+  for (std::size_t output = 0; output < values.size(); ++output)
+    values[output] = Output(plan, reduction, tallies, output).value();
   return values;
 }
 
@@ -128,7 +138,13 @@ std::vector<DiagnosticPlace> places_of(const Plan& plan, const Tally& tally) {
   for (auto state = tally.words.begin(); state != tally.words.end();) {
     const bool found = state[0] != no_score;
     DiagnosticPlace& place = places.emplace_back();
-    if (found) place = {true, static_cast<int>(state[place_owner]), state[place_block], static_cast<int>(state[place_level]), {}, {}};
+    if (found)
+      place = {true,
+               static_cast<int>(state[place_owner]),
+               state[place_block],
+               static_cast<int>(state[place_level]),
+               {},
+               {}};
     state += place_axes;
     for (int axis = 0; axis < plan.rank(); ++axis, state += 3) {
       place.index.push_back(found ? state[0] >> 1 : 0);

@@ -8,7 +8,8 @@
 namespace blockfold::detail::diagnostics {
 
 /// A value for each output. It is not for quantiles, and gives none for a fingerprint.
-std::vector<double> values_of(const Plan& plan, const Reduction& reduction, const std::vector<Tally>& tallies);
+std::vector<double> values_of(const Plan& plan, const Reduction& reduction,
+                              const std::vector<Tally>& tallies);
 
 std::vector<DiagnosticPlace> places_of(const Plan& plan, const Tally& tally);
 

@@ -72,31 +72,56 @@ BLOCKFOLD_OPERATION double lesser(double a, double b) {
 BLOCKFOLD_OPERATION double apply(Op op, double a, double b, double c) {
   const double truth_of_b = b != 0 ? 1 : 0;
   switch (op) {
-    case Op::negate: return -a;
-    case Op::abs: return std::fabs(a);
-    case Op::sqrt: return std::sqrt(a);
-    case Op::exp: return std::exp(a);
-    case Op::log: return std::log(a);
-    case Op::log10: return std::log10(a);
-    case Op::sin: return std::sin(a);
-    case Op::cos: return std::cos(a);
-    case Op::is_nan: return a != a ? 1 : 0;
-    case Op::add: return a + b;
-    case Op::subtract: return a - b;
-    case Op::multiply: return a * b;
-    case Op::divide: return a / b;
-    case Op::power: return std::pow(a, b);
-    case Op::atan2: return std::atan2(a, b);
-    case Op::minimum: return lesser(a, b);
-    case Op::maximum: return -lesser(-a, -b);
-    case Op::less: return a < b ? 1 : 0;
-    case Op::less_equal: return a <= b ? 1 : 0;
-    case Op::equal: return a == b ? 1 : 0;
-    case Op::unequal: return a != b ? 1 : 0;
-    case Op::both: return a != 0 ? truth_of_b : 0;
-    case Op::either: return a != 0 ? 1 : truth_of_b;
-    case Op::choose: return a != 0 ? b : c;
-    default: return a;
+    case Op::negate:
+      return -a;
+    case Op::abs:
+      return std::fabs(a);
+    case Op::sqrt:
+      return std::sqrt(a);
+    case Op::exp:
+      return std::exp(a);
+    case Op::log:
+      return std::log(a);
+    case Op::log10:
+      return std::log10(a);
+    case Op::sin:
+      return std::sin(a);
+    case Op::cos:
+      return std::cos(a);
+    case Op::is_nan:
+      return a != a ? 1 : 0;
+    case Op::add:
+      return a + b;
+    case Op::subtract:
+      return a - b;
+    case Op::multiply:
+      return a * b;
+    case Op::divide:
+      return a / b;
+    case Op::power:
+      return std::pow(a, b);
+    case Op::atan2:
+      return std::atan2(a, b);
+    case Op::minimum:
+      return lesser(a, b);
+    case Op::maximum:
+      return -lesser(-a, -b);
+    case Op::less:
+      return a < b ? 1 : 0;
+    case Op::less_equal:
+      return a <= b ? 1 : 0;
+    case Op::equal:
+      return a == b ? 1 : 0;
+    case Op::unequal:
+      return a != b ? 1 : 0;
+    case Op::both:
+      return a != 0 ? truth_of_b : 0;
+    case Op::either:
+      return a != 0 ? 1 : truth_of_b;
+    case Op::choose:
+      return a != 0 ? b : c;
+    default:
+      return a;
   }
 }
 

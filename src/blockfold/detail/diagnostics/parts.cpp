@@ -11,7 +11,8 @@ namespace blockfold::detail::diagnostics {
 namespace {
 
 /// The shares are those of a mesh whose only block is the line.
-std::vector<double> find_shares(const Plan& plan, const Scale& scale, const Line& line, const std::vector<double>& faces) {
+std::vector<double> find_shares(const Plan& plan, const Scale& scale, const Line& line,
+                                const std::vector<double>& faces) {
   const Parts parts(plan, scale, line);
   std::vector<double> shares(line.cells * parts.split, 1);
   if (parts.split == 1) return shares;
@@ -43,10 +44,11 @@ Parts::Parts(const Plan& plan, const Scale& scale, const Line& line)
   if (line.ratio * split == scale.ratio * joined && line.first >= origin &&
       line.first - origin + line.cells <= scale.bins / scale.ratio * line.ratio)
     return;
-  fail("Diagnostics", "cells " + std::to_string(line.first) + " to " + std::to_string(line.first + line.cells - 1) +
-                          " at a refinement of " + std::to_string(line.ratio) + " do not fit the " +
-                          std::to_string(scale.bins) + " cells of " + show(plan.layout.coordinates[scale.axis].name) +
-                          " on level " + std::to_string(scale.level));
+  fail("Diagnostics", "cells " + std::to_string(line.first) + " to " +
+                          std::to_string(line.first + line.cells - 1) + " at a refinement of " +
+                          std::to_string(line.ratio) + " do not fit the " + std::to_string(scale.bins) +
+                          " cells of " + show(plan.layout.coordinates[scale.axis].name) + " on level " +
+                          std::to_string(scale.level));
 }
 
 const std::vector<double>& Shares::of(const Plan& plan, int scale, const Line& line) {

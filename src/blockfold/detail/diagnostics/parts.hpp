@@ -35,7 +35,9 @@ class Shares {
   const std::vector<double>& of(const Plan& plan, int scale, const Line& line);
 
  private:
-  std::map<std::tuple<int, std::int64_t, std::int64_t, std::int64_t, std::vector<double>>, std::vector<double>> known_;
+  std::map<std::tuple<int, std::int64_t, std::int64_t, std::int64_t, std::vector<double>>,
+           std::vector<double>>
+      known_;
 };
 
 }  // namespace blockfold::detail::diagnostics

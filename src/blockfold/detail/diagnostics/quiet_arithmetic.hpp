@@ -9,7 +9,8 @@
 namespace blockfold::detail::diagnostics {
 
 /// While it lives, this thread rounds to nearest, keeps subnormals and traps nothing. A text is evaluated on
-/// masked cells too, so it may divide by zero where the code never does. The caller's flags stay as they were.
+/// masked cells too, so it may divide by zero where the code never does. The caller's flags stay as they
+/// were.
 class QuietArithmetic {
  public:
   QuietArithmetic(const QuietArithmetic&) = delete;

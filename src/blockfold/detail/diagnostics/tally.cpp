@@ -44,8 +44,8 @@ struct MergeRanges {
 
 void agree_on(const Transport& transport, DigitRanges& ranges, const Failure& failure, Signature signature) {
   static constexpr MergeRanges merger;
-  merge_states(transport, std::as_writable_bytes(std::span(&ranges, 1)), sizeof ranges, merge_bytes<MergeRanges, DigitRanges>,
-               &merger, failure, signature);
+  merge_states(transport, std::as_writable_bytes(std::span(&ranges, 1)), sizeof ranges,
+               merge_bytes<MergeRanges, DigitRanges>, &merger, failure, signature);
 }
 
 /// Columns of different lengths, which cross the ranks as one state.
@@ -53,7 +53,9 @@ struct Message {
   std::vector<Column> columns;
   std::vector<std::size_t> rows;
 
-  std::span<std::byte> bytes_of(std::size_t index) const { return {columns[index].first, rows[index] * columns[index].width}; }
+  std::span<std::byte> bytes_of(std::size_t index) const {
+    return {columns[index].first, rows[index] * columns[index].width};
+  }
 
   static void merge(const void* context, const std::byte* earlier, std::byte* later, std::size_t /*one*/) {
     const auto& message = *static_cast<const Message*>(context);
@@ -69,7 +71,8 @@ struct Message {
     for (std::size_t index = 0; index < columns.size(); ++index) size += bytes_of(index).size();
     if (size == 0 || size > most_joined_bytes) {
       for (std::size_t index = 0; index < columns.size(); ++index)
-        merge_states(transport, bytes_of(index), columns[index].width, columns[index].merge, columns[index].context, {});
+        merge_states(transport, bytes_of(index), columns[index].width, columns[index].merge,
+                     columns[index].context, {});
       return;
     }
     std::vector<std::byte> joined;
@@ -91,13 +94,16 @@ WordRules::WordRules(const Plan& plan, const Leaf& leaf)
 void WordRules::merge(Word* state, const Word* other) const {
   if (adds) {
     for (int word = 0; word < width; ++word)
-      state[word] = static_cast<Word>(static_cast<std::uint64_t>(state[word]) + static_cast<std::uint64_t>(other[word]));
-  } else if (other[0] < state[0] || (other[0] == state[0] && width > 1 && other[0] != no_score && is_better_place(other, state, width))) {
+      state[word] = static_cast<Word>(static_cast<std::uint64_t>(state[word]) +
+                                      static_cast<std::uint64_t>(other[word]));
+  } else if (other[0] < state[0] || (other[0] == state[0] && width > 1 && other[0] != no_score &&
+                                     is_better_place(other, state, width))) {
     std::copy_n(other, width, state);
   }
 }
 
-void describe_place(Word* state, Word score, const Plan& plan, int owner, const Patch& patch, std::int64_t offset) {
+void describe_place(Word* state, Word score, const Plan& plan, int owner, const Patch& patch,
+                    std::int64_t offset) {
   state[0] = score;
   state[place_owner] = owner;
   state[place_block] = patch.block;
@@ -121,16 +127,18 @@ Tally::Tally(const Plan& plan, const Leaf& leaf) {
   }
 }
 
-void merge_across(const Transport& transport, const Plan& plan, std::span<const int> leaves, std::vector<Tally>& tallies,
-                  const Failure& failure, Signature signature) {
+void merge_across(const Transport& transport, const Plan& plan, std::span<const int> leaves,
+                  std::vector<Tally>& tallies, const Failure& failure, Signature signature) {
   // Totals share the ranges in turn. Those of different degrees number their digits from different bits.
   const auto range_of = [&](DigitRanges& ranges, int leaf) -> DigitRange& {
-    const int degree = with_terms(plan.leaves[leaf].kind, [](auto of) { return decltype(of)::Terms::degree; });
+    const int degree =
+        with_terms(plan.leaves[leaf].kind, [](auto of) { return decltype(of)::Terms::degree; });
     return ranges[degree == 3 ? leaf % 4 : degree == 2 ? 4 + leaf % 14 : 18 + leaf % 14];
   };
   DigitRanges ranges;
   for (const int leaf : leaves) {
-    if (!failure && plan.leaves[leaf].is_total()) range_of(ranges, leaf).include(tallies[leaf].totals.in_use());
+    if (!failure && plan.leaves[leaf].is_total())
+      range_of(ranges, leaf).include(tallies[leaf].totals.in_use());
   }
   agree_on(transport, ranges, failure, signature);
 
@@ -143,7 +151,8 @@ void merge_across(const Transport& transport, const Plan& plan, std::span<const 
       tally.totals.list_columns(message.columns);
     } else {
       const WordRules& own = rules.emplace_back(plan, plan.leaves[leaf]);
-      message.columns.push_back({reinterpret_cast<std::byte*>(tally.words.data()), own.width * sizeof(Word), merge_words, &own});
+      message.columns.push_back(
+          {reinterpret_cast<std::byte*>(tally.words.data()), own.width * sizeof(Word), merge_words, &own});
     }
     message.rows.resize(message.columns.size(), plan.outputs_of(plan.leaves[leaf]));
   }

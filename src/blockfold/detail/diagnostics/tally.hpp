@@ -26,8 +26,8 @@ struct Tally {
 
 /// Collective. Merges the tallies of some leaves across the ranks: in one round that settles which digits are
 /// in use, and one that sends them. It throws on all ranks if any has a failure, or their signatures differ.
-void merge_across(const Transport& transport, const Plan& plan, std::span<const int> leaves, std::vector<Tally>& tallies,
-                  const Failure& failure, Signature signature);
+void merge_across(const Transport& transport, const Plan& plan, std::span<const int> leaves,
+                  std::vector<Tally>& tallies, const Failure& failure, Signature signature);
 
 /// In place of that, for a rank that has no plan. The other ranks throw the failure, and this one does not.
 void report_failure(const Transport& transport, const Failure& failure);

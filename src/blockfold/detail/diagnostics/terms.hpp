@@ -30,13 +30,16 @@ struct WholeTriples {
   static constexpr int count = 4;
 
   KOKKOS_FORCEINLINE_FUNCTION static bool in_range(const Cell& cell) {
-    return static_cast<bool>(static_cast<int>(is_moderate<250>(cell[0])) & static_cast<int>(is_moderate<250>(cell[1])) & static_cast<int>(is_moderate<250>(cell[2])));
+    return static_cast<bool>(static_cast<int>(is_moderate<250>(cell[0])) &
+                             static_cast<int>(is_moderate<250>(cell[1])) &
+                             static_cast<int>(is_moderate<250>(cell[2])));
   }
 
   /// What the rounding of a product lost, by Dekker's method. The library is built without contraction.
   KOKKOS_FORCEINLINE_FUNCTION static double error_of(double a, double b) {
     const auto half = [](double number, int which) { return ShortPieces<Reals>::piece(number, which); };
-    return half(a, 0) * half(b, 0) - a * b + half(a, 0) * half(b, 1) + half(a, 1) * half(b, 0) + half(a, 1) * half(b, 1);
+    return half(a, 0) * half(b, 0) - a * b + half(a, 0) * half(b, 1) + half(a, 1) * half(b, 0) +
+           half(a, 1) * half(b, 1);
   }
 
   /// A product of two doubles is its rounded value and what that lost.
@@ -57,7 +60,8 @@ struct WholeTriples {
         const Unbounded number = Unbounded::of(cell[factor]);
         const unsigned shift = rest % 3 * digit_bits;
         product = {product.mantissa * (number.mantissa >> shift & ((1U << digit_bits) - 1)),
-                   product.exponent + number.exponent + static_cast<int>(shift), product.negative != number.negative};
+                   product.exponent + number.exponent + static_cast<int>(shift),
+                   product.negative != number.negative};
       }
       if (product.mantissa != 0) total.template add<Shared>(product);
     }
@@ -72,8 +76,12 @@ struct Inputs {
   const double* mask;
 
   KOKKOS_FORCEINLINE_FUNCTION void read(int index, double& cell) const { cell = x[index]; }
-  KOKKOS_FORCEINLINE_FUNCTION void read(int index, Weighted<double>& cell) const { cell = {x[index], weight[index]}; }
-  KOKKOS_FORCEINLINE_FUNCTION void read(int index, Kokkos::Array<double, 2>& cell) const { cell = {x[index], y[index]}; }
+  KOKKOS_FORCEINLINE_FUNCTION void read(int index, Weighted<double>& cell) const {
+    cell = {x[index], weight[index]};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void read(int index, Kokkos::Array<double, 2>& cell) const {
+    cell = {x[index], y[index]};
+  }
   KOKKOS_FORCEINLINE_FUNCTION void read(int index, WholeTriples::Cell& cell) const {
     cell = {x[index], y[index], weight[index]};
   }
@@ -100,15 +108,24 @@ template <class Visit>
 auto with_terms(Leaf::Kind kind, const Visit& visit) {
   using enum Leaf::Kind;
   switch (kind) {
-    case magnitudes: return visit(TermsOf<Magnitudes>{});
-    case squares: return visit(TermsOf<RoundedSquares>{});
-    case whole_squares: return visit(TermsOf<WholeSquares>{});
-    case products: return visit(TermsOf<Products<Reals>, Weighted<double>>{});
-    case product_magnitudes: return visit(TermsOf<Products<Reals, true>, Weighted<double>>{});
-    case weighted_squares: return visit(TermsOf<WeightedSquares<Reals>, Weighted<double>>{});
-    case whole_products: return visit(TermsOf<WholeProducts<Reals, Reals>, Kokkos::Array<double, 2>>{});
-    case whole_triples: return visit(TermsOf<WholeTriples, WholeTriples::Cell>{});
-    default: return visit(TermsOf<Values>{});
+    case magnitudes:
+      return visit(TermsOf<Magnitudes>{});
+    case squares:
+      return visit(TermsOf<RoundedSquares>{});
+    case whole_squares:
+      return visit(TermsOf<WholeSquares>{});
+    case products:
+      return visit(TermsOf<Products<Reals>, Weighted<double>>{});
+    case product_magnitudes:
+      return visit(TermsOf<Products<Reals, true>, Weighted<double>>{});
+    case weighted_squares:
+      return visit(TermsOf<WeightedSquares<Reals>, Weighted<double>>{});
+    case whole_products:
+      return visit(TermsOf<WholeProducts<Reals, Reals>, Kokkos::Array<double, 2>>{});
+    case whole_triples:
+      return visit(TermsOf<WholeTriples, WholeTriples::Cell>{});
+    default:
+      return visit(TermsOf<Values>{});
   }
 }
 

@@ -39,7 +39,8 @@ KOKKOS_FORCEINLINE_FUNCTION Word score_of(double value, bool seeks_greatest) {
 
 inline double value_of(Word score, bool seeks_greatest) {
   if (score == no_score) return seeks_greatest ? -infinity<double>() : infinity<double>();
-  return score == ~no_score ? quiet_nan<double>() : Kokkos::bit_cast<double>(in_order(seeks_greatest ? ~score : score));
+  return score == ~no_score ? quiet_nan<double>()
+                            : Kokkos::bit_cast<double>(in_order(seeks_greatest ? ~score : score));
 }
 
 /// Where a cell's middle is along an axis, in half-cells of its level. Ties go to the first.
@@ -50,7 +51,8 @@ struct Middle {
   /// Negative if this comes first, and zero if the two coincide.
   KOKKOS_FORCEINLINE_FUNCTION Word compared_with(const Middle& other) const {
     if (ratio == other.ratio) return halves - other.halves;
-    return ratio < other.ratio ? halves * (other.ratio / ratio) - other.halves : halves - other.halves * (ratio / other.ratio);
+    return ratio < other.ratio ? halves * (other.ratio / ratio) - other.halves
+                               : halves - other.halves * (ratio / other.ratio);
   }
 };
 
@@ -67,8 +69,8 @@ KOKKOS_FORCEINLINE_FUNCTION std::uint64_t key_at(const Patch& patch, const std::
 }
 
 /// Counts a hash, or a sum of them, at a cell.
-KOKKOS_FORCEINLINE_FUNCTION void add_hash(std::uint64_t* digest, const Patch& patch, const std::int64_t* indices,
-                                          std::uint64_t sum) {
+KOKKOS_FORCEINLINE_FUNCTION void add_hash(std::uint64_t* digest, const Patch& patch,
+                                          const std::int64_t* indices, std::uint64_t sum) {
   digest[0] += sum;
   digest[1] += sum * static_cast<std::uint64_t>(patch.level);
   for (int axis = 0; axis < patch.rank; ++axis)
@@ -76,9 +78,11 @@ KOKKOS_FORCEINLINE_FUNCTION void add_hash(std::uint64_t* digest, const Patch& pa
 }
 
 /// A cell as the search for quantiles sees it. `weights` may be null.
-KOKKOS_FORCEINLINE_FUNCTION quantile::Sample sample_at(int index, const double* values, const double* weights, int group) {
+KOKKOS_FORCEINLINE_FUNCTION quantile::Sample sample_at(int index, const double* values, const double* weights,
+                                                       int group) {
   const double weight = is_nan(values[index]) ? quiet_nan<double>() : weights != nullptr ? weights[index] : 1;
-  return {in_order(bits_of(values[index])), static_cast<quantile::Word>(weight != 0 ? bits_of(weight) : 0), group};
+  return {in_order(bits_of(values[index])), static_cast<quantile::Word>(weight != 0 ? bits_of(weight) : 0),
+          group};
 }
 
 /// How the states of one leaf start and merge.
@@ -94,6 +98,7 @@ struct WordRules {
 };
 
 /// Writes the state of a place.
-void describe_place(Word* state, Word score, const Plan& plan, int owner, const Patch& patch, std::int64_t offset);
+void describe_place(Word* state, Word score, const Plan& plan, int owner, const Patch& patch,
+                    std::int64_t offset);
 
 }  // namespace blockfold::detail::diagnostics

@@ -17,11 +17,14 @@ constexpr std::int64_t column_bytes = 256 << 20;
 
 /// Enough to fill a device, unless the caller has limits.
 int threads_within(const TeamLimits& limits) {
-  return std::min(limits.teams > 0 ? limits.teams : 512, 512) * std::min(limits.team_size > 0 ? limits.team_size : 256, 256);
+  return std::min(limits.teams > 0 ? limits.teams : 512, 512) *
+         std::min(limits.team_size > 0 ? limits.team_size : 256, 256);
 }
 
 /// Threads that flush into few outputs would queue at their addresses.
-int copies_for(std::int64_t outputs) { return static_cast<int>(std::clamp<std::int64_t>(1024 / outputs, 1, 64)); }
+int copies_for(std::int64_t outputs) {
+  return static_cast<int>(std::clamp<std::int64_t>(1024 / outputs, 1, 64));
+}
 
 class DevicePass {
  public:
@@ -63,12 +66,14 @@ class DevicePass {
     for (std::size_t index = 0; index < scales.size(); ++index) {
       const int number = scales[index];
       const Scale& scale = plan_->scales[number];
-      OutputKernel kernel{batch_, index == 0, static_cast<int>(scale.entries()), memory_->outputs.data<int>(), column(section.share)};
+      OutputKernel kernel{batch_, index == 0, static_cast<int>(scale.entries()), memory_->outputs.data<int>(),
+                          column(section.share)};
       if (scale.is_cells()) {
         kernel.axis = scale.axis;
         kernel.parts = choice.parts[index];
         kernel.part = choice.part[index];
-        if (section.share != none) kernel.share_tables = memory_->share_tables(device_, *domain_, *plan_, number);
+        if (section.share != none)
+          kernel.share_tables = memory_->share_tables(device_, *domain_, *plan_, number);
       } else {
         const double* const edges = memory_->edges[number].data<double>();
         kernel.keys = column(scale.key);
@@ -85,7 +90,9 @@ class DevicePass {
   }
 
   double* column(int node) const {
-    return node != none && plan_->nodes[node].is_field ? memory_->columns.data<double>() + task_->pass.columns[node] * pitch_ : nullptr;
+    return node != none && plan_->nodes[node].is_field
+               ? memory_->columns.data<double>() + task_->pass.columns[node] * pitch_
+               : nullptr;
   }
 
   void begin() {
@@ -93,12 +100,14 @@ class DevicePass {
     for (const Section& section : task_->pass.sections) {
       for (const int scale : plan_->groupings[section.grouping].scales) {
         memory_->outputs.reserve<int>(device_, pitch_);
-        if (!plan_->scales[scale].is_cells()) memory_->edges[scale].upload<double>(device_, task_->known.edges[scale]);
+        if (!plan_->scales[scale].is_cells())
+          memory_->edges[scale].upload<double>(device_, task_->known.edges[scale]);
       }
     }
     if (const quantile::Sieve* const sieve = task_->sieve) {
       memory_->search.reserve<quantile::Word>(device_, sieve->end - sieve->begin());
-      memory_->search.upload<quantile::Word>(device_, {sieve->begin(), reinterpret_cast<quantile::Word*>(sieve->ordinals)});
+      memory_->search.upload<quantile::Word>(
+          device_, {sieve->begin(), reinterpret_cast<quantile::Word*>(sieve->ordinals)});
     }
     if (task_->tallies == nullptr) return;
     for (const int number : task_->pass.leaves) {
@@ -107,8 +116,11 @@ class DevicePass {
       const WordRules rules(*plan_, leaf);
       std::int64_t width = leaf.is_place() ? 2 : rules.width;
       if (leaf.is_total())
-        with_total(leaf, [&](const auto& zero) { width = copies_for(outputs) * std::int64_t{sizeof zero / sizeof(Word)}; });
-      launch(outputs * width, FillWords{memory_->states[number].reserve<Word>(device_, outputs * width), leaf.is_total() ? 0 : rules.identity()});
+        with_total(leaf, [&](const auto& zero) {
+          width = copies_for(outputs) * std::int64_t{sizeof zero / sizeof(Word)};
+        });
+      launch(outputs * width, FillWords{memory_->states[number].reserve<Word>(device_, outputs * width),
+                                        leaf.is_total() ? 0 : rules.identity()});
     }
   }
 
@@ -116,11 +128,13 @@ class DevicePass {
     const Node& node = plan_->nodes[number];
     if (node.op == Op::share) return;
     if (node.op == Op::variable) return variables_[node.number]->load(device_, batch_, column(number));
-    if (node.operands[0] == none) return launch(batch_.count, GeometryKernel{node.op, node.number, batch_, column(number)});
+    if (node.operands[0] == none)
+      return launch(batch_.count, GeometryKernel{node.op, node.number, batch_, column(number)});
     OperationKernel kernel{node.op, {}, column(number)};
     for (int index = 0; index < 3 && node.operands[index] != none; ++index) {
       const int operand = node.operands[index];
-      kernel.operands[index] = {column(operand), plan_->nodes[operand].is_field ? 0 : task_->known.values[operand][0]};
+      kernel.operands[index] = {column(operand),
+                                plan_->nodes[operand].is_field ? 0 : task_->known.values[operand][0]};
     }
     launch(batch_.count, kernel);
   }
@@ -131,7 +145,9 @@ class DevicePass {
     const int* const outputs = leaf.grouping != ungrouped ? memory_->outputs.data<int>() : nullptr;
     if (leaf.kind == Kind::quantiles) return search({inputs, outputs, {{0}, {batch_.count}}});
     const int threads = std::min(threads_, (batch_.count + 7) / 8);
-    const auto run_fold = [&]<class Fold>(const Fold& own) { launch(threads, FoldKernel<Fold>{own, inputs, outputs, batch_.count, threads}); };
+    const auto run_fold = [&]<class Fold>(const Fold& own) {
+      launch(threads, FoldKernel<Fold>{own, inputs, outputs, batch_.count, threads});
+    };
     const DeviceBuffer& states = memory_->states[number];
     if (leaf.is_total()) {
       with_terms(leaf.kind, [&]<class Of>(Of /*terms*/) {
@@ -141,7 +157,8 @@ class DevicePass {
       run_fold(HashOnDevice{states.data<std::uint64_t>(), plan_->words_of(leaf), batch_});
     } else if (leaf.is_place()) {
       PlaceOnDevice places{states.data<Winner>(), leaf.seeks_greatest(), 0, batch_};
-      for (int axis = 0; axis < plan_->rank(); ++axis) places.staggered |= plan_->layout.coordinates[axis].is_staggered ? 1U << axis : 0;
+      for (int axis = 0; axis < plan_->rank(); ++axis)
+        places.staggered |= plan_->layout.coordinates[axis].is_staggered ? 1U << axis : 0;
       run_fold(places);
       launch(batch_.count, KeepScores{places, inputs.x, outputs});
     } else {
@@ -152,7 +169,9 @@ class DevicePass {
   void search(const ColumnSamples& samples) {
     constexpr bool on_host = runs_on_host<Device>;
     if (task_->sieve != nullptr) {
-      return launch(batch_.count, quantile::SieveKernel<on_host, ColumnSamples>{samples, task_->sieve->moved_to(memory_->search.data<quantile::Word>())});
+      return launch(batch_.count,
+                    quantile::SieveKernel<on_host, ColumnSamples>{
+                        samples, task_->sieve->moved_to(memory_->search.data<quantile::Word>())});
     }
     // What the rounding leaves over goes to the next batch.
     runs_ += batch_.count / task_->spacing;
@@ -160,10 +179,12 @@ class DevicePass {
     if (count <= 0) return;
     runs_ -= static_cast<double>(count);
     auto* const room = memory_->search.reserve<quantile::Sample>(device_, count);
-    launch(count, quantile::DrawKernel<on_host, ColumnSamples>{samples, room, count, task_->seed + batch_.first});
+    launch(count,
+           quantile::DrawKernel<on_host, ColumnSamples>{samples, room, count, task_->seed + batch_.first});
     std::vector<quantile::Sample> drawn(count);
     memory_->search.download<quantile::Sample>(device_, 0, drawn);
-    std::ranges::copy_if(drawn, std::back_inserter(*task_->drawn), [](const quantile::Sample& sample) { return sample.group >= 0; });
+    std::ranges::copy_if(drawn, std::back_inserter(*task_->drawn),
+                         [](const quantile::Sample& sample) { return sample.group >= 0; });
   }
 
   void end() const {
@@ -177,7 +198,9 @@ class DevicePass {
       Tally& tally = (*task_->tallies)[number];
       const DeviceBuffer& states = memory_->states[number];
       if (leaf.is_total()) {
-        with_total(leaf, [&]<class Total>(const Total& /*zero*/) { collect_totals<Total>(states, plan_->outputs_of(leaf), tally); });
+        with_total(leaf, [&]<class Total>(const Total& /*zero*/) {
+          collect_totals<Total>(states, plan_->outputs_of(leaf), tally);
+        });
       } else if (leaf.is_place()) {
         collect_places(states, leaf, tally);
       } else {
@@ -213,7 +236,8 @@ class DevicePass {
       const auto [place, score] = winners[output];
       if (score == no_score) continue;
       const Patch& patch = domain_->patch_at(place);
-      describe_place(&tally.words[output * plan_->words_of(leaf)], score, *plan_, task_->owner, patch, place - patch.place);
+      describe_place(&tally.words[output * plan_->words_of(leaf)], score, *plan_, task_->owner, patch,
+                     place - patch.place);
     }
   }
 

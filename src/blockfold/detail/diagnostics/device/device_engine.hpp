@@ -11,8 +11,8 @@ namespace blockfold::detail::diagnostics {
 /// Takes the cells of bound variables on the default execution space.
 class DeviceEngine final : public Engine {
  public:
-  DeviceEngine(const Teams<Device>& teams, const Domain& domain, std::span<const std::shared_ptr<const Variable>> variables,
-               DeviceMemory& memory)
+  DeviceEngine(const Teams<Device>& teams, const Domain& domain,
+               std::span<const std::shared_ptr<const Variable>> variables, DeviceMemory& memory)
       : teams_(&teams), domain_(&domain), variables_(variables), memory_(&memory) {}
 
   void run(const Task& task) override;

@@ -38,7 +38,8 @@ void DeviceBuffer::upload_bytes(const Device& device, std::span<const std::byte>
 }
 
 void DeviceBuffer::download_bytes(const Device& device, std::size_t first, std::span<std::byte> bytes) const {
-  copy_bytes<Kokkos::HostSpace, Device::memory_space>(device, bytes.data(), bytes_.data() + first, bytes.size());
+  copy_bytes<Kokkos::HostSpace, Device::memory_space>(device, bytes.data(), bytes_.data() + first,
+                                                      bytes.size());
 }
 
 const Patch* DeviceMemory::patches(const Device& device, const Domain& domain) {
@@ -58,7 +59,8 @@ const Patch* DeviceMemory::patches(const Device& device, const Domain& domain) {
   return patches_.upload<Patch>(device, moved);
 }
 
-const double* const* DeviceMemory::share_tables(const Device& device, const Domain& domain, const Plan& plan, int scale) {
+const double* const* DeviceMemory::share_tables(const Device& device, const Domain& domain, const Plan& plan,
+                                                int scale) {
   ShareTables& tables = share_tables_[scale];
   if (tables.starts.data<const double*>() != nullptr) return tables.starts.data<const double*>();
   Shares known;

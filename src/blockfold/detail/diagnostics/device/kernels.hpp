@@ -24,7 +24,9 @@ struct OperationKernel {
     const double* column;
     double number;
 
-    KOKKOS_FORCEINLINE_FUNCTION double operator[](std::int64_t index) const { return column != nullptr ? column[index] : number; }
+    KOKKOS_FORCEINLINE_FUNCTION double operator[](std::int64_t index) const {
+      return column != nullptr ? column[index] : number;
+    }
   };
 
   Op op;
@@ -50,7 +52,8 @@ struct GeometryKernel {
     if (op == Op::position) value = patch.lines[axis].position(patch.lines[axis].index_at(offset));
     if (op == Op::volume) {
       value = 1;
-      for (const Line* line = patch.lines; line != patch.lines + patch.rank; ++line) value *= line->factors[line->index_at(offset)];
+      for (const Line* line = patch.lines; line != patch.lines + patch.rank; ++line)
+        value *= line->factors[line->index_at(offset)];
     }
     result[index] = value;
   }
@@ -131,13 +134,17 @@ struct TotalOnDevice {
   int copies;
 
   KOKKOS_FUNCTION static Part start() { return {}; }
-  KOKKOS_FUNCTION Total* state(int thread, int output) const { return totals + std::int64_t{output} * copies + thread % copies; }
+  KOKKOS_FUNCTION Total* state(int thread, int output) const {
+    return totals + std::int64_t{output} * copies + thread % copies;
+  }
 
   KOKKOS_FUNCTION static void add(Part& part, Total* total, const Inputs& inputs, int index) {
     Team::add(Reducer{}, part, *total, inputs.cell<typename Of::Cell>(index), 0);
   }
 
-  KOKKOS_FUNCTION static void flush(const Part& part, Total* total, const Inputs& /*inputs*/) { Team::flush(Reducer{}, *total, part); }
+  KOKKOS_FUNCTION static void flush(const Part& part, Total* total, const Inputs& /*inputs*/) {
+    Team::flush(Reducer{}, *total, part);
+  }
 };
 
 /// A count, or the score of an extreme.
@@ -169,12 +176,15 @@ struct HashOnDevice {
   Batch batch;
 
   KOKKOS_FUNCTION static Part start() { return {}; }
-  KOKKOS_FUNCTION std::uint64_t* state(int /*thread*/, int output) const { return digests + std::int64_t{output} * width; }
+  KOKKOS_FUNCTION std::uint64_t* state(int /*thread*/, int output) const {
+    return digests + std::int64_t{output} * width;
+  }
 
   KOKKOS_FUNCTION void add(Part& part, std::uint64_t* /*digest*/, const Inputs& inputs, int index) const {
     const Patch& patch = batch.patch_at(batch.first + index);
     std::int64_t indices[most_bound_axes];
-    for (int axis = 0; axis < patch.rank; ++axis) indices[axis] = patch.lines[axis].index_at(batch.first + index - patch.place);
+    for (int axis = 0; axis < patch.rank; ++axis)
+      indices[axis] = patch.lines[axis].index_at(batch.first + index - patch.place);
     add_hash(part.words, patch, indices, hash::mix(hash::word_of(inputs.x[index]) ^ key_at(patch, indices)));
   }
 
@@ -183,8 +193,8 @@ struct HashOnDevice {
   }
 };
 
-/// Threads swap the place of their best cell for that of the winner so far. The score of a winner in this batch
-/// is in the column, and `KeepScores` then stores it for the later ones.
+/// Threads swap the place of their best cell for that of the winner so far. The score of a winner in this
+/// batch is in the column, and `KeepScores` then stores it for the later ones.
 struct PlaceOnDevice {
   struct Winner {
     /// `no_score` if there is none.
@@ -209,7 +219,9 @@ struct PlaceOnDevice {
   KOKKOS_FUNCTION void flush(const Winner& best, Winner* winner, const Inputs& inputs) const {
     for (Word place = Kokkos::atomic_load(&winner->place);;) {
       const bool is_here = place >= batch.first && place - batch.first < batch.count;
-      if (!beats(best, {place, is_here ? score_of(inputs.x[place - batch.first], seeks_greatest) : winner->score})) return;
+      if (!beats(best,
+                 {place, is_here ? score_of(inputs.x[place - batch.first], seeks_greatest) : winner->score}))
+        return;
       const Word found = Kokkos::atomic_compare_exchange(&winner->place, place, best.place);
       if (found == place) return;
       place = found;
@@ -222,8 +234,10 @@ struct PlaceOnDevice {
     const Patch& right = batch.patch_at(b.place);
     for (int axis = 0; axis < left.rank; ++axis) {
       const bool on_faces = (staggered >> axis & 1U) != 0;
-      const Word order = middle_of(left.lines[axis], left.lines[axis].index_at(a.place - left.place), on_faces)
-                             .compared_with(middle_of(right.lines[axis], right.lines[axis].index_at(b.place - right.place), on_faces));
+      const Word order =
+          middle_of(left.lines[axis], left.lines[axis].index_at(a.place - left.place), on_faces)
+              .compared_with(
+                  middle_of(right.lines[axis], right.lines[axis].index_at(b.place - right.place), on_faces));
       if (order != 0) return order < 0;
     }
     return left.block < right.block;
@@ -257,12 +271,17 @@ struct ColumnSamples {
   const int* outputs;
   Box<1, std::int64_t> box;
 
-  KOKKOS_FUNCTION friend const Box<1, std::int64_t>& domain_of(const ColumnSamples& samples) { return samples.box; }
+  KOKKOS_FUNCTION friend const Box<1, std::int64_t>& domain_of(const ColumnSamples& samples) {
+    return samples.box;
+  }
 
   template <bool OnHost, class Cell>
   KOKKOS_FORCEINLINE_FUNCTION void load(const Cell& cell, quantile::Sample& sample) const {
     const auto index = static_cast<int>(cell[0]);
-    sample = sample_at(index, inputs.x, inputs.weight, !inputs.keeps(index) ? -1 : outputs != nullptr ? outputs[index] : 0);
+    sample = sample_at(index, inputs.x, inputs.weight,
+                       !inputs.keeps(index) ? -1
+                       : outputs != nullptr ? outputs[index]
+                                            : 0);
   }
 };
 

@@ -83,7 +83,8 @@ void add_cells(const Plan& plan, int scale, std::int64_t part, const Tile& tile,
   });
 }
 
-void apply_shares(const Plan& plan, int scale, std::int64_t part, const Tile& tile, Shares& shares, double* column) {
+void apply_shares(const Plan& plan, int scale, std::int64_t part, const Tile& tile, Shares& shares,
+                  double* column) {
   const int axis = plan.scales[scale].axis;
   const std::int64_t split = Parts(plan, plan.scales[scale], tile.stretches[0].patch->lines[axis]).split;
   if (split == 1) return;

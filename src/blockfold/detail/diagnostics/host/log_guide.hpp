@@ -6,8 +6,8 @@
 
 namespace blockfold::detail::diagnostics {
 
-/// A guide table (Chen and Asau) for logarithmic bins. The bits of a positive double rise nearly as its logarithm
-/// does, so their leading ones say which bin to start from.
+/// A guide table (Chen and Asau) for logarithmic bins. The bits of a positive double rise nearly as its
+/// logarithm does, so their leading ones say which bin to start from.
 class LogGuide {
  public:
   LogGuide() = default;

@@ -7,8 +7,8 @@
 
 namespace blockfold::detail::diagnostics {
 
-/// The memory of the next tile's variables. The operations on this tile share out the prefetching of it, so that
-/// memory is busy while they compute.
+/// The memory of the next tile's variables. The operations on this tile share out the prefetching of it, so
+/// that memory is busy while they compute.
 class Lookahead {
  public:
   void clear() {

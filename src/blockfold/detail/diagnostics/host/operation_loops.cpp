@@ -22,7 +22,8 @@ constexpr int lines_for(Op op) {
 
 template <Op Operation>
 struct OperationLoop {
-  [[gnu::always_inline]] static void run(int packets, const Operands& operands, double& first, const Ahead& ahead) {
+  [[gnu::always_inline]] static void run(int packets, const Operands& operands, double& first,
+                                         const Ahead& ahead) {
     const auto [a, b, c] = operands;
     const std::byte* const wanted = ahead.empty() ? reinterpret_cast<const std::byte*>(&first) : ahead.data();
     const std::ptrdiff_t step = std::ssize(ahead) / (packets * lines_for(Operation));
@@ -43,7 +44,8 @@ struct OperationLoop {
 
 template <std::size_t... Number>
 constexpr auto loops_for(std::index_sequence<Number...> /*operations*/) {
-  return std::array{&host::dispatch<OperationLoop<static_cast<Op>(Number)>, const Operands, double, const Ahead>...};
+  return std::array{
+      &host::dispatch<OperationLoop<static_cast<Op>(Number)>, const Operands, double, const Ahead>...};
 }
 
 struct CountLoop {

@@ -15,9 +15,12 @@ const double* ThreadEngine::load(int variable, const Tile& tile, double* room) c
 /// Each has tables of its own, which must fit, and which must not take longer to merge than to fill.
 int ThreadEngine::workers_for(const Task& task) const {
   std::int64_t least_share = tile_cells;
-  for (const int leaf : task.pass.leaves) least_share = std::max(least_share, task.plan.outputs_of(task.plan.leaves[leaf]));
-  const double fitting = std::min<double>(threads_->count, memory_for_tables() / 4 / (task.plan.table_bytes + 1));
-  return static_cast<int>(std::max<std::int64_t>(std::min(divide_up(domain_->cells, least_share), static_cast<std::int64_t>(fitting)), 1));
+  for (const int leaf : task.pass.leaves)
+    least_share = std::max(least_share, task.plan.outputs_of(task.plan.leaves[leaf]));
+  const double fitting =
+      std::min<double>(threads_->count, memory_for_tables() / 4 / (task.plan.table_bytes + 1));
+  return static_cast<int>(std::max<std::int64_t>(
+      std::min(divide_up(domain_->cells, least_share), static_cast<std::int64_t>(fitting)), 1));
 }
 
 void ThreadEngine::run(const Task& task) {
@@ -29,7 +32,8 @@ void ThreadEngine::run(const Task& task) {
                std::min(share_begin(tiles, workers, worker + 1) * tile_cells, domain_->cells));
   };
   crew_->begin(task, workers);
-  threads_->run(workers, {[](const void* own, int worker) { (*static_cast<decltype(&work)>(own))(worker); }, &work});
+  threads_->run(workers,
+                {[](const void* own, int worker) { (*static_cast<decltype(&work)>(own))(worker); }, &work});
   crew_->end();
 }
 
@@ -41,7 +45,8 @@ void ThreadEngine::take_share(const Pass& pass, Worker& worker, std::int64_t pla
     int count = 0;
     while (count < tile_cells && place < end && (used == 0 || patch->level == stretches[0].patch->level)) {
       const std::int64_t beyond = patch->place + patch->cells;
-      const auto more = static_cast<int>(std::min<std::int64_t>(tile_cells - count, std::min(beyond, end) - place));
+      const auto more =
+          static_cast<int>(std::min<std::int64_t>(tile_cells - count, std::min(beyond, end) - place));
       stretches[used++] = {patch, place - patch->place, more};
       count += more;
       place += more;
@@ -56,7 +61,8 @@ void ThreadEngine::take_share(const Pass& pass, Worker& worker, std::int64_t pla
     const Tile tile = std::exchange(next, cut(stretches[turn]));
     worker.lookahead().clear();
     for (const int variable : prefetches ? std::span(pass.variables) : std::span<const int>()) {
-      for (const Stretch& stretch : next.stretches) worker.lookahead().add(variables_[variable]->bytes_of(stretch));
+      for (const Stretch& stretch : next.stretches)
+        worker.lookahead().add(variables_[variable]->bytes_of(stretch));
     }
     worker.add(tile, *this);
   }

@@ -11,7 +11,8 @@ namespace blockfold::detail::diagnostics {
 /// Shares the cells of bound variables among a host's threads.
 class ThreadEngine final : public Engine, Source {
  public:
-  ThreadEngine(const Threads& threads, const Domain& domain, std::span<const std::shared_ptr<const Variable>> variables, Crew& crew)
+  ThreadEngine(const Threads& threads, const Domain& domain,
+               std::span<const std::shared_ptr<const Variable>> variables, Crew& crew)
       : threads_(&threads), domain_(&domain), variables_(variables), crew_(&crew) {}
 
   void run(const Task& task) override;

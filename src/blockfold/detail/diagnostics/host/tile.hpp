@@ -40,7 +40,9 @@ struct Tile {
       const int fastest = patch->axis_by_speed(0);
       for (int done = 0; done < cells;) {
         const auto length = static_cast<int>(
-            patch->rank > 0 ? std::min<std::int64_t>(cells - done, patch->lines[fastest].cells - indices[fastest]) : 1);
+            patch->rank > 0
+                ? std::min<std::int64_t>(cells - done, patch->lines[fastest].cells - indices[fastest])
+                : 1);
         visit(Row{*patch, indices, first + done, at, length});
         done += length;
         at += length;

@@ -45,7 +45,8 @@ struct TermLoop {
 }  // namespace
 
 TotalFold::TotalFold(const Plan& plan, const Leaf& leaf)
-    : kind_(leaf.kind), table_(plan.outputs_of(leaf), table_copies(plan.outputs_of(leaf)), {&planes_, take_plane}) {}
+    : kind_(leaf.kind),
+      table_(plan.outputs_of(leaf), table_copies(plan.outputs_of(leaf)), {&planes_, take_plane}) {}
 
 void TotalFold::clear() {
   by_exponent_.drain(sink());
@@ -66,7 +67,8 @@ void TotalFold::add(const Inputs& inputs, int count, const int* outputs) {
     static_assert(Of::Terms::count <= most_terms);
     alignas(64) double terms[tile_cells];
     int n = 0;
-    for (; n < Of::Terms::count && host::dispatch<TermLoop<Of>>(count, inputs, std::as_const(n), terms[0]); ++n)
+    for (; n < Of::Terms::count && host::dispatch<TermLoop<Of>>(count, inputs, std::as_const(n), terms[0]);
+         ++n)
       add_terms(terms, count, outputs, n);
     for (int index = 0; n == 0 && index < count; ++index) {
       const host::TableTotal total{&table_, outputs != nullptr ? outputs[index] : 0};
@@ -93,7 +95,8 @@ bool TotalFold::add_compiled(const Inputs& inputs, int count, const int* outputs
                           : kind_ == Kind::weighted_squares ? simd::Term::weighted_square
                                                             : simd::Term::product_magnitude;
   alignas(64) double terms[2][tile_cells + host::packet_cells];
-  if (!simd::make_terms(term, Packets(inputs.x, count).tile(), inputs.weight, terms[0], terms[1])) return false;
+  if (!simd::make_terms(term, Packets(inputs.x, count).tile(), inputs.weight, terms[0], terms[1]))
+    return false;
   for (int n = 0; n < (kind_ == Kind::whole_squares ? 2 : 1); ++n) add_terms(terms[n], count, outputs, n);
   return true;
 }
@@ -106,10 +109,13 @@ void TotalFold::add_terms(const double* terms, int count, const int* outputs, in
 
 #else
 
-bool TotalFold::add_compiled(const Inputs& /*inputs*/, int /*count*/, const int* /*outputs*/) { return false; }
+bool TotalFold::add_compiled(const Inputs& /*inputs*/, int /*count*/, const int* /*outputs*/) {
+  return false;
+}
 
 void TotalFold::add_terms(const double* terms, int count, const int* outputs, int /*n*/) {
-  for (int index = 0; index < count; ++index) table_.add(outputs != nullptr ? outputs[index] : 0, terms[index]);
+  for (int index = 0; index < count; ++index)
+    table_.add(outputs != nullptr ? outputs[index] : 0, terms[index]);
 }
 
 #endif

@@ -80,10 +80,13 @@ struct WordFold {
       while (index < begin + count) {
         const std::int64_t offset = first + index - begin;
         offer(states, score, *patch, offset);
-        // The next match that may win a tie is in another stretch, or with the first index fastest in another row.
+        // The next match that may win a tie is in another stretch, or with the first index fastest in another
+        // row.
         std::int64_t next = begin + count;
-        if (patch->is_reversed) next = std::min(next, index + patch->lines[0].cells - patch->lines[0].index_at(offset));
-        index = next < tile.count ? simd::kernels<double>().locate(cells, extreme, static_cast<int>(next)) : tile.count;
+        if (patch->is_reversed)
+          next = std::min(next, index + patch->lines[0].cells - patch->lines[0].index_at(offset));
+        index = next < tile.count ? simd::kernels<double>().locate(cells, extreme, static_cast<int>(next))
+                                  : tile.count;
       }
       begin += count;
     }
@@ -105,7 +108,8 @@ struct WordFold {
         std::uint64_t sum = 0;
         std::uint64_t moment = 0;
         for (; index < row.count && output_of(row.at + index) == output; ++index) {
-          const std::uint64_t word = hash::mix(hash::word_of(inputs.x[row.at + index]) ^ (key + index * step));
+          const std::uint64_t word =
+              hash::mix(hash::word_of(inputs.x[row.at + index]) ^ (key + index * step));
           sum += inputs.keeps(row.at + index) ? word : 0;
           moment += inputs.keeps(row.at + index) ? word * index : 0;
         }
@@ -119,7 +123,8 @@ struct WordFold {
 
 }  // namespace
 
-void fold_words(const Task& task, const Leaf& leaf, const Tile& tile, const Inputs& inputs, const int* outputs, Word* states) {
+void fold_words(const Task& task, const Leaf& leaf, const Tile& tile, const Inputs& inputs,
+                const int* outputs, Word* states) {
   const WordFold fold{task, leaf, tile, inputs, outputs, states};
   if (leaf.kind == Leaf::Kind::count) return fold.count();
   if (leaf.kind == Leaf::Kind::hash) return fold.hashes();

@@ -71,7 +71,8 @@ void Worker::end() {
   for (const int leaf : task_->pass.leaves) {
     const WordRules rules(task_->plan, task_->plan.leaves[leaf]);
     std::vector<Word>& merged = (*task_->tallies)[leaf].words;
-    for (std::size_t at = 0; at < merged.size(); at += rules.width) rules.merge(&merged[at], &words_[leaf][at]);
+    for (std::size_t at = 0; at < merged.size(); at += rules.width)
+      rules.merge(&merged[at], &words_[leaf][at]);
   }
 }
 
@@ -88,15 +89,19 @@ Inputs Worker::inputs_of(const Leaf& leaf) const {
 
 void Worker::take(const Step& step) {
   switch (step.kind) {
-    case Step::Kind::compute: return compute(step.number);
-    case Step::Kind::fold: return fold(step.number);
-    case Step::Kind::fold_moments: return fold_moments(task_->pass.moments[step.number]);
+    case Step::Kind::compute:
+      return compute(step.number);
+    case Step::Kind::fold:
+      return fold(step.number);
+    case Step::Kind::fold_moments:
+      return fold_moments(task_->pass.moments[step.number]);
   }
 }
 
 const double* Worker::volumes(double* room) {
   const double first = tile_->stretches[0].patch->volume;
-  if (first == 0 || std::ranges::any_of(tile_->stretches, [&](const Stretch& one) { return one.patch->volume != first; })) {
+  if (first == 0 ||
+      std::ranges::any_of(tile_->stretches, [&](const Stretch& one) { return one.patch->volume != first; })) {
     find_volumes(*tile_, room);
     return room;
   }
@@ -108,15 +113,25 @@ void Worker::compute(int number) {
   const Node& node = task_->plan.nodes[number];
   double* const room = room_for(number);
   switch (node.op) {
-    case Op::variable: operands_[number].cells = source_->load(node.number, *tile_, room); return;
-    case Op::position: return find_positions(*tile_, node.number, room);
-    case Op::volume: operands_[number].cells = volumes(room); return;
-    case Op::level: std::fill_n(room, tile_->count, tile_->stretches[0].patch->level); return;
-    case Op::share: return;
-    default: break;
+    case Op::variable:
+      operands_[number].cells = source_->load(node.number, *tile_, room);
+      return;
+    case Op::position:
+      return find_positions(*tile_, node.number, room);
+    case Op::volume:
+      operands_[number].cells = volumes(room);
+      return;
+    case Op::level:
+      std::fill_n(room, tile_->count, tile_->stretches[0].patch->level);
+      return;
+    case Op::share:
+      return;
+    default:
+      break;
   }
   std::array<Operand, 3> operands{};
-  for (int index = 0; index < 3; ++index) operands[index] = operands_[node.operands[node.operands[index] != none ? index : 0]];
+  for (int index = 0; index < 3; ++index)
+    operands[index] = operands_[node.operands[node.operands[index] != none ? index : 0]];
   apply_to_packets(node.op, operands, tile_->packets(), room, lookahead_);
 }
 
@@ -142,18 +157,22 @@ void Worker::fold(int number) {
   const int* const outputs = leaf.grouping != ungrouped ? outputs_.data() : nullptr;
   const Inputs inputs = inputs_of(leaf);
   if (leaf.is_total()) return totals_[number]->add(inputs, tile_->count, outputs);
-  if (leaf.kind != Leaf::Kind::quantiles) return fold_words(*task_, leaf, *tile_, inputs, outputs, words_[number].data());
+  if (leaf.kind != Leaf::Kind::quantiles)
+    return fold_words(*task_, leaf, *tile_, inputs, outputs, words_[number].data());
   task_->sieve != nullptr ? sift(inputs, outputs) : draw(inputs, outputs);
 }
 
 void Worker::fold_moments(const Moments& moments) {
 #if BLOCKFOLD_HAS_HIGHWAY
-  const auto sink = [&](int index) { return moments[index] != none ? totals_[moments[index]]->sink() : simd::ExactSink{}; };
+  const auto sink = [&](int index) {
+    return moments[index] != none ? totals_[moments[index]]->sink() : simd::ExactSink{};
+  };
   const simd::MomentSinks sinks{sink(0), sink(1), sink(2), sink(3), sink(4)};
   const Inputs inputs = inputs_of(task_->plan.leaves[moments[0]]);
   const Packets values(inputs.x, tile_->count);
-  if (inputs.weight != nullptr ? simd::add_moments(values.tile(), Packets(inputs.weight, tile_->count).tile(), sinks)
-                               : simd::add_moments(values.tile(), sinks))
+  if (inputs.weight != nullptr
+          ? simd::add_moments(values.tile(), Packets(inputs.weight, tile_->count).tile(), sinks)
+          : simd::add_moments(values.tile(), sinks))
     return;
 #endif
   for (const int leaf : moments) {
@@ -167,7 +186,8 @@ void Worker::sift(const Inputs& inputs, const int* outputs) {
   std::int64_t groups[tile_cells];
   int kept = 0;
   for (int index = 0, count = tile_->count; index < count; ++index) {
-    const quantile::Sample sample = sample_at(index, inputs.x, inputs.weight, outputs != nullptr ? outputs[index] : 0);
+    const quantile::Sample sample =
+        sample_at(index, inputs.x, inputs.weight, outputs != nullptr ? outputs[index] : 0);
     ordinals[kept] = sample.ordinal;
     weights[kept] = sample.weight;
     groups[kept] = sample.group;
@@ -178,7 +198,8 @@ void Worker::sift(const Inputs& inputs, const int* outputs) {
 }
 
 void Worker::draw(const Inputs& inputs, const int* outputs) {
-  const std::int64_t end = seen_ + (inputs.mask != nullptr ? count_kept(inputs.mask, tile_->count) : tile_->count);
+  const std::int64_t end =
+      seen_ + (inputs.mask != nullptr ? count_kept(inputs.mask, tile_->count) : tile_->count);
   for (int index = 0; wanted_ < end; ++index, ++seen_) {
     if (inputs.mask == nullptr) {
       index += static_cast<int>(wanted_ - seen_);

@@ -31,7 +31,8 @@ class Source {
 /// One host thread's part in the passes of one plan. It keeps its memory from each to the next.
 class Worker {
  public:
-  /// A sieve has fewer copies of its tallies than there are workers if they are large, so each copy has a lock.
+  /// A sieve has fewer copies of its tallies than there are workers if they are large, so each copy has a
+  /// lock.
   void begin(const Task& task, int copy, std::mutex* lock);
 
   void add(const Tile& tile, const Source& source);

@@ -88,7 +88,8 @@ int Graph::whole_power(int base, std::int64_t exponent) {
 
 int Graph::as_field(int node) {
   if ((*this)[node].is_field) return node;
-  return add({.op = Op::copy, .operands = {node, none, none}, .is_field = true, .stage = (*this)[node].stage});
+  return add(
+      {.op = Op::copy, .operands = {node, none, none}, .is_field = true, .stage = (*this)[node].stage});
 }
 
 int Graph::as_mask(int node) {
@@ -119,7 +120,8 @@ int Graph::reduction(const Reduction& reduction) {
   Node node{.op = Op::reduction,
             .number = share(reductions_, reduction, plan_->reductions, reduction),
             .grouping = plan_->leaves[reduction.leaves[0]].grouping};
-  for (const int leaf : reduction.leaves) node.stage = std::max(node.stage, plan_->stage_of(plan_->leaves[leaf]) + 1);
+  for (const int leaf : reduction.leaves)
+    node.stage = std::max(node.stage, plan_->stage_of(plan_->leaves[leaf]) + 1);
   return add(node);
 }
 

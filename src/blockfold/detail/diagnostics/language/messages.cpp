@@ -28,7 +28,9 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-char lower_case(char letter) { return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 32) : letter; }
+char lower_case(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 32) : letter;
+}
 
 /// An edit is an insertion, a deletion, a change or a swap of neighbours. Case counts for nothing.
 std::size_t edits_between(std::string_view a, std::string_view b) {

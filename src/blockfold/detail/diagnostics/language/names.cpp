@@ -76,11 +76,12 @@ Meaning Names::look_up(const std::string& name, const Spot& spot) {
   const auto variable = variables_.find(name);
   const int definition = definition_of(name, spot.definition);
   if (definition == none)
-    return {variable != variables_.end() ? graph_->input(Op::variable, variable->second) : built_in(name, spot)};
+    return {variable != variables_.end() ? graph_->input(Op::variable, variable->second)
+                                         : built_in(name, spot)};
   // Either guess could give a wrong number with no sign of it.
   if (variable != variables_.end() || (name == "volume" && has_volumes())) {
-    spot.refuse(show(name) + " may be the cells' own or the definition on " + definitions_[definition]->where +
-                "; rename that definition");
+    spot.refuse(show(name) + " may be the cells' own or the definition on " +
+                definitions_[definition]->where + "; rename that definition");
   }
   return meanings_[definition];
 }
@@ -101,7 +102,8 @@ int Names::built_in(const std::string& name, const Spot& spot) {
 }
 
 void Names::refuse_unknown(const std::string& name, const Spot& spot) const {
-  if (name == spot.definition->name) spot.refuse("the definitions make a cycle: " + show(name) + " uses itself");
+  if (name == spot.definition->name)
+    spot.refuse("the definitions make a cycle: " + show(name) + " uses itself");
   std::vector<std::string> known = layout_->variables;
   for (const Definition* definition : definitions_) {
     if (definition != spot.definition) known.push_back(definition->name);
@@ -136,13 +138,15 @@ int Names::volume(const Spot& spot) {
 int Names::radius(const std::vector<int>& centre, const Spot& spot) {
   const int rank = graph_->plan().rank();
   if (!centre.empty() && std::ssize(centre) != rank && (centre.size() != 3 || rank > 3)) {
-    spot.refuse("radius takes " + std::to_string(rank) + " coordinates here, not " + std::to_string(centre.size()));
+    spot.refuse("radius takes " + std::to_string(rank) + " coordinates here, not " +
+                std::to_string(centre.size()));
   }
   for (int index = 0; index < std::ssize(centre); ++index) {
     if (graph_->constant_of(centre[index]) == 0) continue;
     if (layout_->geometry != Geometry::cartesian)
       spot.refuse("on a grid that is not Cartesian the centre must be the origin");
-    if (index >= rank) spot.refuse("there are only " + std::to_string(rank) + " axes, so the centre must be 0 on the rest");
+    if (index >= rank)
+      spot.refuse("there are only " + std::to_string(rank) + " axes, so the centre must be 0 on the rest");
   }
   int squares = none;
   for (int axis = 0; axis < rank; ++axis) {

@@ -55,7 +55,8 @@ class Parser {
   }
 
   const Operator* take(const std::initializer_list<Operator>& operators) {
-    const auto* found = std::ranges::find_if(operators, [&](const Operator& one) { return take(one.symbol); });
+    const auto* found =
+        std::ranges::find_if(operators, [&](const Operator& one) { return take(one.symbol); });
     return found != operators.end() ? found : nullptr;
   }
 
@@ -138,7 +139,8 @@ class Parser {
       close(token, ")", "an operator or )");
       return inner;
     }
-    if (take("(")) return with_arguments({.kind = Term::Kind::call, .begin = token.begin, .name = token.text}, ")");
+    if (take("("))
+      return with_arguments({.kind = Term::Kind::call, .begin = token.begin, .name = token.text}, ")");
     return add({.kind = Term::Kind::name, .begin = token.begin, .name = token.text});
   }
 

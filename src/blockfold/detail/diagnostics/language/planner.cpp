@@ -27,10 +27,11 @@ struct Function {
   Op op;
 };
 
-constexpr Function functions[] = {{"abs", 1, Op::abs},         {"sqrt", 1, Op::sqrt},       {"exp", 1, Op::exp},
-                                  {"log", 1, Op::log},         {"log10", 1, Op::log10},     {"sin", 1, Op::sin},
-                                  {"cos", 1, Op::cos},         {"isnan", 1, Op::is_nan},    {"atan2", 2, Op::atan2},
-                                  {"minimum", 2, Op::minimum}, {"maximum", 2, Op::maximum}, {"if", 3, Op::choose}};
+constexpr Function functions[] = {
+    {"abs", 1, Op::abs},         {"sqrt", 1, Op::sqrt},       {"exp", 1, Op::exp},
+    {"log", 1, Op::log},         {"log10", 1, Op::log10},     {"sin", 1, Op::sin},
+    {"cos", 1, Op::cos},         {"isnan", 1, Op::is_nan},    {"atan2", 2, Op::atan2},
+    {"minimum", 2, Op::minimum}, {"maximum", 2, Op::maximum}, {"if", 3, Op::choose}};
 
 /// What the library's own message says after the name of its call.
 std::string cause_of(const Error& error) {
@@ -66,7 +67,8 @@ class Planner {
 
   std::string spelling_of(int number) const {
     const Term& term = definition_->terms[number];
-    return term.kind == Term::Kind::name ? term.name : definition_->line.substr(term.begin, term.end - term.begin);
+    return term.kind == Term::Kind::name ? term.name
+                                         : definition_->line.substr(term.begin, term.end - term.begin);
   }
 
   Diagnostic::Kind kind_of(int node) const {
@@ -89,11 +91,16 @@ class Planner {
 
   Meaning meaning_of(const Term& term) {
     switch (term.kind) {
-      case Term::Kind::number: return {graph_.constant(term.number)};
-      case Term::Kind::name: return names_.look_up(term.name, spot_of(term));
-      case Term::Kind::operation: return operation(term.op, term);
-      case Term::Kind::list: return list(term);
-      default: return call(term);
+      case Term::Kind::number:
+        return {graph_.constant(term.number)};
+      case Term::Kind::name:
+        return names_.look_up(term.name, spot_of(term));
+      case Term::Kind::operation:
+        return operation(term.op, term);
+      case Term::Kind::list:
+        return list(term);
+      default:
+        return call(term);
     }
   }
 
@@ -107,7 +114,8 @@ class Planner {
   }
 
   int field(int term) const {
-    if (graph_[operand(term)].grouping != ungrouped) spot_of(term).refuse("a table cannot stand for a cell's value");
+    if (graph_[operand(term)].grouping != ungrouped)
+      spot_of(term).refuse("a table cannot stand for a cell's value");
     return operand(term);
   }
 
@@ -136,7 +144,8 @@ class Planner {
       nodes[index] = operand(argument);
       const int own = graph_[nodes[index]].grouping;
       if (own == ungrouped || own == grouping) continue;
-      if (grouping != ungrouped) spot_of(argument).refuse("tables with different groupings cannot be combined");
+      if (grouping != ungrouped)
+        spot_of(argument).refuse("tables with different groupings cannot be combined");
       grouping = own;
       meaning.axes = meanings_[argument].axes;
     }
@@ -153,7 +162,8 @@ class Planner {
       const auto& axes = axes_of(item);
       meaning.axes.insert(meaning.axes.end(), axes.begin(), axes.end());
     }
-    if (meaning.axes.empty() || meaning.axes.size() > 2) spot_of(term).refuse("a list must have one or two groupings");
+    if (meaning.axes.empty() || meaning.axes.size() > 2)
+      spot_of(term).refuse("a list must have one or two groupings");
     const int axis = plan_->scales[meaning.axes[0].scale].axis;
     if (meaning.axes.size() == 2 && axis != none && axis == plan_->scales[meaning.axes[1].scale].axis)
       spot_of(term.arguments.back()).refuse("the list has the cells of this coordinate already");
@@ -161,15 +171,17 @@ class Planner {
   }
 
   const std::vector<Meaning::Axis>& axes_of(int term) const {
-    if (meanings_[term].node != none) spot_of(term).refuse("expected a grouping: bins(...), logbins(...) or cells(...)");
+    if (meanings_[term].node != none)
+      spot_of(term).refuse("expected a grouping: bins(...), logbins(...) or cells(...)");
     return meanings_[term].axes;
   }
 
   void check_arguments(const Term& term, int count) const {
     if (std::ssize(term.arguments) == count) return;
     const bool is_pairwise = (term.name == "min" || term.name == "max") && term.arguments.size() == 2;
-    spot_of(term).refuse(term.name + " takes " + std::to_string(count) + (count == 1 ? " argument" : " arguments") +
-                         ", not " + std::to_string(term.arguments.size()) +
+    spot_of(term).refuse(term.name + " takes " + std::to_string(count) +
+                         (count == 1 ? " argument" : " arguments") + ", not " +
+                         std::to_string(term.arguments.size()) +
                          (is_pairwise  ? "; to compare two values, use " + term.name + "imum"
                           : count == 0 ? "; a condition goes after where ="
                                        : ""));
@@ -178,7 +190,8 @@ class Planner {
   void check_options(const Term& term, const std::vector<std::string>& allowed) const {
     for (const Term::Option& given : term.options) {
       const Spot spot{definition_, given.at};
-      if (option(term, given.name) != given.value) spot.refuse("the option " + show(given.name) + " is given twice");
+      if (option(term, given.name) != given.value)
+        spot.refuse("the option " + show(given.name) + " is given twice");
       if (std::ranges::count(allowed, given.name) > 0) continue;
       const bool of_reductions = given.name == "where" || given.name == "weight" || given.name == "by";
       spot.refuse(term.name + " has no option " + show(given.name) +
@@ -195,7 +208,8 @@ class Planner {
   }
 
   Meaning call(const Term& term) {
-    if (const auto reducer = std::ranges::find(reducers(), term.name, &Reducer::name); reducer != reducers().end())
+    if (const auto reducer = std::ranges::find(reducers(), term.name, &Reducer::name);
+        reducer != reducers().end())
       return reduction(*reducer, term);
     if (term.name == "bins" || term.name == "logbins") return bins(term);
     if (term.name == "cells") return cells(term);
@@ -224,7 +238,8 @@ class Planner {
     check_arguments(term, 4);
     const Scale scale{
         .kind = term.name == "bins" ? DiagnosticAxis::Kind::bins : DiagnosticAxis::Kind::logbins,
-        .bins = std::llround(constant(term.arguments[1], "the number of bins in a table", 1, most_outputs, true)),
+        .bins =
+            std::llround(constant(term.arguments[1], "the number of bins in a table", 1, most_outputs, true)),
         .key = graph_.as_field(field(term.arguments[0])),
         .lower = single_number(term.arguments[2], "the lower end"),
         .upper = single_number(term.arguments[3], "the upper end")};
@@ -239,11 +254,13 @@ class Planner {
                 .axis = coordinate.kind == Term::Kind::name ? names_.axis_of(coordinate.name) : none};
     if (scale.axis == none) {
       std::string known;
-      for (const auto& each : plan_->layout.coordinates) known += (known.empty() ? ": " : ", ") + show(each.name);
+      for (const auto& each : plan_->layout.coordinates)
+        known += (known.empty() ? ": " : ", ") + show(each.name);
       spot_of(coordinate).refuse("cells takes the name of a coordinate" + known);
     }
     const std::optional<Axis>& axis = plan_->layout.coordinates[scale.axis].axis;
-    if (!axis) spot_of(term).refuse("cannot group by cells of " + show(coordinate.name) + ": " + scope_->no_cells);
+    if (!axis)
+      spot_of(term).refuse("cannot group by cells of " + show(coordinate.name) + ": " + scope_->no_cells);
     if (const int level = option(term, "level"); level != none)
       scale.level = static_cast<int>(constant(level, "the level", 0, 60, true));
     const double count = static_cast<double>(axis->cells()) * std::pow(axis->refinement(), scale.level);
@@ -331,13 +348,15 @@ class Planner {
 }  // namespace
 
 double memory_for_tables() {
-  static const double half = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)) / 2;
+  static const double half =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)) / 2;
   return half;
 }
 
 std::vector<double> edges_between(const Scale& scale, double lower, double upper, const Spot& spot) {
   try {
-    std::vector<double> edges = spaced_edges(scale.bins, lower, upper, scale.kind == DiagnosticAxis::Kind::logbins);
+    std::vector<double> edges =
+        spaced_edges(scale.bins, lower, upper, scale.kind == DiagnosticAxis::Kind::logbins);
     grid_of("bins", edges);
     return edges;
   } catch (const Error& error) {
@@ -351,7 +370,8 @@ Plan make_plan(const DiagnosticText& text, const Scope& scope) {
   plan.text = text;
   plan.layout = scope.layout;
   if (plan.rank() > most_axes)
-    fail("Diagnostics", "the cells may have at most " + std::to_string(most_axes) + " axes, not " + std::to_string(plan.rank()));
+    fail("Diagnostics", "the cells may have at most " + std::to_string(most_axes) + " axes, not " +
+                            std::to_string(plan.rank()));
   Planner(plan, scope).run();
   return plan;
 }

@@ -76,7 +76,8 @@ class Lowering {
   }
 
   int selection(Kind kind, int x) const {
-    Leaf leaf{kind, grouping_, none, none, weight_, kind == Kind::least || kind == Kind::greatest ? none : mask_};
+    Leaf leaf{kind, grouping_, none,
+              none, weight_,   kind == Kind::least || kind == Kind::greatest ? none : mask_};
     const double worst = (leaf.seeks_greatest() ? -1 : 1) * std::numeric_limits<double>::infinity();
     leaf.x = kind == Kind::hash || kind == Kind::quantiles ? graph_->as_field(x) : masked(x, worst);
     return graph_->leaf(leaf);
@@ -111,17 +112,22 @@ std::vector<int> leaves_of(Graph& graph, const Reducer& reducer, const Arguments
       if (is_extensive) return {lowering.weighted_total(reducer.kind, x)};
       return {lowering.weighted_total(reducer.kind, x), lowering.amount()};
     case Formula::covariance:
-    case Formula::deviation: return lowering.moments(x, y);
+    case Formula::deviation:
+      return lowering.moments(x, y);
     case Formula::correlation: {
       std::vector<int> leaves = lowering.moments(x, y);
       for (const int field : {x, y}) leaves.push_back(lowering.second_moment(field, field));
       return leaves;
     }
-    case Formula::largest_magnitude: return {lowering.selection(reducer.kind, graph.operation(Op::abs, x))};
-    case Formula::count: return {lowering.count()};
+    case Formula::largest_magnitude:
+      return {lowering.selection(reducer.kind, graph.operation(Op::abs, x))};
+    case Formula::count:
+      return {lowering.count()};
     case Formula::median:
-    case Formula::quantile: return {lowering.selection(reducer.kind, x), lowering.count()};
-    default: return {lowering.selection(reducer.kind, x)};
+    case Formula::quantile:
+      return {lowering.selection(reducer.kind, x), lowering.count()};
+    default:
+      return {lowering.selection(reducer.kind, x)};
   }
 }
 

@@ -56,10 +56,11 @@ class PassBuilder {
       const int x = leaf.x;
       const int w = leaf.weight;
       if (!waiting.contains(number) || (leaf.kind != Kind::values && leaf.kind != Kind::products)) continue;
-      const Moments moments =
-          w == none ? Moments{number, find(Kind::magnitudes, x), find(Kind::squares, x), find(Kind::whole_squares, x), none}
-                    : Moments{number, find(Kind::product_magnitudes, x, w), find(Kind::weighted_squares, x, w), none,
-                              find(Kind::values, w)};
+      const Moments moments = w == none
+                                  ? Moments{number, find(Kind::magnitudes, x), find(Kind::squares, x),
+                                            find(Kind::whole_squares, x), none}
+                                  : Moments{number, find(Kind::product_magnitudes, x, w),
+                                            find(Kind::weighted_squares, x, w), none, find(Kind::values, w)};
       // Whole squares are two sums.
       if (std::ranges::count(moments, none) > 2 && moments[3] == none) continue;
       for (const int member : moments) waiting.erase(member);
@@ -95,7 +96,8 @@ class PassBuilder {
     }
     std::vector<int> inputs;
     const bool is_single = step.kind == Step::Kind::fold;
-    for (const int leaf : is_single ? std::span(&step.number, 1) : std::span<const int>(pass_.moments[step.number])) {
+    for (const int leaf :
+         is_single ? std::span(&step.number, 1) : std::span<const int>(pass_.moments[step.number])) {
       if (leaf == none) continue;
       for (const int input : plan_->leaves[leaf].inputs()) inputs.push_back(input);
     }
@@ -222,7 +224,8 @@ Schedule make_schedule(const Plan& plan, const std::optional<std::vector<std::st
       leaves_by_stage[stage].push_back(leaf);
     }
   }
-  for (const auto& [stage, leaves] : leaves_by_stage) schedule.stages[stage].pass = PassBuilder(plan, leaves).pass();
+  for (const auto& [stage, leaves] : leaves_by_stage)
+    schedule.stages[stage].pass = PassBuilder(plan, leaves).pass();
   return schedule;
 }
 

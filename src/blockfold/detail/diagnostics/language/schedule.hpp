@@ -41,7 +41,8 @@ struct Pass {
   std::vector<int> variables;
   /// The nodes that are single numbers, and that a step reads.
   std::vector<int> numbers;
-  /// For each node that is a field, the column that holds it. A column is used again once its field is not needed.
+  /// For each node that is a field, the column that holds it. A column is used again once its field is not
+  /// needed.
   std::vector<int> columns;
   int column_count = 0;
 };

@@ -12,7 +12,8 @@ constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 bool is_in_word(char letter) {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_' || is_digit(letter);
+  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_' ||
+         is_digit(letter);
 }
 
 bool is_keyword(std::string_view word) { return word == "and" || word == "or" || word == "not"; }
@@ -30,7 +31,8 @@ Token number_at(const Definition& definition, std::size_t begin) {
   token.end = stop - line.data();
   if (error == std::errc::result_out_of_range) definition.refuse(begin, "a double cannot hold this number");
   if (error != std::errc() || is_in_word(line[token.end]) || line[token.end] == '.')
-    definition.refuse(begin, "this is not a number; a product needs *, and a name like this needs backquotes");
+    definition.refuse(begin,
+                      "this is not a number; a product needs *, and a name like this needs backquotes");
   return token;
 }
 
@@ -52,13 +54,15 @@ Token symbol_at(const Definition& definition, std::size_t begin) {
       return {Token::Kind::symbol, begin, begin + symbol.size(), std::string(symbol == "**" ? "^" : symbol)};
   }
   const bool is_logic = rest[0] == '&' || rest[0] == '|' || rest[0] == '!' || rest[0] == '~';
-  definition.refuse(begin, is_logic ? "conditions are written with and, or and not"
-                                    : "this character means nothing here; a name that has it goes in backquotes");
+  definition.refuse(begin, is_logic
+                               ? "conditions are written with and, or and not"
+                               : "this character means nothing here; a name that has it goes in backquotes");
 }
 
 Token token_at(const Definition& definition, std::size_t begin) {
   const std::string& line = definition.line;
-  if (is_digit(line[begin]) || (line[begin] == '.' && is_digit(line[begin + 1]))) return number_at(definition, begin);
+  if (is_digit(line[begin]) || (line[begin] == '.' && is_digit(line[begin + 1])))
+    return number_at(definition, begin);
   if (line[begin] == '`') return quoted_name_at(definition, begin);
   if (!is_in_word(line[begin])) return symbol_at(definition, begin);
   std::size_t end = begin;
