@@ -57,6 +57,7 @@ class Lowering {
   /// The total of values, magnitudes or squares, with any weights.
   int weighted_total(Kind kind, int x) const {
     if (weight_ == none) return total(kind, x);
+    if (kind == Kind::values && graph_->constant_of(x) == 1) return amount();
     const Kind weighted = kind == Kind::values       ? Kind::products
                           : kind == Kind::magnitudes ? Kind::product_magnitudes
                                                      : Kind::weighted_squares;
@@ -77,7 +78,8 @@ class Lowering {
   }
 
   int selection(Kind kind, int x) const {
-    Leaf leaf{kind, grouping_, none, none, weight_, kind == Kind::least || kind == Kind::greatest ? none : mask_};
+    Leaf leaf{kind, grouping_, none,
+              none, weight_,   kind == Kind::least || kind == Kind::greatest ? none : mask_};
     const double worst = (leaf.seeks_greatest() ? -1 : 1) * std::numeric_limits<double>::infinity();
     leaf.x = kind == Kind::hash || kind == Kind::quantiles ? graph_->as_field(x) : masked(x, worst);
     return graph_->leaf(leaf);
@@ -112,17 +114,22 @@ std::vector<int> leaves_of(Graph& graph, const Reducer& reducer, const Arguments
       if (is_extensive) return {lowering.weighted_total(reducer.kind, x)};
       return {lowering.weighted_total(reducer.kind, x), lowering.amount()};
     case Formula::covariance:
-    case Formula::deviation: return lowering.moments(x, y);
+    case Formula::deviation:
+      return lowering.moments(x, y);
     case Formula::correlation: {
       std::vector<int> leaves = lowering.moments(x, y);
       for (const int field : {x, y}) leaves.push_back(lowering.second_moment(field, field));
       return leaves;
     }
-    case Formula::largest_magnitude: return {lowering.selection(reducer.kind, graph.operation(Op::abs, x))};
-    case Formula::count: return {lowering.count()};
+    case Formula::largest_magnitude:
+      return {lowering.selection(reducer.kind, graph.operation(Op::abs, x))};
+    case Formula::count:
+      return {lowering.count()};
     case Formula::median:
-    case Formula::quantile: return {lowering.selection(reducer.kind, x), lowering.count()};
-    default: return {lowering.selection(reducer.kind, x)};
+    case Formula::quantile:
+      return {lowering.selection(reducer.kind, x), lowering.count()};
+    default:
+      return {lowering.selection(reducer.kind, x)};
   }
 }
 
@@ -131,7 +138,8 @@ std::vector<int> leaves_of(Graph& graph, const Reducer& reducer, const Arguments
 std::span<const Reducer> reducers() { return all_reducers; }
 
 int add_reduction(Graph& graph, const Reducer& reducer, const Arguments& arguments) {
-  return graph.reduction({reducer.formula, leaves_of(graph, reducer, where_present(graph, arguments)), arguments.share});
+  return graph.reduction(
+      {reducer.formula, leaves_of(graph, reducer, where_present(graph, arguments)), arguments.share});
 }
 
 }  // namespace blockfold::detail::diagnostics
