@@ -128,11 +128,14 @@ void TotalFold::collect(const Plan& plan, const Leaf& leaf, std::span<TotalFold*
     // Every batch writes the same digits, so the others stay zero.
     Total totals[most];
     std::fill_n(totals, std::min(most, outputs), zero);
+    const std::ptrdiff_t stride = sizeof zero;
+    const host::DigitBatch::Target target{totals->digits, &totals->special, &totals->load, stride,
+                                          Total::lowest};
     for (std::int64_t first = 0; first < outputs; first += most) {
       const auto count = static_cast<int>(std::min(most, outputs - first));
       host::DigitBatch batch(first, count);
       for (const TotalFold* const fold : folds) batch.add(fold->table_);
-      batch.write({totals->digits, &totals->special, &totals->load, sizeof(Total), Total::lowest});
+      batch.write(target);
       for (int index = 0; index < count; ++index) tally.totals.put(first + index, &totals[index]);
     }
   });
