@@ -291,6 +291,21 @@ TEST_F(Requests, EveryErrorReachesAllRanksAsTheCallCompletes) {
   }
 }
 
+TEST_F(Requests, AMedianIsCompleteAsItStarts) {
+  const auto values = view_of<double>({1.0 + ranks.rank()});
+  auto request = bf::start_reduce(Host(), ranks, values, bf::Median{});
+  EXPECT_TRUE(request.test());
+  EXPECT_EQ(request.wait(), 2.5);
+  const Kokkos::View<double, Shared> out("out");
+  bf::start_reduce_into(Host(), ranks, out, values, bf::Median{}).wait();
+  EXPECT_EQ(out(), 2.5);
+  const auto on_root = [&](int root) {
+    return bf::reduce(Host(), ranks, bf::Root{root}, values, bf::Median{});
+  };
+  EXPECT_EQ(on_root(2), odd_one ? std::optional(2.5) : std::nullopt);
+  EXPECT_THAT(error_of([&] { on_root(odd_one ? 0 : 1); }), HasSubstr("the ranks were given different"));
+}
+
 TEST_F(Requests, AProcessAloneGetsOneThatIsComplete) {
   auto sum = bf::start_reduce(bf::Ranks(), view_of<double>({1, 2}), bf::Sum{});
   EXPECT_TRUE(sum.test());

@@ -56,6 +56,10 @@ struct ReduceCall {
   }
 };
 
+template <class... Arguments>
+using ReduceCallFor =
+    std::conditional_t<quantile::AnyWanted<Arguments...>, quantile::ReduceInPasses<ReduceCall>, ReduceCall>;
+
 }  // namespace detail
 
 /// `reduce([label], [instance], [workspace], [ranks], [root], field, [grouping], reducers...)` reduces a
@@ -65,9 +69,7 @@ struct ReduceCall {
 /// that rank has.
 template <class... Arguments>
 auto reduce(Arguments&&... arguments) {
-  using Call = std::conditional_t<detail::quantile::AnyWanted<Arguments...>,
-                                  detail::quantile::ReduceInPasses<detail::ReduceCall>, detail::ReduceCall>;
-  return detail::make_call<Call>(arguments...);
+  return detail::make_call<detail::ReduceCallFor<Arguments...>>(arguments...);
 }
 
 }  // namespace blockfold

@@ -204,6 +204,11 @@ struct ReduceIntoCall {
   friend FirstHalf<ReduceIntoCall>;
 };
 
+template <class... Arguments>
+using ReduceIntoCallFor =
+    std::conditional_t<quantile::AnyWanted<Arguments...>,
+                       quantile::ReduceIntoInPasses<ReduceCall, ReduceIntoCall>, ReduceIntoCall>;
+
 }  // namespace detail
 
 /// `reduce_into([label], [instance], [workspace], [ranks], [root], output, field, [grouping], reducers...)`
@@ -212,10 +217,7 @@ struct ReduceIntoCall {
 /// `require_finite`. With a `Root`, the other ranks' outputs are not used.
 template <class... Arguments>
 void reduce_into(Arguments&&... arguments) {
-  using InPasses = detail::quantile::ReduceIntoInPasses<detail::ReduceCall, detail::ReduceIntoCall>;
-  using Call =
-      std::conditional_t<detail::quantile::AnyWanted<Arguments...>, InPasses, detail::ReduceIntoCall>;
-  detail::make_call<Call>(arguments...);
+  detail::make_call<detail::ReduceIntoCallFor<Arguments...>>(arguments...);
 }
 
 }  // namespace blockfold

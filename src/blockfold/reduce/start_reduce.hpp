@@ -53,13 +53,14 @@ struct ToRoot<InHalves<Call, Blocking, false>> : InHalves<Call, Blocking, true> 
 /// the result. Any workspace must outlive the request's completion.
 template <class... Arguments>
 [[nodiscard]] auto start_reduce(Arguments&&... arguments) {
-  return detail::make_call<detail::InHalves<detail::ReduceCall, false, false>>(arguments...);
+  return detail::make_call<detail::InHalves<detail::ReduceCallFor<Arguments...>, false, false>>(arguments...);
 }
 
 /// The same for `reduce_into`. The outputs have their results once the `Request<void>` is complete.
 template <class... Arguments>
 [[nodiscard]] auto start_reduce_into(Arguments&&... arguments) {
-  return detail::make_call<detail::InHalves<detail::ReduceIntoCall, false, false>>(arguments...);
+  return detail::make_call<detail::InHalves<detail::ReduceIntoCallFor<Arguments...>, false, false>>(
+      arguments...);
 }
 
 }  // namespace blockfold
