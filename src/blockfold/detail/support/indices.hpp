@@ -17,7 +17,7 @@ constexpr std::size_t first_of(std::initializer_list<bool> conditions) {
 /// The indices at which `Chosen` is true.
 template <bool... Chosen>
 constexpr auto indices_where() {
-  constexpr std::size_t count = (std::size_t{Chosen} + ...);
+  constexpr std::size_t count = (0U + ... + (Chosen ? 1U : 0U));
   constexpr auto indices = [] {
     std::array<std::size_t, count> found{};
     std::size_t index = 0;

@@ -53,17 +53,19 @@ HWY_INLINE V for_pairing(V values) {
 
 /// A vector's worth of pairs.
 struct Pairs {
-  Digits halves[2];
+  Digits halves[2] = {};
 
-  HWY_INLINE Pairs(Digits lower, Digits upper)
+  HWY_INLINE Pairs(Digits lower, Digits upper) {
 #if HWY_TARGET == HWY_SCALAR
-      : halves{lower, upper} {}
+    halves[0] = lower;
+    halves[1] = upper;
 #else
-      : halves{hn::InterleaveLower(words, lower, upper), hn::InterleaveUpper(words, lower, upper)} {
-  }
+    halves[0] = hn::InterleaveLower(words, lower, upper);
+    halves[1] = hn::InterleaveUpper(words, lower, upper);
 #endif
+  }
 
-        HWY_INLINE void store(std::uint64_t* to) const {
+  HWY_INLINE void store(std::uint64_t* to) const {
     hn::Store(halves[0], words, to);
     hn::Store(halves[1], words, to + width);
   }
@@ -247,7 +249,7 @@ class PlanePeeler {
     for (int n = 0; n < count; ++n) rest[n] = for_pairing(load(values + n * width));
     for (int n = 0; n < count; ++n) upper[n] = hn::Add(rest[n], upper_);
     for (int n = 0; n < count; ++n) rest[n] = hn::Sub(rest[n], hn::Sub(upper[n], upper_));
-    for (int n = 0; n < count; ++n) rest[n] = hn::Add(rest[n], lower_);
+    for (Vector& part : rest) part = hn::Add(part, lower_);
     for (int n = 0; n < count; ++n)
       use(n * width, Pairs(digits_of(rest[n], lower_), digits_of(upper[n], upper_)));
   }

@@ -95,14 +95,18 @@ std::uint64_t* DigitTable::make_plane(std::ptrdiff_t index) {
 }
 
 void DigitTable::carry(std::ptrdiff_t index, std::ptrdiff_t output) {
-  std::uint64_t* const pair = planes_[index] + 2 * output;
+  std::uint64_t* pair = planes_[index] + 2 * output;
   const auto take_excess = [](std::uint64_t& digit) {
     const std::int64_t excess = static_cast<std::int64_t>(digit - bias) >> digit_bits;
     digit = bias + (digit & digit_mask);
     return static_cast<std::uint64_t>(excess);
   };
   if (must_carry(pair[0])) pair[1] += take_excess(pair[0]);
-  if (must_carry(pair[1])) add_pair(index + 1, output, 0, take_excess(pair[1]));
+  while (must_carry(pair[1])) {
+    const std::uint64_t excess = take_excess(pair[1]);
+    pair = plane(++index) + 2 * output;
+    pair[1] += excess;
+  }
 }
 
 void DigitTable::add(int output, std::uint64_t mantissa, int exponent, bool negative) {

@@ -54,7 +54,9 @@ class DigitTable {
   /// The amounts are in two's complement, with magnitudes of at most 2^62.
   void add_pair(std::ptrdiff_t index, std::ptrdiff_t output, std::uint64_t lower, std::uint64_t upper) {
     std::uint64_t* const pair = plane(index) + 2 * output;
-    if (must_carry((pair[0] += lower) | (pair[1] += upper))) [[unlikely]]
+    pair[0] += lower;
+    pair[1] += upper;
+    if (must_carry(pair[0] | pair[1])) [[unlikely]]
       carry(index, output);
   }
 
