@@ -58,7 +58,7 @@ TEST(Integers, ReduceIntoAndATeamReducerStopAtTheLimit) {
     for_each_engine([&](const auto& engine) {
       EXPECT_EQ(integer_totals(engine, row_of(cells, row)), totals_of(rows[row]));
     });
-    const auto [sum, product, l1] = alone(length, [&](int i) { return cells(row, i); });
+    const auto [sum, product, l1] = alone(length, CellsOfRow{cells, row});
     EXPECT_EQ(std::tuple(sum, product, l1), totals_of(rows[row]));
   }
 }

@@ -95,7 +95,7 @@ TEST(Range, MeansAndVariances) {
   const auto alone = bf::team_reducer<double>(bf::Mean{}, bf::Variance{});
   for (int row = 0; row < cells.extent(0); ++row) {
     SCOPED_TRACE(row);
-    const auto [mean, variance] = alone(length, [&](int i) { return cells(row, i); });
+    const auto [mean, variance] = alone(length, CellsOfRow{cells, row});
     expect(row, mean, variance);
     const auto part = [&](int begin, int end) {
       return bf::reduce_state(Host(), cells.sub({{row, begin}, {row + 1, end}}), bf::Mean{}, bf::Variance{});

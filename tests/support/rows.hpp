@@ -98,4 +98,16 @@ void check_grouped_rows(const Field& field, const Expect& expect, const Reducers
   check(bf::windows(1, field.box().extent(1)), 0);
 }
 
+/// A team reducer's function is device code under nvcc, so it cannot be a plain lambda.
+template <class Cells>
+struct CellsOfRow {
+  Cells cells;
+  int row;
+
+  KOKKOS_FUNCTION auto operator()(int i) const { return cells(row, i); }
+};
+
+template <class Cells>
+CellsOfRow(Cells, int) -> CellsOfRow<Cells>;
+
 }  // namespace test

@@ -42,7 +42,9 @@ struct Fold<Builtin<Mean, N>> : Checked {
   using State = typename Builtin<Mean, N>::state_type;
   static constexpr unsigned wanted = want_sum;
 
-  static State state(const host::RawTile& tile, const Summary& summary) { return {{summary.sum}, tile.size}; }
+  static State state(const host::RawTile& tile, const Summary& summary) {
+    return {decltype(State::sum){summary.sum}, tile.size};
+  }
   static bool is_right(const State& state) { return is_finite(Scaled<double>{state.sum}.factor); }
 };
 
