@@ -116,8 +116,8 @@ void race_blocks(const Wanted& wanted, const RaceOptions& options) {
 
 void race_reducers(const Wanted& wanted, const RaceOptions& options) {
   for (const Shape& shape : {Shape{1, 512, 2, {}}, {16384, 16, 2, {}}, {1, 48, 2, {}}}) {
-    const std::string size = " " + std::to_string(shape.blocks) + "x" + std::to_string(shape.side) + "^3";
-    if (const std::string title = "fingerprint" + size; wanted(title)) {
+    const std::string size = std::to_string(shape.blocks) + "x" + std::to_string(shape.side) + "^3";
+    if (const std::string title = "fingerprint " + size; wanted(title)) {
       const Cells cells = make_cells(shape, Data::random);
       Runs runs;
       add_fingerprint(runs, cells);
@@ -137,7 +137,7 @@ void race_reducers(const Wanted& wanted, const RaceOptions& options) {
       std::printf("%-31s %10.1f us  %5.2f of ArgMax\n", title.c_str(), seconds["Largest"] * 1e6,
                   seconds["Largest"] / seconds["ArgMax"]);
     }
-    if (const std::string title = "covariance" + size; wanted(title)) {
+    if (const std::string title = "covariance " + size; wanted(title)) {
       Runs runs;
       add_covariance(runs, make_cells(shape, Data::random), make_cells(shape, Data::smooth));
       auto seconds = race(title, runs, options);
