@@ -129,7 +129,7 @@ void race_reducers(const Wanted& wanted, const RaceOptions& options) {
     }
     for (const auto& [data, name] :
          {std::pair{Data::random, "random"}, {Data::smooth, "smooth"}, {Data::rising, "rising"}}) {
-      const std::string title = std::string("largest 16 ") + name + size;
+      const std::string title = std::string("largest 16 ") + name + " " + size;
       if (!wanted(title)) continue;
       Runs runs;
       add_largest(runs, make_cells(shape, data));
