@@ -36,7 +36,14 @@ std::vector<std::string> DiagnosticText::inputs() const {
   std::set<std::string_view> listed;
   std::vector<std::string> names;
   for (const auto& definition : definitions_) {
+    // `cells(x)` means the coordinate, even where a variable is named x.
+    std::set<const Term*> coordinates;
     for (const Term& term : definition->terms) {
+      if (term.kind == Term::Kind::call && term.name == "cells" && !term.arguments.empty())
+        coordinates.insert(&definition->terms[term.arguments[0]]);
+    }
+    for (const Term& term : definition->terms) {
+      if (coordinates.contains(&term)) continue;
       if (term.kind == Term::Kind::name && (term.name == definition->name || !defined.contains(term.name)) &&
           listed.insert(term.name).second)
         names.push_back(term.name);
