@@ -60,7 +60,7 @@ def draw_image(axes: Axes, name: str, table: Result, log: bool) -> None:
         values[values <= 0 if log else values == 0] = np.nan
     shown = values[~np.isnan(values)]
     least, greatest = (shown.min(), shown.max()) if shown.size else (1, 1)
-    log = log or (is_phase_plot and 0 < 1e3 * least < greatest)
+    log = log or (is_phase_plot and 0 < 100 * least < greatest)
     image = axes.pcolormesh(
         across.edges, up.edges, values, norm=(LogNorm if log else Normalize)(least, greatest)
     )
