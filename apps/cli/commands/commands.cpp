@@ -82,7 +82,7 @@ bool attempt(const Run& run, const std::string& key, const std::function<void()>
 Source open_source(const Run& run, const std::string& path) {
   const auto watch = [path](bool begins) { set_deadline(path, begins); };
   Source source(path, {run.options.plain, run.options.geometry, run.ranks, watch});
-  for (const std::string& remark : source.contents().remarks) note(run, path + ": " + remark);
+  for (const std::string& remark : source.contents().remarks) note(run, source.path() + ": " + remark);
   return source;
 }
 

@@ -27,8 +27,8 @@ std::string grouping_of(const std::string& key, const Binning& binning) {
 /// Evaluates the request with what every bin has.
 std::vector<Bin> count_bins(const Subject& subject, Request& request) {
   request.add("count", "count", "");
-  if (subject.is_weighted()) request.add("weight", "sum", part::weight);
-  if (subject.has_volumes()) request.add("volume", "sum", part::volume);
+  if (subject.is_weighted()) request.add("weight", "sum", part::weight());
+  if (subject.has_volumes()) request.add("volume", "sum", part::volume());
   request.evaluate();
 
   const std::vector<double>& edges = request["count"].axes[0].edges;
@@ -94,16 +94,16 @@ std::optional<std::string> Quantity::fingerprint() const {
 
 Range Quantity::finite_range(bool positive) const {
   Request request(*subject_);
-  const std::string usable = "abs(" + part::value + ") <= " + literal(std::numeric_limits<double>::max()) +
-                             (positive ? " and " + part::value + " > 0" : "");
+  const std::string usable = "abs(" + part::value() + ") <= " + literal(std::numeric_limits<double>::max()) +
+                             (positive ? " and " + part::value() + " > 0" : "");
   for (const char* const extreme : {"min", "max"})
-    request.add(extreme, extreme, part::value, {.where = usable});
+    request.add(extreme, extreme, part::value(), {.where = usable});
   request.evaluate();
   return {request["min"].value(), request["max"].value()};
 }
 
 std::vector<Bin> Quantity::histogram(const Binning& binning) const {
-  Request request(*subject_, grouping_of(part::value, binning));
+  Request request(*subject_, grouping_of(part::value(), binning));
   return count_bins(*subject_, request);
 }
 
@@ -114,8 +114,8 @@ std::vector<Bin> Quantity::profile(const std::string& key, const Binning& binnin
   for (const char* const extreme : {"min", "max"}) request.add(extreme, extreme);
   request.add_weighted("mean", "mean");
   if (subject.has_volumes()) {
-    request.add("integral", "sum", part::value, {.weight = part::volume});
-    request.add("volume mean", "mean", part::value, {.weight = part::volume});
+    request.add("integral", "sum", part::value(), {.weight = part::volume()});
+    request.add("volume mean", "mean", part::value(), {.weight = part::volume()});
   }
   std::vector<Bin> bins = count_bins(subject, request);
   for (std::int64_t entry = 0; entry < std::ssize(bins); ++entry) {

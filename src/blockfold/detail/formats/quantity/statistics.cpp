@@ -24,11 +24,11 @@ Statistics first_pass(const Subject& subject, Request& request, bool by_volume) 
   request.add("count", "count", "");
   for (const char* const extreme : {"argmin", "argmax"}) request.add(extreme, extreme);
   for (const char* const total : {"sum", "mean", "std", "l1", "l2"}) request.add_weighted(total, total);
-  if (subject.is_weighted()) request.add("weight", "sum", part::weight);
+  if (subject.is_weighted()) request.add("weight", "sum", part::weight());
   if (by_volume) {
-    request.add("volume", "sum", part::volume);
+    request.add("volume", "sum", part::volume());
     for (const std::string total : {"sum", "mean", "l1", "l2"})
-      request.add("volume " + total, total, part::value, {.weight = part::volume});
+      request.add("volume " + total, total, part::value(), {.weight = part::volume()});
   }
   request.evaluate();
 
@@ -89,9 +89,9 @@ class SecondPass {
   void ask_of_reals() {
     const Statistics& result = *result_;
     if (!std::isfinite(size_)) {
-      request_.add("nans", "count", "", {.where = "isnan(" + part::value + ")"});
+      request_.add("nans", "count", "", {.where = "isnan(" + part::value() + ")"});
       request_.add("infinities", "count", "",
-                   {.where = "abs(" + part::value + ") > " + literal(std::numeric_limits<double>::max())});
+                   {.where = "abs(" + part::value() + ") > " + literal(std::numeric_limits<double>::max())});
     } else if (size_ > 0 && (is_rounded_ || (result.min.real != result.max.real &&
                                              !(result.std > 0x1p-500 && result.std < 0x1p500)))) {
       ask_deviation();
@@ -99,10 +99,10 @@ class SecondPass {
     if (!is_rounded_) return;
     const std::string rest = remainders(request_);
     for (const char* const total : {"sum", "mean"}) request_.add_weighted(total, total, rest);
-    request_.add_weighted("l1", "sum", "if(" + part::value + " < 0, -" + rest + ", " + rest + ")");
+    request_.add_weighted("l1", "sum", "if(" + part::value() + " < 0, -" + rest + ", " + rest + ")");
     for (const auto& [extreme, value] : {std::pair{"argmin", result.min.real}, {"argmax", result.max.real}}) {
       if (subject_->is_extended() && std::isfinite(value) && value != 0)
-        request_.add(extreme, extreme, rest, {.where = part::value + " == " + literal(value)});
+        request_.add(extreme, extreme, rest, {.where = part::value() + " == " + literal(value)});
     }
   }
 
@@ -114,7 +114,7 @@ class SecondPass {
       return term + " * " + literal(std::ldexp(1.0, -exponent / 2)) + " * " +
              literal(std::ldexp(1.0, exponent / 2 - exponent));
     };
-    std::string cell = scaled(part::value);
+    std::string cell = scaled(part::value());
     if (is_rounded_ && std::isfinite(result_->mean))
       cell += " - " + scaled(literal(result_->mean)) + " + " + scaled(remainders(request_));
     request_.add_weighted("std", "std", cell);

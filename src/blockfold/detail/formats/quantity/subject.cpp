@@ -49,11 +49,11 @@ Subject::Subject(const Source& source, const Query& query, StreamOptions options
     numbers_ = numbers_of(*field);
     is_extended_ = field->precision.digits > std::numeric_limits<double>::digits;
   }
-  bind(part::value, query.value);
-  if (is_weighted_) bind(part::weight, query.weight);
+  bind(part::value(), query.value);
+  if (is_weighted_) bind(part::weight(), query.weight);
   for (const std::string& condition : query.where) add_condition(condition);
-  if (query.skip_nan && !has_integers()) conditions_.push_back("not isnan(" + part::value + ")");
-  if (query.skip_nan && is_weighted_) conditions_.push_back("not isnan(" + part::weight + ")");
+  if (query.skip_nan && !has_integers()) conditions_.push_back("not isnan(" + part::value() + ")");
+  if (query.skip_nan && is_weighted_) conditions_.push_back("not isnan(" + part::weight() + ")");
 
   for (Variable& variable : fields_in(source, definitions_)) supply_.variables.push_back(std::move(variable));
   const std::vector<const Field*> models =
@@ -81,7 +81,7 @@ Subject::Subject(const Source& source, const Query& query, StreamOptions options
 
 Subject::Subject(const Source& source, Supply supply, Numbers numbers, StreamOptions options)
     : source_(&source), options_(std::move(options)), supply_(std::move(supply)), numbers_(numbers) {
-  supply_.variables.push_back({unquoted(part::value), supply_.model});
+  supply_.variables.push_back({unquoted(part::value()), supply_.model});
   add_built_ins();
 }
 
@@ -159,7 +159,7 @@ void Subject::add_built_ins() {
     }));
   }
   if (!has_volumes() || !supply_.has("volume")) return;
-  supply_.variables.push_back(by_site(part::volume, [cells](const Site& site) {
+  supply_.variables.push_back(by_site(part::volume(), [cells](const Site& site) {
     double volume = 1;
     for (int axis = 0; axis < cells->rank(); ++axis)
       volume *= cells->line(site.block, axis).factors[site.cell[axis]];
@@ -181,7 +181,7 @@ void Request::add(const std::string& name, const std::string& reduction, const s
 
 void Request::add_weighted(const std::string& name, const std::string& reduction,
                            const std::string& argument) {
-  add(name, reduction, argument, {.weight = subject_->is_weighted() ? part::weight : ""});
+  add(name, reduction, argument, {.weight = subject_->is_weighted() ? part::weight() : ""});
 }
 
 std::string Request::derive(const std::string& name,
@@ -200,7 +200,7 @@ void Request::evaluate() {
     if (!supply_.has(unquoted(name))) text.add(name + " = " + DiagnosticText::quote(built_in));
   };
   for (int axis = 0; axis < grid.rank(); ++axis) stand_for(Subject::coordinate(axis), grid.axes[axis].name);
-  if (subject_->has_volumes()) stand_for(part::volume, "volume");
+  if (subject_->has_volumes()) stand_for(part::volume(), "volume");
   results_ = evaluate_on(subject_->source(), supply_, text, subject_->options());
 }
 

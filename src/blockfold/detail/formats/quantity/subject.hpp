@@ -11,9 +11,9 @@ namespace blockfold::formats::detail {
 
 /// How a text spells the parts of a subject. No expression of a user's has these names.
 namespace part {
-inline const std::string value = "`the value`";
-inline const std::string weight = "`the weight`";
-inline const std::string volume = "`the volume`";
+inline std::string value() { return "`the value`"; }
+inline std::string weight() { return "`the weight`"; }
+inline std::string volume() { return "`the volume`"; }
 }  // namespace part
 
 /// A number as a text spells it. It must be finite.
@@ -77,13 +77,14 @@ class Request {
 
   void add(const std::string& name, const std::string& reduction, const std::string& argument,
            const Options& options);
-  void add(const std::string& name, const std::string& reduction, const std::string& argument = part::value) {
+  void add(const std::string& name, const std::string& reduction,
+           const std::string& argument = part::value()) {
     add(name, reduction, argument, {});
   }
 
   /// The same, with the subject's weight if it has one.
   void add_weighted(const std::string& name, const std::string& reduction,
-                    const std::string& argument = part::value);
+                    const std::string& argument = part::value());
 
   /// Adds a variable that is computed from the subject's column, and returns how a text spells it.
   std::string derive(const std::string& name, std::function<const double*(const Computation&)> compute);
