@@ -118,7 +118,8 @@ blockfold_add_tests(grouping_tests library
   OPTIONS ${BLOCKFOLD_TEST_FLAGS})
 
 # On a host these run the GPU's kernels in teams of up to eight threads.
-blockfold_add_tests(gpu_tests gpu SOURCES gpu/groupings_test.cpp gpu/heat_test.cpp gpu/reducers_test.cpp
+blockfold_add_tests(gpu_tests gpu
+  SOURCES gpu/groupings_test.cpp gpu/heat_test.cpp gpu/reducers_test.cpp gpu/statistics_test.cpp
   OPTIONS $<$<NOT:$<OR:$<CONFIG:Debug>,$<BOOL:${BLOCKFOLD_ON_GPU}>>>:-Og>)
 blockfold_repeatable_target(gpu_tests)
 target_include_directories(gpu_tests PRIVATE ../apps)
