@@ -90,10 +90,12 @@ struct DiagnosticResults {
 
 /// What an evaluation is told. It must be the same on every rank.
 struct DiagnosticOptions {
+  // NOLINTBEGIN(readability-redundant-member-init): lets a braced list omit them.
   /// The value of `time`. A text that uses that name is refused if there is none.
   std::optional<double> time{};
   /// The results that are wanted, if not all are. Nothing that only the others need is computed.
   std::optional<std::vector<std::string>> only{};
+  // NOLINTEND(readability-redundant-member-init)
 };
 
 }  // namespace blockfold

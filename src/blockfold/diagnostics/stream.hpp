@@ -25,6 +25,7 @@ struct StreamLayout {
     /// `radius` leaves out the angles.
     bool is_angle = false;
     /// The whole domain along it, which only `cells(...)` needs.
+    // NOLINTNEXTLINE(readability-redundant-member-init): lets a braced list omit it.
     std::optional<Axis> axis{};
     /// The global index of that axis's first cell, on level 0.
     std::int64_t first = 0;
@@ -37,6 +38,7 @@ struct StreamLayout {
   std::vector<Coordinate> coordinates;
   Geometry geometry = Geometry::cartesian;
   /// Why the cells have no volumes, as the end of an error message. It is empty if they have.
+  // NOLINTNEXTLINE(readability-redundant-member-init): lets a braced list omit it.
   std::string no_volumes{};
 };
 

@@ -35,12 +35,14 @@ const std::string& label();
 
 /// A mesh or a box, of any rank.
 struct Extent {
+  // NOLINTBEGIN(readability-redundant-member-init): lets a braced list omit them.
   /// Null for a box.
   std::shared_ptr<const layout::Layout> mesh{};
   std::array<std::int64_t, 3> staggered{};
   int owner = 0;
   std::vector<std::int64_t> begin{};
   std::vector<std::int64_t> end{};
+  // NOLINTEND(readability-redundant-member-init)
 
   bool operator==(const Extent&) const = default;
 };
@@ -241,6 +243,7 @@ std::shared_ptr<const Variable> make_variable(const F& field) {
 /// An instance of any host space.
 struct Threads {
   int count = 0;
+  // NOLINTNEXTLINE(readability-redundant-member-init): lets a braced list omit it.
   std::function<void(int workers, host::Job job)> run{};
 };
 

@@ -72,6 +72,7 @@ struct OutputKernel {
   EdgeTable edges{};
 
   int axis = 0;
+  // NOLINTNEXTLINE(readability-redundant-member-init): lets a braced list omit it.
   Parts parts{};
   std::int64_t part = 0;
   /// The table of `Shares` for each patch.

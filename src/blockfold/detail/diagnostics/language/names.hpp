@@ -17,6 +17,7 @@ struct Meaning {
 
   int node = none;
   /// Those of a grouping or a table.
+  // NOLINTNEXTLINE(readability-redundant-member-init): lets a braced list omit it.
   std::vector<Axis> axes{};
 };
 

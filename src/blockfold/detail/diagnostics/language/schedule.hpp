@@ -27,9 +27,11 @@ struct Step {
 /// The work for one grouping.
 struct Section {
   int grouping;
+  // NOLINTBEGIN(readability-redundant-member-init): lets a braced list omit them.
   std::vector<Step> before{};
   /// These follow once the outputs are known. With `cells` they are repeated for each part of a cell.
   std::vector<Step> by_part{};
+  // NOLINTEND(readability-redundant-member-init)
   /// The node of the shares, if any leaf has a use for them.
   int share = none;
 };

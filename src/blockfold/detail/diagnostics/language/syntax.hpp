@@ -29,11 +29,13 @@ struct Term {
   std::size_t begin = 0;
   std::size_t end = 0;
   double number = 0;
+  // NOLINTBEGIN(readability-redundant-member-init): lets a braced list omit them.
   std::string name{};
   Op op = Op::copy;
   /// Earlier terms of the line.
   std::vector<int> arguments{};
   std::vector<Option> options{};
+  // NOLINTEND(readability-redundant-member-init)
 };
 
 struct Definition {

@@ -17,6 +17,7 @@ struct Token {
   Kind kind;
   std::size_t begin;
   std::size_t end;
+  // NOLINTNEXTLINE(readability-redundant-member-init): lets a braced list omit it.
   std::string text{};
   double number = 0;
 
