@@ -26,6 +26,7 @@ struct StreamLayout {
     /// `radius` leaves out the angles.
     bool is_angle = false;
     /// The whole domain along it, which only `cells(...)` needs.
+    // NOLINTNEXTLINE(readability-redundant-member-init): lets a braced list omit it.
     std::optional<Axis> axis{};
     /// The global index of that axis's first cell, on level 0.
     std::int64_t first = 0;
@@ -38,6 +39,7 @@ struct StreamLayout {
   std::vector<Coordinate> coordinates;
   Geometry geometry = Geometry::cartesian;
   /// Why the cells have no volumes, as the end of an error message. It is empty if they have.
+  // NOLINTNEXTLINE(readability-redundant-member-init): lets a braced list omit it.
   std::string no_volumes{};
   /// The number of each variable that may lack values, and that of another which is 0 where it does. A
   /// reduction leaves out the cells in which one of its own variables has no value.
