@@ -33,7 +33,7 @@ if(BLOCKFOLD_BUILD_APPS)
   target_link_libraries(apps_driver_host PUBLIC apps_common PRIVATE CLI11::CLI11 fmt::fmt)
 
   add_library(apps_driver STATIC common/deck_diagnostics.cpp common/driver.cpp)
-  set_target_properties(apps_driver PROPERTIES UNITY_BUILD ON)
+  set_target_properties(apps_driver PROPERTIES UNITY_BUILD "${BLOCKFOLD_UNITY_TESTS}")
   blockfold_own_target(apps_driver)
   target_link_libraries(apps_driver PUBLIC blockfold::diagnostics blockfold::hdf5 apps_driver_host apps_parallel)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/blockfold)
