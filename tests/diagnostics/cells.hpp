@@ -12,6 +12,8 @@
 
 #include "support/engines.hpp"
 
+// NOLINTBEGIN(performance-inefficient-string-concatenation): the texts are built once.
+
 namespace test {
 
 using NamedColumns = std::map<std::string, std::vector<double>>;
@@ -104,3 +106,5 @@ inline std::string every_reduction(const std::string& second, const std::string&
 }
 
 }  // namespace test
+
+// NOLINTEND(performance-inefficient-string-concatenation)

@@ -11,6 +11,8 @@
 #include "diagnostics/cells.hpp"
 #include "support/exact_oracle.hpp"
 
+// NOLINTBEGIN(performance-inefficient-string-concatenation): the texts are built once.
+
 namespace test {
 namespace {
 
@@ -295,3 +297,5 @@ TEST(Language, SeededExpressionsMatchPlainArithmeticAndExactSums) {
 
 }  // namespace
 }  // namespace test
+
+// NOLINTEND(performance-inefficient-string-concatenation)

@@ -13,6 +13,8 @@
 
 // Each reduction of the language, against oracles and at the edges.
 
+// NOLINTBEGIN(performance-inefficient-string-concatenation): the texts are built once.
+
 namespace test {
 namespace {
 
@@ -204,3 +206,5 @@ TEST(DiagnosticReductions, AMaskedDivisionByZeroRaisesNothing) {
 
 }  // namespace
 }  // namespace test
+
+// NOLINTEND(performance-inefficient-string-concatenation)

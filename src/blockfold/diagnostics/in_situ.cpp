@@ -19,19 +19,22 @@ struct Diagnostics::State {
     Extent extent;
     bool is_reversed;
     Evaluator evaluator;
-    Domain domain{extent, is_reversed};
-    Crew crew{};
-    DeviceMemory device{};
+    Domain domain;
+    Crew crew;
+    DeviceMemory device;
+
+    Prepared(const Extent& cells, bool reversed, const DiagnosticText& lines, const Scope& scope)
+        : extent(cells), is_reversed(reversed), evaluator(lines, scope), domain(cells, reversed) {}
   };
 
   DiagnosticText text;
   std::vector<std::string> inputs;
   Ranks given_ranks;
 
-  std::vector<std::string> names{};
-  std::vector<std::shared_ptr<const Variable>> variables{};
+  std::vector<std::string> names;
+  std::vector<std::shared_ptr<const Variable>> variables;
   std::size_t latest = 0;
-  std::unique_ptr<Prepared> prepared{};
+  std::unique_ptr<Prepared> prepared;
 
   /// The variables that the text names or, if there are none, the one that was bound last.
   std::vector<std::size_t> named() const {
@@ -63,8 +66,7 @@ struct Diagnostics::State {
         detail::fail("Diagnostics", show(names[numbers[0]]) + " is on a default-constructed mesh");
       Scope scope = scope_of(first.extent, ranks());
       scope.layout.variables = names;
-      prepared.reset(
-          new Prepared{first.extent, is_reversed, Evaluator(text, scope)});  // NOLINT: it cannot be moved.
+      prepared = std::make_unique<Prepared>(first.extent, is_reversed, text, scope);
     }
     for (const Node& node : prepared->evaluator.plan().nodes) {
       if (node.op != Op::variable) continue;
@@ -91,9 +93,10 @@ struct Diagnostics::State {
   }
 };
 
-Diagnostics::Diagnostics(DiagnosticText text, const Ranks& ranks) {
-  std::vector<std::string> inputs = text.inputs();
-  state_ = std::make_unique<State>(State{std::move(text), std::move(inputs), ranks});
+Diagnostics::Diagnostics(DiagnosticText text, const Ranks& ranks) : state_(std::make_unique<State>()) {
+  state_->inputs = text.inputs();
+  state_->text = std::move(text);
+  state_->given_ranks = ranks;
 }
 
 Diagnostics::Diagnostics(Diagnostics&&) noexcept = default;

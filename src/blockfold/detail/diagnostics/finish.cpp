@@ -29,12 +29,17 @@ void add_product(LongAccumulator<4>& sum, int sign, LongAccumulator<Left> a, Lon
 }
 
 /// Σw Σwxy − Σwx Σwy, with the subtraction in integers.
-Unbounded comoment(const LongAccumulator<2>& x, const LongAccumulator<2>& y,
-                   const LongAccumulator<3>& products, const LongAccumulator<1>& weights) {
+Unbounded scaled_covariance(const LongAccumulator<2>& x, const LongAccumulator<2>& y,
+                            const LongAccumulator<3>& products, const LongAccumulator<1>& weights) {
   LongAccumulator<4> spread{};
   add_product(spread, 1, weights, products);
   add_product(spread, -1, x, y);
   return spread.value();
+}
+
+Unbounded scaled_covariance(const LongAccumulator<1>& x, const LongAccumulator<1>& y,
+                            const LongAccumulator<2>& products, std::int64_t count) {
+  return detail::comoment(x, y, products, count);
 }
 
 /// The leaves of one reduction, for one output.
@@ -89,17 +94,15 @@ class Output {
   /// `Degree` is that of the totals of x and y.
   template <int Degree, class Amount>
   double spread(const Amount& amount) const {
-    using detail::comoment;
-    using diagnostics::comoment;
     const auto x = total<Degree>(1);
     const auto y = total<Degree>(2);
     const auto products = total<Degree + 1>(3);
     const Unbounded divisor = amount_of(amount);
     if (divisor.mantissa == 0 || products.special != 0) return quiet_nan<double>();
-    const Unbounded xy = comoment(x, y, products, amount);
+    const Unbounded xy = scaled_covariance(x, y, products, amount);
     if (reduction_->formula == Formula::correlation) {
-      return correlation(xy, comoment(x, x, total<Degree + 1>(4), amount),
-                         comoment(y, y, total<Degree + 1>(5), amount));
+      return correlation(xy, scaled_covariance(x, x, total<Degree + 1>(4), amount),
+                         scaled_covariance(y, y, total<Degree + 1>(5), amount));
     }
     const Unbounded covariance = xy.divided_by(divisor).divided_by(divisor);
     if (reduction_->formula == Formula::covariance) return covariance.rounded<double>();

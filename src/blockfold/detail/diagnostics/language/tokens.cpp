@@ -40,7 +40,10 @@ Token quoted_name_at(const Definition& definition, std::size_t begin) {
   const std::string& line = definition.line;
   Token token{Token::Kind::name, begin, begin + 1};
   for (; token.end < line.size(); ++token.end) {
-    if (line[token.end] == '`' && line[++token.end] != '`') return token;
+    if (line[token.end] == '`') {
+      ++token.end;
+      if (line[token.end] != '`') return token;
+    }
     token.text += line[token.end];
   }
   definition.refuse(begin, "this backquote is never closed");
