@@ -36,9 +36,13 @@ blockfold_repeatable_target(blockfold_diagnostics)
 target_link_libraries(blockfold_diagnostics PUBLIC blockfold)
 set_target_properties(blockfold_diagnostics PROPERTIES EXPORT_NAME diagnostics)
 
-# Joined, the files parse their headers once. A parent project builds them only if it links them.
+# A parent project builds these only if it links them.
 set_target_properties(blockfold_language blockfold_diagnostics PROPERTIES
-  POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 EXCLUDE_FROM_ALL $<NOT:$<BOOL:${BLOCKFOLD_INSTALL}>>)
+  POSITION_INDEPENDENT_CODE ON EXCLUDE_FROM_ALL $<NOT:$<BOOL:${BLOCKFOLD_INSTALL}>>)
+if(BLOCKFOLD_UNITY_TESTS OR NOT BLOCKFOLD_BUILD_TESTS)
+  # Joined, the files parse their headers once.
+  set_target_properties(blockfold_language blockfold_diagnostics PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()
 
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
   # The loops over cells are optimised whatever flags the rest of the build has. They run with all traps masked, and GCC
