@@ -264,7 +264,7 @@ def seconds(run: Callable[[], Results], right: Results) -> float:
 
 def race(name: str, words: list[str], rivals: dict[str, Callable[[], Results]], rounds: int) -> None:
     right = command(words)
-    runs = [partial(command, words), *rivals.values()]
+    runs: list[Callable[[], Results]] = [partial(command, words), *rivals.values()]
     times: list[list[float]] = [[] for _ in runs]
     for _ in range(rounds):
         for index in random.sample(range(len(runs)), len(runs)):
