@@ -108,6 +108,8 @@ TEST_F(Requests, GoOnWithinBlockingCallsAndWaitsOnOtherCommunicators) {
   if (odd_one) table.wait();
   EXPECT_EQ(bf::reduce(ranks, cells(1), bf::Sum{}), 6);
 
+  table = start_histogram(1);
+  if (odd_one) table.wait();
   const bf::MeshArray<double, 1> array("array", bf::Mesh<1>::split({{bf::Axis(16)}}, {4}, ranks),
                                        bf::Ghosts{1});
   bf::exchange_ghosts(array);
@@ -304,6 +306,12 @@ TEST_F(Requests, AMedianIsCompleteAsItStarts) {
   };
   EXPECT_EQ(on_root(2), odd_one ? std::optional(2.5) : std::nullopt);
   EXPECT_THAT(error_of([&] { on_root(odd_one ? 0 : 1); }), HasSubstr("the ranks were given different"));
+}
+
+TEST_F(Requests, ARootTakesNoResultFromARankThatKeepsItsOwn) {
+  const bf::MeshArray<double, 1> array("array", bf::Mesh<1>::split({{bf::Axis(16)}}, {4}, ranks));
+  EXPECT_THAT(error_of([&] { bf::reduce(bf::Root{1}, array, bf::per_block(), bf::Median{}); }),
+              HasSubstr("ranks 0 to 0"));
 }
 
 TEST_F(Requests, AProcessAloneGetsOneThatIsComplete) {

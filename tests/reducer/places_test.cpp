@@ -13,7 +13,7 @@ constexpr std::array patterns{Pattern::random,   Pattern::rising,     Pattern::f
                               Pattern::constant, Pattern::few_values, Pattern::special};
 
 /// Each is a `float`.
-double patterned(Pattern pattern, const Index3& index) {
+double value_in_pattern(Pattern pattern, const Index3& index) {
   const auto code = static_cast<double>((index[0] * 64 + index[1]) * 4096 + index[2]);
   const std::uint64_t scrambled = std::bit_cast<std::uint64_t>(code + 0.1) * 0x9e3779b97f4a7c15;
   const std::uint64_t noise = (scrambled ^ scrambled >> 29U) * 0xbf58476d1ce4e5b9 >> 44U;
@@ -52,7 +52,7 @@ struct PlacedCube {
     for (int k = 1; k <= sizes[0]; ++k) {
       for (int j = 1; j <= sizes[1]; ++j) {
         for (int i = 1; i <= sizes[2]; ++i) {
-          view(k, j, i) = patterned(pattern, {k, j, i});
+          view(k, j, i) = value_in_pattern(pattern, {k, j, i});
           cells.push_back({view(k, j, i), {k, j, i}});
         }
       }
@@ -117,7 +117,7 @@ TEST(Places, OfAMaskedFunctionWithNegativeAndLargeIndices) {
 TEST(Places, OfARefinedMeshInAnyLayout) {
   const bf::Mesh<3> mesh(refined_grid(), refined_blocks());
   for (const Pattern pattern : patterns) {
-    const auto value = [&](const Spot& spot) { return patterned(pattern, spot.global); };
+    const auto value = [&](const Spot& spot) { return value_in_pattern(pattern, spot.global); };
     for (const bool left : {false, true}) {
       const std::array<int, 4> order = left ? std::array{0, 1, 2, 3} : std::array{3, 2, 1, 0};
       std::vector<StridedCube> views;
@@ -141,7 +141,7 @@ TEST(Places, OfAMeshWhoseBlockNumberIsFastest) {
   for (const Pattern pattern : patterns) {
     PlacedCells cells;
     for (const Spot& spot : spots_of(mesh)) {
-      array(spot.local) = patterned(pattern, spot.global);
+      array(spot.local) = value_in_pattern(pattern, spot.global);
       cells.push_back({array(spot.local), spot.global});
     }
     for_each_engine([&](const auto& engine) { check_places(cells, engine, array); });
@@ -174,7 +174,7 @@ struct IsNotSeventh {
 
 TEST(Places, ByBinOfAMaskedMesh) {
   const bf::Mesh<3> mesh(refined_grid(), refined_blocks());
-  const auto value = [](const Spot& spot) { return patterned(Pattern::random, spot.global); };
+  const auto value = [](const Spot& spot) { return value_in_pattern(Pattern::random, spot.global); };
   const Array<double> array("array", mesh);
   for (const Spot& spot : spots_of(mesh)) array(spot.local) = value(spot);
   PlacedCells cells = placed_cells(mesh, value);

@@ -241,8 +241,8 @@ TEST(Quantiles, StandBesideOtherReducersAndInWrappers) {
 }
 
 TEST(Quantiles, ApplyToEachValueOfAnArray) {
-  using Pair = Kokkos::Array<double, 2>;
-  const auto cells = view_of<Pair>({{{1, 30}}, {{5, 10}}, {{2, 40}}});
+  using TwoValues = Kokkos::Array<double, 2>;
+  const auto cells = view_of<TwoValues>({{{1, 30}}, {{5, 10}}, {{2, 40}}});
   EXPECT_THAT(listed(bf::reduce(Host(), cells, bf::Median{})), ElementsAre(2, 30));
 }
 

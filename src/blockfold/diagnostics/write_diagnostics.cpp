@@ -131,7 +131,7 @@ void write_diagnostics(const std::string& path, std::span<const DiagnosticResult
       file.refuse("there are " + std::to_string(series.size()) + " evaluations, but " +
                   std::to_string(sources.size()) + " sources");
     for (std::size_t index = 0; index < series.size(); ++index) {
-      const std::string group = "/" + std::to_string(index);
+      const std::string group = std::string("/").append(std::to_string(index));
       file.add_group(group);
       if (!sources.empty()) file.add_attribute(group, "source", sources[index]);
       add_results(file, group + "/", series[index]);

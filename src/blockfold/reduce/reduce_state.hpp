@@ -77,9 +77,10 @@ struct ReduceStateCall {
                   [[maybe_unused]] const Reducers&... reducers) {
     if constexpr (check_grouped<Instance, Across, Made<Source>, G, Reducers...>()) {
       using Call = GroupedCall<Instance, Across, Source, G, Reducers...>;
-      static_assert(!any_leaf<HasState, typename Call::Merging>(),
+      using Merging = Portable<typename Call::Fusion, typename Call::Domain>;
+      static_assert(!any_leaf<HasState, Merging>(),
                     "blockfold::reduce_state: a predicate must be stateless, so it cannot capture anything");
-      return GroupedState<typename Call::Merging, Call::rank, ChoosesEmpty<G>>(
+      return GroupedState<Merging, Call::rank, ChoosesEmpty<G>>(
           Call::own_states(options, source, grouping, reducers...));
     } else {
       return 0;

@@ -77,7 +77,6 @@ class GroupedCall {
   using Engine = typename Place::engine;
   using Execution = typename Place::execution;
   using Fusion = decltype(bind_grouped<Execution, G>(std::declval<const F&>(), std::declval<Reducers>()...));
-  using Merging = Portable<Fusion, Domain>;
   using Options = CallOptions<Instance, Across>;
   static constexpr int rank = G::template rank<F>;
 
@@ -118,7 +117,7 @@ class GroupedCall {
   static auto cross(const Options& options, const Delivery& delivery, const Engine& engine, Target& target,
                     const Source& source, const G& grouping, const Reducers&... reducers) {
     const Ranks ranks = ranks_crossed(options, source);
-    check_stateless<Merging, Across && !PiecewiseField<F>>(options.label, ranks);
+    check_stateless<Portable<Fusion, Domain>, Across && !PiecewiseField<F>>(options.label, ranks);
     const Transport* const transport = transport_of(ranks);
     const bool crossing = transport != nullptr;
     Share<decltype(OwnPlan::shape)> share{owner_in(ranks), crossing, crossing};
@@ -157,6 +156,9 @@ class GroupedCall {
   /// The steps by which one rank gets a portable state for every output.
   template <class Shape>
   struct Share {
+    /// Not every reducer has one, so a call within a rank must not name it.
+    using Merging = Portable<Fusion, Domain>;
+
     int owner;
     /// Whether the outputs are numbered as those of all ranks.
     bool crossing;

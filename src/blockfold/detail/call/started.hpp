@@ -79,6 +79,10 @@ std::tuple<std::remove_cvref_t<Outputs>...> own_outputs(const std::tuple<Outputs
   return outputs;
 }
 
+/// A grouping that crosses a mesh's ranks only if the call names them.
+template <class T>
+concept StaysOnItsRank = Grouping<T> && T::crosses != Crossing::as_any_call;
+
 /// For a call that has no halves of its own, because each of its passes needs what all ranks found in the
 /// last. The first half is then the whole.
 template <class Call>
@@ -99,7 +103,8 @@ struct FirstHalf {
     } else {
       std::conditional_t<Rooted, std::optional<T>, T> result = Call::run(options, first, rest...);
       if constexpr (Rooted) {
-        const Ranks ranks = ranks_of_call(options, first);
+        const Ranks ranks =
+            Across || !(StaysOnItsRank<Rest> || ...) ? ranks_of_call(options, first) : Ranks();
         Signature signature;
         ranks.together([&] { delivery.sign(signature, ranks); });
         if (ranks.size() > 1) check_agreement(*transport_of(ranks), {}, signature);

@@ -65,6 +65,7 @@ class MpiTransport final : public detail::Transport {
 
   std::vector<std::int64_t> gather_all(std::span<const std::int64_t> numbers,
                                        std::vector<int>& counts) const override {
+    complete(communicator_);
     const auto count = static_cast<int>(std::min<std::size_t>(numbers.size(), most));
     counts.resize(size_);
     check(MPI_Allgather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, communicator_), "MPI_Allgather");
