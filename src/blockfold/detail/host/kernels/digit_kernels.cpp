@@ -18,8 +18,6 @@
 #define HWY_TARGET_INCLUDE "blockfold/detail/host/kernels/digit_kernels.cpp"
 #include <hwy/foreach_target.h>  // Includes this file again for each instruction set.
 
-#include <blockfold/detail/host/kernels/vectors.hpp>
-
 #include <blockfold/detail/host/kernels/staging.hpp>
 
 HWY_BEFORE_NAMESPACE();

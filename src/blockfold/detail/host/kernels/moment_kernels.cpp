@@ -13,7 +13,6 @@
 #include <hwy/foreach_target.h>  // Includes this file again for each instruction set.
 
 #include <blockfold/detail/host/kernels/peeling.hpp>
-#include <blockfold/detail/host/kernels/staging.hpp>
 
 HWY_BEFORE_NAMESPACE();
 namespace blockfold::detail::simd::HWY_NAMESPACE {

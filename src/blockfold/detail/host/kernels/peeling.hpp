@@ -1,5 +1,5 @@
 // Sums with no rounding, in vectors. There is no guard, because each instruction set includes this again, and
-// it brings vectors.hpp with it.
+// it brings staging.hpp and vectors.hpp with it.
 //
 // Adding 1.5 × 2^(u + 52) to a value below 2^(u + 51) rounds it to a multiple of 2^u, and leaves that
 // multiple in the low bits of the sum, where integer additions total it. Subtracting gives the remainder
@@ -10,7 +10,7 @@
 #include <numeric>
 
 #include <blockfold/detail/host/kernels/exact_kernels.hpp>
-#include <blockfold/detail/host/kernels/vectors.hpp>
+#include <blockfold/detail/host/kernels/staging.hpp>
 
 HWY_BEFORE_NAMESPACE();
 namespace blockfold::detail::simd::HWY_NAMESPACE {

@@ -1,10 +1,12 @@
 // The first pass of the kernels that must know a tile's range before they add it. There is no guard, because
-// each instruction set includes this again, after vectors.hpp.
+// each instruction set includes this again, and it brings vectors.hpp with it.
 
 #include <algorithm>
 #include <cstddef>
 #include <limits>
 #include <span>
+
+#include <blockfold/detail/host/kernels/vectors.hpp>
 
 HWY_BEFORE_NAMESPACE();
 namespace blockfold::detail::simd::HWY_NAMESPACE {
