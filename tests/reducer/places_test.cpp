@@ -18,7 +18,7 @@ double value_in_pattern(Pattern pattern, const Index3& index) {
   const std::uint64_t scrambled = std::bit_cast<std::uint64_t>(code + 0.1) * 0x9e3779b97f4a7c15;
   const std::uint64_t noise = (scrambled ^ scrambled >> 29U) * 0xbf58476d1ce4e5b9 >> 44U;
   constexpr double nan = std::numeric_limits<double>::quiet_NaN();
-  constexpr double infinity = std::numeric_limits<double>::infinity();
+  constexpr double unbounded = std::numeric_limits<double>::infinity();
   switch (pattern) {
     case Pattern::random:
       return static_cast<double>(noise) - 500'000;
@@ -27,13 +27,14 @@ double value_in_pattern(Pattern pattern, const Index3& index) {
     case Pattern::falling:
       return -code;
     case Pattern::constant:
-      return -infinity;
+      return -unbounded;
     case Pattern::few_values:
       return noise % 300 == 0 ? 1 : noise % 2 == 0 ? 0.0 : -0.0;
     case Pattern::special:
       break;
   }
-  return noise % 400 < 4 ? std::array{nan, -nan, infinity, -infinity}[noise % 4] : static_cast<double>(noise);
+  return noise % 400 < 4 ? std::array{nan, -nan, unbounded, -unbounded}[noise % 4]
+                         : static_cast<double>(noise);
 }
 
 using StridedCube = Kokkos::View<double***, Kokkos::LayoutStride, Shared>;

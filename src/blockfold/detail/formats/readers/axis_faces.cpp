@@ -7,7 +7,7 @@
 namespace blockfold::formats::detail {
 namespace {
 
-constexpr double most_cells = 0x1p60;
+constexpr double most_cells_on_an_axis = 0x1p60;
 
 std::int64_t cells_of(const Faces& faces) { return std::ssize(faces.coordinates) - 1; }
 
@@ -23,7 +23,8 @@ std::optional<Spacing> even_spacing(const AxisFaces& all, const DeclaredAxis& do
     ++number;
   }
   const double blocks = std::round((domain.upper - domain.lower) / widths * number);
-  if (!(blocks >= 1 && blocks * static_cast<double>(cells_of(coarse)) < most_cells)) return std::nullopt;
+  if (!(blocks >= 1 && blocks * static_cast<double>(cells_of(coarse)) < most_cells_on_an_axis))
+    return std::nullopt;
   return Spacing{domain.lower, domain.upper, static_cast<std::int64_t>(blocks) * cells_of(coarse),
                  coarse.level};
 }
@@ -51,7 +52,8 @@ std::int64_t locate(const Faces& faces, const Spacing& spacing) {
   const double middle = std::midpoint(faces.coordinates.front(), faces.coordinates.back());
   const double blocks = 1 / spacing.share(cells_of(faces), faces.level);
   const double location = std::floor((middle - spacing.lower) / (spacing.upper - spacing.lower) * blocks);
-  const double last = std::min(std::round(blocks) - 1, most_cells / static_cast<double>(cells_of(faces)));
+  const double last =
+      std::min(std::round(blocks) - 1, most_cells_on_an_axis / static_cast<double>(cells_of(faces)));
   return location > 0 && last > 0 ? static_cast<std::int64_t>(std::min(location, last)) : 0;
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 using blockfold::detail::hdf5::File;
 using blockfold::detail::hdf5::Handle;
-using Kind = Object::Kind;
+using ObjectKind = Object::Kind;
 
 /// The same for all the links to an object.
 std::string identity_of(const File& file, const std::string& path) {
@@ -31,7 +31,7 @@ std::vector<Object> links_of(const File& file, const std::string& group) {
   const auto collect = [](hid_t /*group*/, const char* name, const H5L_info_t* link, void* to) -> herr_t {
     if (link->type == H5L_TYPE_HARD || link->type == H5L_TYPE_EXTERNAL)
       static_cast<std::vector<Object>*>(to)->push_back(
-          {name, link->type == H5L_TYPE_HARD ? Kind::other : Kind::external_link});
+          {name, link->type == H5L_TYPE_HARD ? ObjectKind::other : ObjectKind::external_link});
     return 0;
   };
   std::vector<Object> links;
@@ -44,10 +44,10 @@ std::vector<Object> links_of(const File& file, const std::string& group) {
 
 }  // namespace
 
-Kind kind_of(const File& file, const std::string& path) {
+ObjectKind kind_of(const File& file, const std::string& path) {
   const Handle object(H5Oopen(file.id(), path.c_str(), H5P_DEFAULT));
-  if (object < 0 || H5Iget_type(object) == H5I_DATASET) return Kind::dataset;
-  return H5Iget_type(object) == H5I_GROUP ? Kind::group : Kind::other;
+  if (object < 0 || H5Iget_type(object) == H5I_DATASET) return ObjectKind::dataset;
+  return H5Iget_type(object) == H5I_GROUP ? ObjectKind::group : ObjectKind::other;
 }
 
 std::vector<Object> objects_of(const File& file) {
@@ -62,8 +62,8 @@ std::vector<Object> objects_of(const File& file) {
   for (enter("/"); !waiting.empty();) {
     Object& object = objects.emplace_back(waiting.back());
     waiting.pop_back();
-    if (object.kind != Kind::external_link) object.kind = kind_of(file, object.path);
-    if (object.kind == Kind::group) enter(object.path);
+    if (object.kind != ObjectKind::external_link) object.kind = kind_of(file, object.path);
+    if (object.kind == ObjectKind::group) enter(object.path);
   }
   return objects;
 }
