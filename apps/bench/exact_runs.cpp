@@ -14,7 +14,7 @@ namespace {
 
 namespace bf = blockfold;
 
-constexpr int side = 256;
+constexpr int cube_side = 256;
 
 /// A plain sum of widely spread values is too far off to compare.
 template <class Output, class Field, class Grouping>
@@ -29,27 +29,27 @@ Runs sums_into(const Output& sums, const Field& field, const Grouping& grouping,
 
 auto cube_of(const Cells& cells) {
   const int g = cells.ghosts(3);
-  return bf::field(bf::Box<3>{{g, g, g}, {side + g, side + g, side + g}},
+  return bf::field(bf::Box<3>{{g, g, g}, {cube_side + g, cube_side + g, cube_side + g}},
                    Kokkos::subview(cells.view(), 0, Kokkos::ALL, Kokkos::ALL, Kokkos::ALL));
 }
 
 Runs by_axis(const Cells& cells, Data data, int axis) {
-  return sums_into(Kokkos::View<double**, Kokkos::HostSpace>("sums", side, side), cube_of(cells),
+  return sums_into(Kokkos::View<double**, Kokkos::HostSpace>("sums", cube_side, cube_side), cube_of(cells),
                    bf::over_axes(axis), data);
 }
 
 Runs by_bin(const Cells& cells, Data data, int bins) {
-  const Cells keys = make_cells(1, side, 2, Data::random);
+  const Cells keys = make_cells(1, cube_side, 2, Data::random);
   return sums_into(Kokkos::View<double*, Kokkos::HostSpace>("sums", bins + 3), cube_of(cells),
                    bf::bins(cube_of(keys), bf::Edges::linear(bins, -0.25, 0.75)), data);
 }
 
 Runs by_column(const Cells& cells, Data data, int depth) {
-  constexpr int n = 2 * side;
+  constexpr int n = 2 * cube_side;
   const auto mesh = bf::Mesh<3>::split({{bf::Axis(depth), bf::Axis(n), bf::Axis(n)}}, {16, 32, 32});
   const bf::MeshArray<double, 3, Kokkos::HostSpace> array("array", mesh);
   bf::for_each(array, [=](int m, int k, int j, int i) {
-    array(m, k, j, i) = cells(0, (m / 64 * 16 + k) % side, m / 8 % 8 * 32 + j, m % 8 * 32 + i);
+    array(m, k, j, i) = cells(0, (m / 64 * 16 + k) % cube_side, m / 8 % 8 * 32 + j, m % 8 * 32 + i);
   });
   return sums_into(Kokkos::View<double**, Kokkos::HostSpace>("sums", n, n), array, bf::keep_axes(1, 2), data);
 }
@@ -88,7 +88,7 @@ void race_exact(const Wanted& wanted, const RaceOptions& options) {
     for (const Case& each : cases) {
       const std::string title = std::string("exactly ") + each.title + " " + name;
       if (!wanted(title)) continue;
-      if (!cells) cells = make_cells(1, side, 2, data);
+      if (!cells) cells = make_cells(1, cube_side, 2, data);
       auto seconds = race(title, each.make(*cells, data, each.parameter), options);
       std::printf("%-38s %10.1f us  %5.2f times the plain one's time\n", title.c_str(),
                   seconds["exact"] * 1e6, seconds["exact"] / seconds["plain"]);

@@ -17,7 +17,7 @@ namespace bf = blockfold;
 using Gas = bf::MeshArray<double, 3, Kokkos::HostSpace>;
 using Image = Kokkos::View<double**, Kokkos::LayoutRight, Kokkos::HostSpace>;
 
-constexpr int side = 16;
+constexpr int block_side = 16;
 constexpr int finest = 2;
 
 /// The leaves of an octree in which each level refines the middle half of the one before.
@@ -26,7 +26,7 @@ Gas nested_gas(int blocks_across) {
   const bf::Box<3> middle{{blocks_across / 4, blocks_across / 4, blocks_across / 4},
                           {3 * blocks_across / 4, 3 * blocks_across / 4, 3 * blocks_across / 4}};
   for (int level = 0; level <= finest; ++level) {
-    const int first = ((blocks_across << level) - blocks_across) / 2 * side;
+    const int first = ((blocks_across << level) - blocks_across) / 2 * block_side;
     for (int place = 0; place < blocks_across * blocks_across * blocks_across; ++place) {
       const bf::Coordinates<3> at{place / blocks_across / blocks_across,
                                   place / blocks_across % blocks_across, place % blocks_across};
@@ -34,15 +34,15 @@ Gas nested_gas(int blocks_across) {
       bf::MeshBlock<3>& block = blocks.emplace_back();
       block.level = level;
       for (int axis = 0; axis < 3; ++axis) {
-        block.box.begin[axis] = first + at[axis] * side;
-        block.box.end[axis] = block.box.begin[axis] + side;
+        block.box.begin[axis] = first + at[axis] * block_side;
+        block.box.end[axis] = block.box.begin[axis] + block_side;
       }
     }
   }
-  const bf::Axis axis(std::int64_t{blocks_across} * side);
+  const bf::Axis axis(std::int64_t{blocks_across} * block_side);
   const Gas gas("gas", bf::Mesh<3>({{axis, axis, axis}}, blocks), bf::Ghosts{2});
   bf::for_each(gas, [=](int block, int k, int j, int i) {
-    gas(block, k, j, i) = 1 + scrambled(((block * side + k) * side + j) * side + i);
+    gas(block, k, j, i) = 1 + scrambled(((block * block_side + k) * block_side + j) * block_side + i);
   });
   return gas;
 }
@@ -53,10 +53,10 @@ void project_blocks(const Image& image, const Gas& gas, int level) {
   Kokkos::deep_copy(image, 0);
   Kokkos::parallel_for(
       "rival", Kokkos::RangePolicy<Host, Kokkos::IndexType<int>>(0, mesh.block_count()), [&](int block) {
-        double columns[side][side] = {};
-        for (int k = 0; k < side; ++k) {
-          for (int j = 0; j < side; ++j) {
-            for (int i = 0; i < side; ++i) columns[j][i] += gas(block, k, j, i);
+        double columns[block_side][block_side] = {};
+        for (int k = 0; k < block_side; ++k) {
+          for (int j = 0; j < block_side; ++j) {
+            for (int i = 0; i < block_side; ++i) columns[j][i] += gas(block, k, j, i);
           }
         }
         const int coarser = std::max(level - mesh.level(block), 0);
@@ -64,8 +64,8 @@ void project_blocks(const Image& image, const Gas& gas, int level) {
         const double width = mesh.width(block, 0, 0);
         const double volume = width * width * width / (1 << 2 * coarser);
         const auto& first = mesh.box(block).begin;
-        for (int j = 0; j < side << coarser; ++j) {
-          for (int i = 0; i < side << coarser; ++i) {
+        for (int j = 0; j < block_side << coarser; ++j) {
+          for (int i = 0; i < block_side << coarser; ++i) {
             Kokkos::atomic_add(
                 &image(((first[1] << coarser) + j) >> finer, ((first[2] << coarser) + i) >> finer),
                 volume * columns[j >> coarser][i >> coarser]);
@@ -78,7 +78,7 @@ void project_blocks(const Image& image, const Gas& gas, int level) {
 
 void add_projection(Runs& runs, int blocks_across, int level) {
   const Gas gas = nested_gas(blocks_across);
-  const int pixels = blocks_across * side << level;
+  const int pixels = blocks_across * block_side << level;
   const Image image("image", pixels, pixels);
   const std::span outputs(image.data(), image.size());
   runs.push_back(

@@ -38,9 +38,9 @@ TEST(Gpu, FingerprintsAndTheLargestCellsAreTheHosts) {
 TEST(Gpu, AMedianIsTheMiddleCell) {
   // More cells than the search would copy whole.
   const auto host = random_block({21, 61, 61}, 30);
-  std::vector<double> cells;
+  std::vector<double> cells(host.box().size());
   for (std::int64_t place = 0; place < host.box().size(); ++place)
-    cells.push_back(host(place / 61 / 61, place / 61 % 61, place % 61));
+    cells[place] = host(place / 61 / 61, place / 61 % 61, place % 61);
   const auto middle = cells.begin() + std::ssize(cells) / 2;
   std::ranges::nth_element(cells, middle);
   EXPECT_EQ(bf::reduce(bf::Teams(Device()), host.to_device(), bf::Median{}), *middle);
