@@ -191,14 +191,14 @@ TEST(Places, InAProjectionAreThoseOfTheMeshsOwnCells) {
   const bf::Mesh<3> mesh(refined_grid(), refined_blocks());
   const auto planes = bf::at_level(mesh, 1, bf::keep_axes(0));
   for_each_engine([&](const auto& engine) {
-    const auto [digests, largest] =
+    const auto [digests, ranked] =
         bf::reduce(engine, filled(mesh), planes, bf::Fingerprint{}, bf::Largest<3>{});
     for (int plane = 0; plane < 12; ++plane) {
       PlacedCells cells = placed_cells(mesh, value_at);
       std::erase_if(cells,
                     [&](const PlacedCell& cell) { return cell.index[0] != plane >> (1 - cell.level); });
       EXPECT_EQ(digests(plane), true_digest(cells));
-      expect_ranked(largest(plane), cells, -1);
+      expect_ranked(ranked(plane), cells, -1);
     }
   });
 }
@@ -207,13 +207,13 @@ TEST(Largest, RanksIntegersAndKeepsTheWorstValue) {
   constexpr int lowest = std::numeric_limits<int>::min();
   const auto cells = view_of<int>({lowest, 7, -1, 7, lowest});
   for_each_engine([&](const auto& engine) {
-    const auto largest = bf::reduce(engine, cells, bf::Largest<6>{});
+    const auto ranked = bf::reduce(engine, cells, bf::Largest<6>{});
     for (int n = 0; n < 5; ++n) {
-      EXPECT_EQ(largest[n].index[0], (std::array{1, 3, 2, 0, 4}[n]));
-      EXPECT_EQ(largest[n].value, cells(largest[n].index[0]));
+      EXPECT_EQ(ranked[n].index[0], (std::array{1, 3, 2, 0, 4}[n]));
+      EXPECT_EQ(ranked[n].value, cells(ranked[n].index[0]));
     }
-    EXPECT_TRUE(largest[4].found);
-    EXPECT_FALSE(largest[5].found);
+    EXPECT_TRUE(ranked[4].found);
+    EXPECT_FALSE(ranked[5].found);
   });
 }
 

@@ -223,13 +223,13 @@ TEST(WeightedQuantiles, FollowTheRulesForOddWeights) {
 
 TEST(Quantiles, StandBesideOtherReducersAndInWrappers) {
   const auto cells = bf::weighted(view_of<double>({4, 1, 9, 2}), view_of<double>({1, 1, 5, 1}));
-  const auto [mean, median, plain, least, rounded] =
+  const auto [mean, median, plain, lowest, rounded] =
       bf::reduce(Host(), cells, bf::Mean{}, bf::exact(bf::Median{}), bf::unweighted(bf::Median{}), bf::Min{},
                  bf::result_as<int>(bf::unweighted(bf::Quantiles{0.25, 1})));
   EXPECT_EQ(mean, 6.5);
   EXPECT_EQ(median, 9);
   EXPECT_EQ(plain, 3);
-  EXPECT_EQ(least, 1);
+  EXPECT_EQ(lowest, 1);
   EXPECT_THAT(listed(rounded), ElementsAre(1, 9));
 
   const Kokkos::View<float, Shared> middle("middle");
