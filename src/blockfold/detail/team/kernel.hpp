@@ -22,7 +22,9 @@ struct Kernel {
   using Record = typename Fold::Record;
 
   /// How many teams the registers must leave room for on a multiprocessor.
-  static constexpr unsigned least_resident = !is_light<F, Reducer> ? 1 : Fold::spills ? 2 : 3;
+  static constexpr unsigned least_resident = !is_light<F, Reducer>               ? 1
+                                             : Fold::spills || PiecewiseField<F> ? 2
+                                                                                 : 3;
 
   F field;
   Reducer reducer;

@@ -111,7 +111,7 @@ struct LeafFold<ExactTotal<Terms>> {
 
   KOKKOS_FUNCTION static void join(const Reducer& /*reducer*/, Part& /*part*/, State& shared,
                                    const State& other) {
-    if (other.must_carry()) shared.template add<true>(other);
+    if (other.must_carry()) spill_all(shared, other);
   }
 
   KOKKOS_FUNCTION static void flush(const Reducer& /*reducer*/, State& shared, const Part& part) {
@@ -124,14 +124,12 @@ struct LeafFold<ExactTotal<Terms>> {
                                       const Part& part) {
     record.part = part;
     record.spilled = shared.must_carry();
-    if (!shared.must_carry()) return;
-    shared.carry();
-    record.rest = shared;
+    if (shared.must_carry()) carry_into(record.rest, shared);
   }
 
   KOKKOS_FUNCTION static void absorb(const Reducer& reducer, Part& part, State& shared, const Record& later) {
     merge(reducer, part, shared, later.part);
-    if (later.spilled) shared.template add<true>(later.rest);
+    if (later.spilled) spill_all(shared, later.rest);
   }
 
   KOKKOS_FUNCTION static void settle(const Reducer& /*reducer*/, State& shared, const Part& part) {
@@ -144,6 +142,16 @@ struct LeafFold<ExactTotal<Terms>> {
   template <class Of, class T>
   __attribute__((noinline)) KOKKOS_FUNCTION static void spill(State& shared, T cell) {
     Of::template add<true>(shared, cell);
+  }
+
+  // Inline, these two would take registers for many digits at once from the loop over cells.
+  __attribute__((noinline)) KOKKOS_FUNCTION static void spill_all(State& shared, const State& other) {
+    shared.template add<true>(other);
+  }
+
+  __attribute__((noinline)) KOKKOS_FUNCTION static void carry_into(State& copy, State& shared) {
+    shared.carry();
+    copy = shared;
   }
 
   /// Knuth's two-sum: each rounding error goes on to the next double.
