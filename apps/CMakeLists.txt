@@ -23,7 +23,7 @@ endif()
 
 if(BLOCKFOLD_BUILD_APPS)
   if(NOT TARGET blockfold::hdf5)
-    message(FATAL_ERROR "blockfold: the apps need HDF5 1.10 or later; install it, or set BLOCKFOLD_BUILD_APPS=OFF")
+    message(FATAL_ERROR "blockfold: the apps need HDF5 1.10.3 or later; install it, or set BLOCKFOLD_BUILD_APPS=OFF")
   endif()
   add_library(apps_driver_host STATIC common/arguments.cpp common/history_layout.cpp common/run_folder.cpp
     common/settings.cpp common/step_log.cpp)

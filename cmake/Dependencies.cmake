@@ -43,7 +43,7 @@ endif()
 if(BLOCKFOLD_HAS_MPI AND NOT DEFINED HDF5_PREFER_PARALLEL)
   set(HDF5_PREFER_PARALLEL ON)
 endif()
-blockfold_find(HDF5 CMAKE_C_COMPILER_LOADED "the hdf5 component" HDF5 1.10 COMPONENTS C)
+blockfold_find(HDF5 CMAKE_C_COMPILER_LOADED "the hdf5 component" HDF5 1.10.3 COMPONENTS C)
 
 blockfold_find(LZF BLOCKFOLD_HAS_FORMATS "h5py's lzf filter in the formats component" liblzf CONFIG GLOBAL)
 

@@ -7,7 +7,15 @@ set_property(CACHE BLOCKFOLD_DEBIAN_KOKKOS PROPERTY STRINGS never if-missing new
 set(BLOCKFOLD_KOKKOS_BACKEND "" CACHE STRING "A backend that Kokkos must have, such as CUDA, HIP or SYCL")
 
 if(TARGET Kokkos::kokkos)
-  set(BLOCKFOLD_KOKKOS_IS "the parent project's Kokkos")
+  # A Kokkos that is built with the parent has no package to set the variables that describe it.
+  get_target_property(kokkos_is_imported Kokkos::kokkos IMPORTED)
+  if(NOT kokkos_is_imported)
+    get_directory_property(Kokkos_DEVICES DIRECTORY ${Kokkos_SOURCE_DIR} DEFINITION KOKKOS_ENABLED_DEVICES)
+    foreach(setting IN ITEMS COMPILE_LANGUAGE CUDA_ARCHITECTURES HIP_ARCHITECTURES)
+      get_directory_property(Kokkos_${setting} DIRECTORY ${Kokkos_SOURCE_DIR} DEFINITION KOKKOS_${setting})
+    endforeach()
+  endif()
+  set(BLOCKFOLD_KOKKOS_IS "the parent project's Kokkos (${Kokkos_DEVICES})")
   return()
 endif()
 

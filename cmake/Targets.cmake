@@ -16,9 +16,11 @@ set(BLOCKFOLD_CURE_FOR_GCC
 
 # A loop that calls sqrt vectorises only if that need not set errno. This changes no value. GCC ignores it as an attribute
 # of a function, so it cannot be kept to the library's loops.
-set(BLOCKFOLD_PASSED_FLAGS ${BLOCKFOLD_CURE_FOR_GCC} "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,IntelLLVM>:-fno-math-errno>")
+set(BLOCKFOLD_PASSED_FLAGS ${BLOCKFOLD_CURE_FOR_GCC}
+  "$<$<OR:$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,IntelLLVM>,$<COMPILE_LANGUAGE:HIP>>:-fno-math-errno>"
+  "$<$<AND:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,$<CXX_COMPILER_ID:GNU,Clang>>:-Xcompiler=-fno-math-errno>")
 
-function(blockfold_own_target target)
+function(blockfold_any_target target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow)
@@ -30,9 +32,15 @@ function(blockfold_own_target target)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${BLOCKFOLD_WARNINGS_AS_ERRORS})
 endfunction()
 
+# For a target that links Kokkos.
+function(blockfold_own_target target)
+  blockfold_any_target(${target})
+  set_property(GLOBAL APPEND PROPERTY BLOCKFOLD_KOKKOS_TARGETS ${target})
+endfunction()
+
 # For a target that does not link Kokkos, and whose dependencies nvcc cannot compile.
 function(blockfold_host_target target)
-  blockfold_own_target(${target})
+  blockfold_any_target(${target})
   target_compile_options(${target} PRIVATE ${BLOCKFOLD_CURE_FOR_GCC})
   if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper$")
     target_compile_options(${target} PRIVATE --host-only)
@@ -55,7 +63,11 @@ function(blockfold_repeatable_target target)
   if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
     target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=off)
   endif()
-  if("CUDA" IN_LIST Kokkos_DEVICES AND NOT HOST_ONLY IN_LIST ARGN AND NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  set(device_compiler ${CMAKE_CXX_COMPILER_ID})
+  if(Kokkos_COMPILE_LANGUAGE STREQUAL CUDA)
+    set(device_compiler ${CMAKE_CUDA_COMPILER_ID})
+  endif()
+  if("CUDA" IN_LIST Kokkos_DEVICES AND NOT HOST_ONLY IN_LIST ARGN AND NOT device_compiler MATCHES "Clang")
     target_compile_options(${target} PRIVATE --fmad=false)
   endif()
 endfunction()

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
-# To be sourced. Reads the package lists of Debian unstable and trixie into a temporary folder, and defines `unpack`,
-# and `apt` as the options that lead apt to those lists. Needs no root. The caller defines `fail`.
+# To be sourced. Reads the package lists of Debian unstable, trixie and bookworm into a temporary folder, and defines
+# `unpack`, and `apt` as the options that lead apt to those lists. Needs no root. The caller defines `fail`.
+# $DEBIAN_ARCHITECTURE chooses another machine's packages.
 
 keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 if ! command -v apt-get >/dev/null || [[ ! -e $keyring ]]; then
@@ -19,10 +20,13 @@ fi
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$work/lists/partial" "$work/cache/archives/partial" "$work/debs"
-printf 'deb [signed-by=%s] %s %s main\n' "$keyring" "$mirror" sid "$keyring" "$mirror" trixie >"$work/sources.list"
+for release in sid trixie bookworm; do
+  echo "deb [signed-by=$keyring] $mirror $release main"
+done >"$work/sources.list"
 apt=(-qq "-oDir::Etc::sourcelist=$work/sources.list" -oDir::Etc::sourceparts=/dev/null
   "-oDir::State::Lists=$work/lists" -oDir::State::status=/dev/null "-oDir::Cache=$work/cache"
   "-oAPT::Sandbox::User=$(id -un)" -oAcquire::Retries=3)
+if [[ -n ${DEBIAN_ARCHITECTURE:-} ]]; then apt+=(-oAPT::Architecture{,s}="$DEBIAN_ARCHITECTURE"); fi
 
 # unpack RELEASE DESTINATION PACKAGE...
 unpack() {

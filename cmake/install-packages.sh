@@ -2,7 +2,7 @@
 # Installs the Debian packages of the named groups that are missing. Where it cannot, it says which they are and
 # succeeds: they may have come from elsewhere, and CMake reports what it really lacks.
 #
-#   install-packages.sh [apps] [tests] [bench] [gpu] [ci]
+#   install-packages.sh [apps] [tests] [bench] [gpu] [ci] [aarch64]
 set -euo pipefail
 
 packages=(g++ make ninja-build cmake libhwy-dev)
@@ -13,6 +13,7 @@ for group in "$@"; do
     bench) packages+=(libbenchmark-dev libeigen3-dev libopenblas-dev) ;;
     gpu) packages+=(libtomlplusplus-dev libcli11-dev libfmt-dev libgtest-dev libgmock-dev libmpfr-dev libbenchmark-dev) ;;
     ci) packages+=(git ccache clang-22 libclang-rt-22-dev lld-22 clang-tools-22 clang-format-22 clang-tidy-22 libomp-22-dev shellcheck python3-venv) ;;
+    aarch64) packages+=(g++-aarch64-linux-gnu qemu-user) ;;
     *)
       echo "install-packages.sh: unknown group '$group'" >&2
       exit 2

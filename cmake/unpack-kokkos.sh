@@ -19,7 +19,7 @@ case $flavour in
 esac
 
 root=${BLOCKFOLD_DEPENDENCIES:-${XDG_CACHE_HOME:-$HOME/.cache}/blockfold}
-home=$root/kokkos-$flavour
+home=$root/kokkos-$flavour${DEBIAN_ARCHITECTURE:+-$DEBIAN_ARCHITECTURE}
 prefix=$home/usr
 mkdir -p "$root"
 exec 9>"$root/lock"

@@ -36,9 +36,7 @@ blockfold_repeatable_target(blockfold_diagnostics)
 target_link_libraries(blockfold_diagnostics PUBLIC blockfold)
 set_target_properties(blockfold_diagnostics PROPERTIES EXPORT_NAME diagnostics)
 
-# A parent project builds these only if it links them.
-set_target_properties(blockfold_language blockfold_diagnostics PROPERTIES
-  POSITION_INDEPENDENT_CODE ON EXCLUDE_FROM_ALL $<NOT:$<BOOL:${BLOCKFOLD_INSTALL}>>)
+set_target_properties(blockfold_language blockfold_diagnostics PROPERTIES POSITION_INDEPENDENT_CODE ON)
 if(BLOCKFOLD_UNITY_TESTS OR NOT BLOCKFOLD_BUILD_TESTS)
   # Joined, the files parse their headers once.
   set_target_properties(blockfold_language blockfold_diagnostics PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

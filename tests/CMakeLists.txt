@@ -22,7 +22,9 @@ list(APPEND test_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CON
   OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
 
 set(BLOCKFOLD_TEST_FILES . CACHE STRING "A regular expression for the files of the library's tests that are built")
-set(BLOCKFOLD_TEST_FLAGS $<$<NOT:$<CONFIG:Debug>>:-Og> CACHE STRING "How the library's and the groupings' tests are optimised")
+# nvcc has no -Og.
+set(lightly $<$<NOT:$<OR:$<CONFIG:Debug>,$<BOOL:${BLOCKFOLD_ON_GPU}>>>:-Og>)
+set(BLOCKFOLD_TEST_FLAGS ${lightly} CACHE STRING "How the library's and the groupings' tests are optimised")
 option(BLOCKFOLD_UNITY_TESTS "Compile the tests in a few large units, which is faster from cold" OFF)
 
 # Open MPI gets a folder for each test, because a job that ends deletes the one that another may be starting in.
@@ -42,7 +44,7 @@ function(blockfold_add_tests name label)
   target_link_libraries(${name} PRIVATE test_support)
   target_compile_options(${name} PRIVATE ${_OPTIONS})
   set_target_properties(${name} PROPERTIES UNITY_BUILD ${BLOCKFOLD_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 7)
-  add_test(NAME ${name} COMMAND ${_LAUNCHER} $<TARGET_FILE:${name}> --gtest_brief=1)
+  add_test(NAME ${name} COMMAND ${_LAUNCHER} ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:${name}> --gtest_brief=1)
   blockfold_set_up_test(${name} ${label})
 endfunction()
 
@@ -129,7 +131,7 @@ endif()
 # On a host these run the GPU's kernels in teams of up to eight threads.
 blockfold_add_tests(gpu_tests gpu
   SOURCES gpu/groupings_test.cpp gpu/heat_test.cpp gpu/reducers_test.cpp gpu/statistics_test.cpp
-  OPTIONS $<$<NOT:$<OR:$<CONFIG:Debug>,$<BOOL:${BLOCKFOLD_ON_GPU}>>>:-Og>)
+  OPTIONS ${lightly})
 blockfold_repeatable_target(gpu_tests)
 target_include_directories(gpu_tests PRIVATE ../apps)
 set_property(TEST gpu_tests PROPERTY ENVIRONMENT_MODIFICATION OMP_NUM_THREADS=set:8)
@@ -161,7 +163,7 @@ if(TARGET blockfold::mpi)
   blockfold_add_tests(mpi_tests mpi
     SOURCES mpi/main.cpp mpi/disagreement_test.cpp mpi/groups_test.cpp mpi/ranks_test.cpp mpi/traffic.cpp
       mpi/quantile_test.cpp mpi/reducers_test.cpp mpi/requests_test.cpp mpi/tables_test.cpp
-    OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Og> LAUNCHER ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 4)
+    OPTIONS ${lightly} LAUNCHER ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 4)
   target_link_libraries(mpi_tests PRIVATE blockfold::mpi)
   if(TARGET blockfold::hdf5)
     target_sources(mpi_tests PRIVATE mpi/snapshot_test.cpp)
@@ -190,12 +192,23 @@ if(TARGET blockfold::mpi)
   endforeach()
 endif()
 
+# .ci/aarch64 compares what this prints on two processors.
+add_executable(print_bits EXCLUDE_FROM_ALL engine/print_bits.cpp)
+blockfold_own_target(print_bits)
+target_link_libraries(print_bits PRIVATE blockfold::blockfold)
+
 add_library(misuse OBJECT EXCLUDE_FROM_ALL compile/misuse.cpp)
 target_link_libraries(misuse PRIVATE blockfold::blockfold)
 target_compile_options(misuse PRIVATE $<$<CXX_COMPILER_ID:Clang,AppleClang>:-ferror-limit=0>)
-add_test(NAME misuse_does_not_compile
-  COMMAND ${CMAKE_COMMAND} -DBUILD_DIR=${PROJECT_BINARY_DIR} -DTARGET=misuse
-    -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/compile/misuse.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/compile/expect_errors.cmake)
+add_library(old_standard OBJECT EXCLUDE_FROM_ALL compile/old_standard.cpp)
+target_include_directories(old_standard PRIVATE ${PROJECT_SOURCE_DIR}/src)
+set_target_properties(old_standard PROPERTIES CXX_STANDARD 17)
+foreach(name IN ITEMS misuse old_standard)
+  add_test(NAME ${name}_does_not_compile
+    COMMAND ${CMAKE_COMMAND} -DBUILD_DIR=${PROJECT_BINARY_DIR} -DTARGET=${name}
+      -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/compile/${name}.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/compile/expect_errors.cmake)
+  set_property(TEST ${name}_does_not_compile PROPERTY RESOURCE_LOCK build_folder)
+endforeach()
 
 if(BLOCKFOLD_BUILD_APPS)
   add_subdirectory(apps)

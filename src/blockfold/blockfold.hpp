@@ -2,6 +2,16 @@
 
 // The public header of the core. Names in blockfold::detail are private.
 
+#include <blockfold/detail/support/standard.hpp>
+#ifdef BLOCKFOLD_HAS_CXX20
+
+// nvcc 12 gives an unnamed namespace hidden visibility. g++ then warns about any lambda in a member template
+// that captures a functor from such a namespace (GCC PR 80947).
+#ifdef __NVCC__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wattributes"
+#endif
+
 #include <blockfold/block/block.hpp>
 #include <blockfold/block/fill_ghosts.hpp>
 #include <blockfold/core/box.hpp>
@@ -35,3 +45,9 @@
 #include <blockfold/reduce/reduce_state.hpp>
 #include <blockfold/reduce/start_reduce.hpp>
 #include <blockfold/reduce/team_reducer.hpp>
+
+#ifdef __NVCC__
+#pragma GCC diagnostic pop
+#endif
+
+#endif

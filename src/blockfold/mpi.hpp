@@ -2,6 +2,9 @@
 
 // The public header of the MPI component, blockfold::mpi.
 
+#include <blockfold/detail/support/standard.hpp>
+#ifdef BLOCKFOLD_HAS_CXX20
+
 #include <mpi.h>
 
 #include <blockfold/core/ranks.hpp>
@@ -12,3 +15,5 @@ namespace blockfold {
 Ranks mpi_ranks(MPI_Comm communicator);
 
 }  // namespace blockfold
+
+#endif

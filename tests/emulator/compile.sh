@@ -15,7 +15,7 @@ while (($# > 0)); do
     -isystem) [[ $2 == */include/kokkos ]] || arguments+=("$1" "$2") && shift ;;
     -std=* | -W*) ;;
     # The host's code takes far longer to optimise than to run. The kernels are optimised in any case.
-    -O*) ;;
+    -O[0-3]) ;;
     -f* | -pthread) arguments+=(-Xcompiler "$1") ;;
     *) arguments+=("$1") ;;
   esac

@@ -34,7 +34,9 @@ template <class T>
 inline constexpr bool is_half =
     std::same_as<T, Kokkos::Experimental::half_t> || std::same_as<T, Kokkos::Experimental::bhalf_t>;
 
-#if defined(__FLT16_MAX__) && !defined(__NVCC__)
+// Before version 13, g++ describes the type on every processor that has it, but names it only on x86.
+#if defined(__FLT16_MAX__) && !defined(__NVCC__) && \
+    (defined(__clang__) || __GNUC__ >= 13 || defined(__SSE2__))
 template <>
 inline constexpr bool is_half<_Float16> = true;
 #endif

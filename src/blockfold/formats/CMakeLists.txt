@@ -1,5 +1,5 @@
 if(NOT TARGET blockfold::hdf5)
-  message(FATAL_ERROR "blockfold: the formats component and the command need HDF5 1.10 or later; install it, or turn "
+  message(FATAL_ERROR "blockfold: the formats component and the command need HDF5 1.10.3 or later; install it, or turn "
     "BLOCKFOLD_BUILD_FORMATS and BLOCKFOLD_BUILD_COMMAND off")
 endif()
 find_package(ZLIB REQUIRED GLOBAL)

@@ -27,10 +27,11 @@ class Blockfold(CMakePackage, CudaPackage, ROCmPackage):
         # Spack 1.x must be told of each compiler, and CMake finds HDF5 with one for C.
         depends_on("c", type="build", when="+hdf5")
     depends_on("cmake@3.25:", type="build")
-    depends_on("highway@1.0:", when="+highway")
+    # Earlier releases install no CMake package.
+    depends_on("highway@1.0.4:", when="+highway")
     depends_on("mpi", when="+mpi")
-    depends_on("hdf5@1.10: +mpi", when="+hdf5 +mpi")
-    depends_on("hdf5@1.10: ~mpi", when="+hdf5 ~mpi")
+    depends_on("hdf5@1.10.3: +mpi", when="+hdf5 +mpi")
+    depends_on("hdf5@1.10.3: ~mpi", when="+hdf5 ~mpi")
     depends_on("kokkos-kernels@4.5:", when="+kernels")
     depends_on("kokkos-kernels +openmp", when="+kernels +openmp")
     depends_on("zlib-api", when="+formats")

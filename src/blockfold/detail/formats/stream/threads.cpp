@@ -7,6 +7,7 @@
 
 #ifdef KOKKOS_ENABLE_OPENMP
 #include <omp.h>
+#include <future>
 #endif
 
 namespace blockfold::formats::detail {
@@ -23,9 +24,12 @@ void run_threads(int threads, const std::function<void(int)>& work) {
 int usual_threads() { return std::max(static_cast<int>(std::thread::hardware_concurrency()), 1); }
 
 void run_threads(int threads, const std::function<void(int)>& work) {
-  std::vector<std::jthread> others;
-  for (int worker = 1; worker < threads; ++worker) others.emplace_back(work, worker);
+  // Each future waits for its thread as it is destroyed. Apple's libc++ was late to get std::jthread.
+  std::vector<std::future<void>> others;
+  for (int worker = 1; worker < threads; ++worker)
+    others.push_back(std::async(std::launch::async, work, worker));
   work(0);
+  for (std::future<void>& other : others) other.get();
 }
 #endif
 
