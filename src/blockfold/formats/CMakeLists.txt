@@ -12,6 +12,8 @@ set(run_once
   ../detail/formats/input.cpp
   ../detail/formats/quantity/statistics.cpp
   ../detail/formats/quantity/subject.cpp
+  ../detail/formats/raw/path.cpp
+  ../detail/formats/raw/raw_file.cpp
   ../detail/formats/readers/athena.cpp
   ../detail/formats/readers/extent.cpp
   ../detail/formats/readers/foreign.cpp
@@ -34,6 +36,9 @@ add_library(blockfold_formats_compiled OBJECT
   stream.cpp
   ../detail/formats/quantity/condition.cpp
   ../detail/formats/quantity/digits.cpp
+  ../detail/formats/raw/numbers.cpp
+  ../detail/formats/raw/raw_blocks.cpp
+  ../detail/formats/raw/scanner.cpp
   ../detail/formats/readers/athena_ghosts.cpp
   ../detail/formats/readers/axis_faces.cpp
   ../detail/formats/readers/blockfold.cpp

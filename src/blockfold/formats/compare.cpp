@@ -143,6 +143,7 @@ Comparison compare_datasets(const Side& first, const Side& reference, const Tole
 }
 
 bool is_text(const Source& source, const Field& field) {
+  if (!input_of(source).has_file()) return false;
   const File& file = input_of(source).file();
   const Watch watch(input_of(source).options());
   return field.type.empty() && field.failure.empty() && !field.dataset.empty() &&
@@ -153,7 +154,7 @@ bool is_text(const Source& source, const Field& field) {
 std::set<Attribute> numeric_attributes(const Source& source) {
   const Catalogue& contents = input_of(source).contents();
   std::set<Attribute> found;
-  if (!contents.is_applied) return found;
+  if (!contents.is_applied || !input_of(source).has_file()) return found;
   const File& file = input_of(source).file();
   std::set<std::string> unpacked;
   std::set<std::string> unreadable;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <utility>
@@ -10,6 +11,9 @@
 #include <blockfold/formats/packing.hpp>
 
 namespace blockfold::formats {
+namespace detail {
+class StoredCells;
+}
 
 /// One variable of a file, whatever its format.
 struct Field {
@@ -28,14 +32,17 @@ struct Field {
   /// For each block, or empty if all are.
   std::vector<bool> allocated;
   Packing packing;
-
-  /// The name of the file's array that holds it. The rest say where, and only a reader needs them.
-  std::string dataset;
-  /// Whether `dataset` is a group instead, whose attribute "value" is that of every cell.
+  /// Whether the file holds one value for all its cells.
   bool is_constant = false;
-  /// Where in the dataset the first interior cell of the first block is.
+
+  /// The name of the file's array that holds it, if arrays have names.
+  std::string dataset;
+  /// Opens that array, unless it is simply the HDF5 dataset of that name. Only a reader needs this and the
+  /// next two.
+  std::function<std::shared_ptr<const detail::StoredCells>()> open_cells;
+  /// Where in the array the first interior cell of the first block is.
   Shape origin;
-  /// The dataset's axis for the blocks, and then those for the cells. They increase, but are -1 where it has
+  /// The array's axis for the blocks, and then those for the cells. They increase, but are -1 where it has
   /// none.
   std::vector<int> axes;
 
@@ -55,7 +62,7 @@ struct Field {
     ghosts = model.ghosts;
   }
 
-  /// Fills in `origin` and `axes` for a dataset that has the cells' axes side by side from `first_cell_axis`.
+  /// Fills in `origin` and `axes` for an array that has the cells' axes side by side from `first_cell_axis`.
   /// `component` has its indices on any other axes.
   void place(Shape component, int block_axis, int first_cell_axis) {
     origin = std::move(component);

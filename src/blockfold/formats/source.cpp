@@ -11,24 +11,32 @@ namespace blockfold::formats {
 namespace {
 
 /// Its size, and some bytes from all through it.
-std::string sample_of(const detail::File& file) {
-  std::string sample = std::to_string(file.bytes());
-  std::ifstream stream(file.name(), std::ios::binary);
+std::string sample_of(const detail::Path& path) {
+  if (!path.is_file()) return "";
+  std::ifstream stream(path.path(), std::ios::binary | std::ios::ate);
+  const std::int64_t size = stream.tellg();
+  std::string sample = std::to_string(size);
   for (int part = 1; part <= 16; ++part) {
     char bytes[4096] = {};
     stream.clear();
-    stream.seekg(std::max<std::int64_t>(file.bytes() / 16 * part - std::ssize(bytes), 0))
-        .read(bytes, sizeof bytes);
+    stream.seekg(std::max<std::int64_t>(size / 16 * part - std::ssize(bytes), 0)).read(bytes, sizeof bytes);
     sample.append(bytes, sizeof bytes);
   }
   return sample;
+}
+
+/// Thousands of files would take too long, so the first and the last stand for them.
+std::string sample_of(const detail::Input& input) {
+  const std::vector<detail::Path>& files = input.contents().files;
+  if (files.empty()) return sample_of(input.path());
+  return std::to_string(files.size()) + ' ' + sample_of(files.front()) + sample_of(files.back());
 }
 
 }  // namespace
 
 Source::Source(const std::string& path, const OpenOptions& options) {
   options.ranks.together([&] { input_ = std::make_unique<detail::Input>(path, options); });
-  if (ranks().size() > 1 && !is_same_on_all(ranks(), sample_of(input_->file())))
+  if (ranks().size() > 1 && !is_same_on_all(ranks(), sample_of(*input_)))
     refuse("is not the same file on every rank; with --no-mpi each works by itself");
 }
 
@@ -36,13 +44,13 @@ Source::Source(Source&&) noexcept = default;
 Source& Source::operator=(Source&&) noexcept = default;
 Source::~Source() = default;
 
-const std::string& Source::path() const { return input_->file().name(); }
+const std::string& Source::path() const { return input_->path().name(); }
 const char* Source::format() const { return input_->format(); }
 const Contents& Source::contents() const { return input_->contents(); }
 const Ranks& Source::ranks() const { return input_->options().ranks; }
 const Field* Source::find(const std::string& name) const { return input_->find(name); }
 const Field& Source::field(const std::string& name) const { return input_->field(name); }
-void Source::refuse(const std::string& problem) const { input_->file().refuse(problem); }
+void Source::refuse(const std::string& problem) const { input_->path().refuse(problem); }
 
 void Source::check_readable(const Field& field) const {
   ranks().together([&] {

@@ -43,8 +43,8 @@ struct Contents {
   std::vector<std::string> remarks;
 };
 
-/// An open file of any known format, which is recognised by its contents. One thread at a time may use the
-/// files of a process. Every `Error` begins with the path.
+/// An open file or folder of any known format, which is recognised by its contents. One thread at a time may
+/// use the files of a process. Every `Error` begins with the path.
 class Source {
  public:
   /// Collective. It reads only metadata.

@@ -1,6 +1,7 @@
 #include <blockfold/detail/formats/input.hpp>
 
 #include <algorithm>
+#include <array>
 #include <exception>
 #include <set>
 #include <utility>
@@ -16,8 +17,12 @@
 namespace blockfold::formats::detail {
 namespace {
 
-File open_file(const std::string& path, const OpenOptions& options) {
-  const Watch watch(options);
+/// In the order in which they are asked.
+constexpr std::array known_formats{
+    &blockfold_format, &athena_format, &parthenon_format, &flash_format, &openpmd_format,
+};
+
+File open_file(const std::string& path) {
   register_filters();
   try {
     return File::open(path, path);
@@ -34,9 +39,8 @@ File open_file(const std::string& path, const OpenOptions& options) {
 }
 
 const Format* format_of(const File& file) {
-  for (const Format* const known :
-       {&blockfold_format, &athena_format, &parthenon_format, &flash_format, &openpmd_format}) {
-    if (known->recognises(file)) return known;
+  for (const Format* const known : known_formats) {
+    if (known->recognises != nullptr && known->recognises(file)) return known;
   }
   refuse_foreign_layout(file);
   return &plain_format;
@@ -59,21 +63,43 @@ void add_other_datasets(const File& file, Catalogue& contents) {
 
 }  // namespace
 
-Input::Input(const std::string& path, OpenOptions options)
-    : options_(std::move(options)), file_(open_file(path, options_)) {
+Input::Input(const std::string& path, OpenOptions options) : options_(std::move(options)), path_(path) {
   const Watch watch(options_);
   try {
-    if (!options_.plain) format_ = format_of(file_);
-    contents_ = format_->read(file_, options_.geometry);
-    if (!contents_.look_up) add_other_datasets(file_, contents_);
+    recognise();
+    contents_ =
+        file_ ? format_->read(*file_, options_.geometry) : format_->read_path(path_, options_.geometry);
+    if (file_ && !contents_.look_up) add_other_datasets(*file_, contents_);
   } catch (const std::exception& error) {
-    std::string problem = cause_of(error, file_);
-    if (format_ != &plain_format)
-      problem += std::string(" (read as ") + format_->name + "; --plain takes its datasets as they are)";
-    file_.refuse(problem);
+    std::string problem = cause_of(error, path);
+    if (format_ != &plain_format) {
+      problem += std::string(" (read as ") + format_->name +
+                 (file_ ? "; --plain takes its datasets as they are)" : ")");
+    }
+    path_.refuse(problem);
   }
   if (options_.geometry && !(contents_.mesh && contents_.mesh->has_positions))
-    file_.refuse("has no coordinates for --geometry");
+    path_.refuse("has no coordinates for --geometry");
+}
+
+void Input::recognise() {
+  const auto* const found = std::ranges::find_if(known_formats, [&](const Format* known) {
+    return known->recognises_path != nullptr && known->recognises_path(path_);
+  });
+  if (found != known_formats.end() && !options_.plain) {
+    format_ = *found;
+    return;
+  }
+  if (found != known_formats.end() && (!path_.is_file() || H5Fis_hdf5(path_.path().c_str()) <= 0))
+    path_.refuse(std::string("is in the format ") + (*found)->name + ", and --plain is for HDF5 files");
+  file_.emplace(open_file(path_.path()));
+  if (!options_.plain) format_ = format_of(*file_);
+  if (format_->read == nullptr) file_.reset();
+}
+
+const File& Input::file() const {
+  if (!file_) path_.refuse(std::string("is read as ") + format_->name + ", and has no HDF5 datasets");
+  return *file_;
 }
 
 const Field* Input::find(const std::string& name) {
@@ -94,15 +120,15 @@ std::string Input::advice_on(const std::string& name) const {
     if (field != contents_.fields.end() && field->second.dataset == name)
       return "; that dataset's first field is " + known;
   }
-  if (format_ != &plain_format && file_.has(name))
+  if (format_ != &plain_format && file_ && file_->has(name))
     return "; --plain reads the dataset of that name, as it is";
   return suggest_nearest(name, contents_.names);
 }
 
 const Field& Input::field(const std::string& name) {
   const Field* const found = find(name);
-  if (found == nullptr) file_.refuse("has no field " + name + advice_on(name));
-  if (!found->problem.empty() && found->failure.empty()) file_.refuse(found->name + " " + found->problem);
+  if (found == nullptr) path_.refuse("has no field " + name + advice_on(name));
+  if (!found->problem.empty() && found->failure.empty()) path_.refuse(found->name + " " + found->problem);
   return *found;
 }
 

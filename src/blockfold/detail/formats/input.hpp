@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include <blockfold/detail/formats/readers/format.hpp>
@@ -26,7 +27,7 @@ class Watch {
   hdf5::Quiet quiet_;
 };
 
-/// A file, read by the first format that recognises it.
+/// A file or a folder, read by the first format that recognises it.
 class Input {
  public:
   Input(const std::string& path, OpenOptions options);
@@ -37,7 +38,10 @@ class Input {
   ~Input() = default;
 
   const OpenOptions& options() const { return options_; }
-  const File& file() const { return file_; }
+  const Path& path() const { return path_; }
+  /// Whether it is read through HDF5. If not, `file` throws.
+  bool has_file() const { return file_.has_value(); }
+  const File& file() const;
   const char* format() const { return format_->name; }
   const Catalogue& contents() const { return contents_; }
 
@@ -45,10 +49,12 @@ class Input {
   const Field& field(const std::string& name);
 
  private:
+  void recognise();
   std::string advice_on(const std::string& name) const;
 
   OpenOptions options_;
-  File file_;
+  Path path_;
+  std::optional<File> file_;
   const Format* format_ = &plain_format;
   Catalogue contents_;
 };

@@ -65,9 +65,9 @@ Precision precision_of(hid_t type) {
           1 - static_cast<int>(std::min<std::size_t>(H5Tget_ebias(type), 1U << 30U))};
 }
 
-std::string cause_of(const std::exception& error, const File& file) {
+std::string cause_of(const std::exception& error, const std::string& name) {
   std::string cause = error.what();
-  if (cause.starts_with(file.name() + ": ")) cause.erase(0, file.name().size() + 2);
+  if (cause.starts_with(name + ": ")) cause.erase(0, name.size() + 2);
   return cause;
 }
 

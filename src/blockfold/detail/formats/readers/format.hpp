@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <blockfold/detail/formats/raw/path.hpp>
 #include <blockfold/detail/formats/shapes.hpp>
 #include <blockfold/detail/io/hdf5/stored.hpp>
 #include <blockfold/formats/source.hpp>
@@ -27,6 +28,9 @@ using GivenGeometry = std::optional<blockfold::Geometry>;
 struct Catalogue : Contents {
   std::map<std::string, Field> fields;
 
+  /// For an output of several files: those that hold its cells. The ranks check that they see the same ones.
+  std::vector<Path> files;
+
   /// For a code's own layout: the root's datasets and groups that only describe the mesh or the run.
   std::vector<std::string> bookkeeping;
 
@@ -39,10 +43,16 @@ struct Catalogue : Contents {
   void add(Field field);
 };
 
+/// A format has one way to recognise its files, or both, and one way to read them.
 struct Format {
   const char* name;
-  bool (*recognises)(const File& file);
-  Catalogue (*read)(const File& file, const GivenGeometry& geometry);
+  /// For a layout within HDF5.
+  bool (*recognises)(const File& file) = nullptr;
+  Catalogue (*read)(const File& file, const GivenGeometry& geometry) = nullptr;
+  /// Is asked about a file or a folder before HDF5 is.
+  bool (*recognises_path)(const Path& path) = nullptr;
+  /// Runs with no HDF5 file open, even if `recognises` claimed one.
+  Catalogue (*read_path)(const Path& path, const GivenGeometry& geometry) = nullptr;
 };
 
 extern const Format blockfold_format;
@@ -76,7 +86,10 @@ std::pair<Field, std::optional<Stored>> open_field(const File& file, const std::
 Precision precision_of(hid_t type);
 
 /// An error's message, without the file's name.
-std::string cause_of(const std::exception& error, const File& file);
+std::string cause_of(const std::exception& error, const std::string& name);
+inline std::string cause_of(const std::exception& error, const File& file) {
+  return cause_of(error, file.name());
+}
 
 /// Throws unless a dataset of fields has this shape.
 void check_shape(const Stored& dataset, const Shape& shape);

@@ -24,6 +24,14 @@ constexpr double most_cells = 0x1p60;
 /// Volumes are withheld if the rounding of stored faces may have changed a width by more than this share.
 constexpr double most_error = 1e-3;
 
+std::string problem_of_levels(const std::vector<std::int64_t>& levels) {
+  for (const std::int64_t level : levels) {
+    if (level < 0 || level > most_levels)
+      return "has " + std::to_string(level) + ", and a level is from 0 to " + std::to_string(most_levels);
+  }
+  return "";
+}
+
 }  // namespace
 
 Metric Metric::unless(const GivenGeometry& given) const {
@@ -31,11 +39,16 @@ Metric Metric::unless(const GivenGeometry& given) const {
 }
 
 MeshBuilder::MeshBuilder(const File& file, const Metric& metric, int rank, std::int64_t blocks)
-    : file_(&file), metric_(metric) {
+    : MeshBuilder(Path(file.name()), file.bytes(), metric, rank, blocks) {
+  file_ = &file;
+}
+
+MeshBuilder::MeshBuilder(Path path, std::int64_t bytes, const Metric& metric, int rank, std::int64_t blocks)
+    : path_(std::move(path)), metric_(metric) {
   // Even the least of blocks takes a byte of its file.
-  if (blocks < 1 || blocks > std::min<std::int64_t>(file.bytes(), 1 << 28))
-    file.refuse("declares " + std::to_string(blocks) +
-                " blocks, and the limit is from 1 to 2^28, and to its size in bytes");
+  if (blocks < 1 || blocks > std::min<std::int64_t>(bytes, 1 << 28))
+    path_.refuse("declares " + std::to_string(blocks) +
+                 " blocks, and the limit is from 1 to 2^28, and to its size in bytes");
   grid_.axes = coordinates_of(metric.geometry, rank);
   grid_.geometry = metric.name;
   grid_.metric = metric.geometry;
@@ -50,16 +63,19 @@ MeshBuilder::MeshBuilder(const File& file, const Metric& metric, int rank, std::
 }
 
 void MeshBuilder::read_levels(const std::string& dataset, int root) {
-  has_levels_ = file_->has(dataset);
-  if (!has_levels_) return;
+  if (!file_->has(dataset)) return;
   const Stored stored = Stored::dataset(*file_, dataset);
   const auto levels = stored.expect({grid_.blocks()}).all<std::int64_t>();
-  for (std::size_t block = 0; block < levels.size(); ++block) {
-    if (levels[block] < 0 || levels[block] > most_levels)
-      stored.refuse("has " + std::to_string(levels[block]) + ", and a level is from 0 to " +
-                    std::to_string(most_levels));
-    grid_.levels[block] = static_cast<int>(levels[block]);
-  }
+  if (const std::string problem = problem_of_levels(levels); !problem.empty()) stored.refuse(problem);
+  set_levels(levels, root);
+}
+
+void MeshBuilder::set_levels(const std::vector<std::int64_t>& levels, int root) {
+  if (const std::string problem = problem_of_levels(levels); !problem.empty())
+    path_.refuse("its list of levels " + problem);
+  has_levels_ = true;
+  std::ranges::transform(levels, grid_.levels.begin(),
+                         [](std::int64_t level) { return static_cast<int>(level); });
   grid_.root = std::min(root, std::ranges::min(grid_.levels));
 }
 
@@ -84,8 +100,10 @@ void MeshBuilder::set_faces(int axis, std::int64_t block, std::span<const double
   grid_.line_numbers[block * grid_.rank() + axis] = known->second;
 }
 
-void MeshBuilder::set_precision(const Stored& from) {
-  grid_.epsilon = std::max(grid_.epsilon, precision_of(from.type()).epsilon());
+void MeshBuilder::set_precision(const Stored& from) { set_precision(precision_of(from.type())); }
+
+void MeshBuilder::set_precision(Precision precision) {
+  grid_.epsilon = std::max(grid_.epsilon, precision.epsilon());
 }
 
 void MeshBuilder::read_faces(int axis, const std::string& dataset, std::int64_t cells) {
@@ -183,7 +201,7 @@ void MeshBuilder::measure_cell(int axis, double lower, double upper, double widt
     const std::string problem = "has a cell from " + describe_number(lower) + " to " +
                                 describe_number(upper) + " in " + grid_.axes[axis].name + ", but " + rule;
     // Fine faces that were stored as floats may coincide.
-    if (!(lower <= upper) || !std::isfinite(upper - lower)) file_->refuse(problem);
+    if (!(lower <= upper) || !std::isfinite(upper - lower)) path_.refuse(problem);
     doubt("the file " + problem);
   }
   if (line.positions.empty()) line.lower = lower;
@@ -208,9 +226,9 @@ void MeshBuilder::make_line(const Faces& faces, std::int64_t cells) {
   } else {
     const std::string& name = grid_.axes[faces.axis].name;
     if (faces.level == grid_.coarsest && !(stored.front() < stored.back()))
-      file_->refuse("has a block from " + describe_number(stored.front()) + " to " +
-                    describe_number(stored.back()) + " in " + name +
-                    ", but faces must be finite and increase");
+      path_.refuse("has a block from " + describe_number(stored.front()) + " to " +
+                   describe_number(stored.back()) + " in " + name +
+                   ", but faces must be finite and increase");
     for (std::int64_t index = 0; index < cells; ++index) {
       const double width = stored[index + 1] - stored[index];
       measure_cell(faces.axis, stored[index], stored[index + 1], width, line);
@@ -260,8 +278,8 @@ void MeshBuilder::check_locations() const {
                             ? last->lower <= line.positions[0] && line.lower <= last->positions[0]
                             : last->positions.back() <= line.lower;
       if (!fits)
-        file_->refuse("has blocks whose logical locations contradict their faces in " +
-                      grid_.axes[faces.axis].name);
+        path_.refuse("has blocks whose logical locations contradict their faces in " +
+                     grid_.axes[faces.axis].name);
     }
     before = &faces;
     last = &line;
@@ -291,11 +309,11 @@ void MeshBuilder::check_overlaps() const {
     if (is_placed || !locations_.empty()) places.push_back(place);
     filled += share;
   }
-  if (std::ssize(grid_.parts) == grid_.blocks()) file_->refuse("has no leaf blocks");
+  if (std::ssize(grid_.parts) == grid_.blocks()) path_.refuse("has no leaf blocks");
   std::ranges::sort(places);
   // With room for faces that were stored as floats.
   if (std::ranges::adjacent_find(places) != places.end() || (grid_.has_positions && filled > 1 + 1e-4))
-    file_->refuse("has blocks that overlap, so that cells would count twice");
+    path_.refuse("has blocks that overlap, so that cells would count twice");
 }
 
 std::shared_ptr<const Grid> MeshBuilder::finish(const Shape& sizes, const Shape& ghosts) {
@@ -309,8 +327,8 @@ std::shared_ptr<const Grid> MeshBuilder::finish(const Shape& sizes, const Shape&
   }
   for (Faces& faces : faces_) {
     if (static_cast<double>(faces.location) * static_cast<double>(sizes[faces.axis]) > most_cells)
-      file_->refuse("has a block at " + std::to_string(faces.location) + " along " +
-                    grid_.axes[faces.axis].name + ", and the limit is 2^60 cells");
+      path_.refuse("has a block at " + std::to_string(faces.location) + " along " +
+                   grid_.axes[faces.axis].name + ", and the limit is 2^60 cells");
     if (!grid_.has_positions) continue;
     std::vector<double>& stored = faces.coordinates;
     stored.erase(stored.begin(), stored.begin() + ghosts[faces.axis]);

@@ -35,9 +35,13 @@ class MeshBuilder {
  public:
   MeshBuilder(const File& file, const Metric& metric, int rank, std::int64_t blocks);
 
+  /// For an output of `bytes` that is not HDF5. The members that read datasets are then not to be called.
+  MeshBuilder(Path path, std::int64_t bytes, const Metric& metric, int rank, std::int64_t blocks);
+
   /// If the file has no such dataset, they follow from the widths of the blocks.
   /// `root` is the file's number for the level that is not refined.
   void read_levels(const std::string& dataset, int root = 0);
+  void set_levels(const std::vector<std::int64_t>& levels, int root = 0);
 
   /// Each block's number along x1, x2 and x3 on its level. Otherwise the cells are taken to be even, and the
   /// numbers follow from the faces. They must come before the faces.
@@ -52,6 +56,7 @@ class MeshBuilder {
 
   /// Names what faces that were set had been read from.
   void set_precision(const Stored& from);
+  void set_precision(Precision precision);
 
   /// Otherwise it is taken to be even, and to reach as far as the blocks do.
   void declare(int axis, const DeclaredAxis& domain) { declared_[axis] = domain; }
@@ -82,7 +87,8 @@ class MeshBuilder {
   void check_locations() const;
   void check_overlaps() const;
 
-  const File* file_;
+  Path path_;
+  const File* file_ = nullptr;
   Metric metric_;
   Grid grid_;
   bool has_levels_ = false;

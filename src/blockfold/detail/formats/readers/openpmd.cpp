@@ -6,6 +6,8 @@
 #include <blockfold/detail/formats/readers/netcdf.hpp>
 #include <blockfold/detail/formats/readers/objects.hpp>
 #include <blockfold/detail/formats/readers/plain.hpp>
+#include <blockfold/detail/formats/stream/dataset.hpp>
+#include <blockfold/detail/formats/stream/limits.hpp>
 
 // openPMD: each component of a record is a plain array, in SI units, which goes by its path.
 
@@ -13,6 +15,30 @@ namespace blockfold::formats::detail {
 namespace {
 
 bool is_openpmd(const File& file) { return file.has_attribute("/", "openPMD"); }
+
+/// An array whose cells all have the value of an attribute.
+class ConstantCells final : public StoredCells {
+ public:
+  ConstantCells(const File& file, const std::string& path, const Shape& sizes) {
+    const Stored value = Stored::attribute(file, path, "value");
+    if (cells_in(value.shape()) != 1) value.refuse("must be one number");
+    check_declared_size(value, sizes, static_cast<double>(file.bytes()));
+    element_ = value.element()->kind == NumberType::Kind::boolean ? *value.element() : widened(value);
+    value_.resize(element_.bytes);
+    file.check(H5Aread(value.id(), memory_type(element_), value_.data()), "read " + path);
+  }
+
+  NumberType element() const override { return element_; }
+
+  void read(const Slab& slab, std::byte* cells, Scratch& /*scratch*/) const override {
+    for (std::int64_t left = cells_in(slab.count); left > 0; --left)
+      cells = std::ranges::copy(value_, cells).out;
+  }
+
+ private:
+  NumberType element_;
+  std::vector<std::byte> value_;
+};
 
 /// A group that stands for an array of one value.
 std::optional<Field> constant_field(const File& file, const std::string& path) {
@@ -28,6 +54,7 @@ std::optional<Field> constant_field(const File& file, const std::string& path) {
     shape.refuse("is not the shape of an array");
   make_array(field, sizes);
   field.is_constant = true;
+  field.open_cells = [&file, path, sizes] { return std::make_shared<ConstantCells>(file, path, sizes); };
   return field;
 }
 

@@ -9,12 +9,10 @@
 
 #include <blockfold/detail/formats/input.hpp>
 #include <blockfold/detail/formats/shapes.hpp>
-#include <blockfold/detail/formats/stream/buffer.hpp>
 #include <blockfold/detail/formats/stream/holdings.hpp>
+#include <blockfold/detail/formats/stream/stored_cells.hpp>
 
 namespace blockfold::formats::detail {
-
-using blockfold::detail::NumberType;
 
 /// All 1 if it is contiguous.
 Shape chunk_of(const hdf5::Stored& dataset);
@@ -28,33 +26,21 @@ hdf5::Handle memory_type(NumberType element);
 ///
 /// HDF5 serves one thread at a time. So a contiguous dataset is read straight from the file, and chunks that
 /// are at most shuffled and compressed by gzip or lzf are decoded here. HDF5 reads the rest.
-class Dataset {
+class Dataset final : public StoredCells {
  public:
-  /// One thread's, for one dataset.
-  struct Scratch {
-    Buffer<std::byte> cells;
-    Buffer<std::byte> spare;
-    /// Where the chunk that `cells` holds begins.
-    Shape chunk;
-  };
-
   /// Throws if its size is absurd, or contradicts its storage.
   Dataset(const Input& input, const std::string& path);
 
-  /// What `read` gives: the stored type if C++ has it, and otherwise the widened one.
-  NumberType element() const { return element_; }
-  int stored_bytes() const { return stored_bytes_; }
+  /// The stored type if C++ has it, and otherwise the widened one.
+  NumberType element() const override { return element_; }
+  int stored_bytes() const override { return stored_bytes_; }
+  std::int64_t chunk(int axis) const override { return chunk_[axis]; }
 
-  /// All 1 if it is contiguous.
-  const Shape& chunk() const { return chunk_; }
+  /// Whether its chunks pass through the one that HDF5 keeps.
+  bool needs_one_reader() const override { return needs_one_reader_; }
 
-  /// Whether its chunks pass through the one that HDF5 keeps, for which threads would fight.
-  bool needs_one_reader() const { return needs_one_reader_; }
-
-  /// The most that a thread's `Scratch` takes.
-  std::int64_t scratch_bytes() const;
-
-  void read(const Slab& slab, std::byte* cells, Scratch& scratch) const;
+  std::int64_t scratch_bytes() const override;
+  void read(const Slab& slab, std::byte* cells, Scratch& scratch) const override;
 
  private:
   void choose_type();

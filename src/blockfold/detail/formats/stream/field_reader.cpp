@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <limits>
+#include <optional>
 #include <type_traits>
 
 #include <blockfold/detail/formats/stream/limits.hpp>
@@ -37,27 +38,18 @@ Numbers numbers_of(const Field& field) {
 FieldReader::FieldReader(const Input& input, const Field& field)
     : field_(&field), numbers_(numbers_of(field)) {
   const hdf5::Quiet quiet;
-  const hdf5::File& file = input.file();
-  if (field.is_constant) {
-    const auto value = hdf5::Stored::attribute(file, field.dataset, "value");
-    if (cells_in(value.shape()) != 1) value.refuse("must be one number");
-    check_declared_size(value, field.sizes, static_cast<double>(file.bytes()));
-    element_ = value.element()->kind == Kind::boolean ? *value.element() : widened(value);
-    constant_.resize(element_.bytes);
-    file.check(H5Aread(value.id(), memory_type(element_), constant_.data()), "read " + field.dataset);
-    return;
-  }
-  element_ = dataset_.emplace(input, field.dataset).element();
+  cells_ = field.open_cells ? field.open_cells() : std::make_shared<Dataset>(input, field.dataset);
+  element_ = cells_->element();
   if (field.packing.is_unsigned) {
-    if (element_.bytes != dataset_->stored_bytes())
-      file.refuse(field.name + " is marked _Unsigned, but has an unusual width");
+    if (element_.bytes != cells_->stored_bytes())
+      input.path().refuse(field.name + " is marked _Unsigned, but has an unusual width");
     element_.kind = Kind::unsigned_integer;
   }
 }
 
 std::int64_t FieldReader::buffer_bytes() const {
   const std::int64_t copies = element_ == NumberType::of<double>() ? 1 : is_extended() ? 5 : 3;
-  return (dataset_ ? dataset_->scratch_bytes() : 0) + copies * piece_cells * std::int64_t{sizeof(double)};
+  return cells_->scratch_bytes() + copies * piece_cells * std::int64_t{sizeof(double)};
 }
 
 Tiling FieldReader::jobs() const {
@@ -66,7 +58,7 @@ Tiling FieldReader::jobs() const {
   Shape unit;
   for (const int axis : field_->axes) {
     whole.begin.push_back(axis < 0 ? 0 : field_->origin[axis]);
-    unit.push_back(axis < 0 || !dataset_ ? 1 : dataset_->chunk()[axis]);
+    unit.push_back(axis < 0 ? 1 : cells_->chunk(axis));
   }
   return {whole, unit, piece_cells};
 }
@@ -139,9 +131,7 @@ void FieldReader::read(const Slab& piece, Column& column, Scratch& scratch) cons
   column.present.keep_all(count);
   auto* stored = reinterpret_cast<std::byte*>(column.values.room_for(count));
   if (element_ != NumberType::of<double>()) stored = scratch.stored.room_for(count * element_.bytes);
-  if (dataset_) dataset_->read(slab, stored, scratch.dataset);
-  for (std::int64_t index = 0; !dataset_ && index < count; ++index)
-    std::ranges::copy(constant_, stored + index * element_.bytes);
+  cells_->read(slab, stored, scratch.cells);
   if (is_extended()) return unpack(reinterpret_cast<const long double*>(stored), count, column);
 
   const NumberType element = element_.kind == Kind::boolean ? NumberType::of<std::uint8_t>() : element_;

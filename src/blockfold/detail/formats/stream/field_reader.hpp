@@ -1,8 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <vector>
+#include <memory>
 
 #include <blockfold/detail/formats/stream/batch.hpp>
 #include <blockfold/detail/formats/stream/dataset.hpp>
@@ -18,7 +17,7 @@ class FieldReader {
  public:
   /// One thread's, for one reader.
   struct Scratch {
-    Dataset::Scratch dataset;
+    StoredCells::Scratch cells;
     Buffer<std::byte> stored;
   };
 
@@ -27,7 +26,7 @@ class FieldReader {
   const Field& field() const { return *field_; }
   Numbers numbers() const { return numbers_; }
   bool is_extended() const { return element_.bytes > 8; }
-  bool needs_one_reader() const { return dataset_ && dataset_->needs_one_reader(); }
+  bool needs_one_reader() const { return cells_->needs_one_reader(); }
 
   /// The most that a thread's `Scratch` and `Column` take.
   std::int64_t buffer_bytes() const;
@@ -47,9 +46,7 @@ class FieldReader {
 
   const Field* field_;
   Numbers numbers_;
-  /// A constant field has none, but the bytes of its one value.
-  std::optional<Dataset> dataset_;
-  std::vector<std::byte> constant_;
+  std::shared_ptr<const StoredCells> cells_;
   /// As the packing has it.
   NumberType element_;
 };

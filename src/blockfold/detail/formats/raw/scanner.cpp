@@ -1,0 +1,121 @@
+#include <blockfold/detail/formats/raw/scanner.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <system_error>
+
+namespace blockfold::formats::detail {
+namespace {
+
+constexpr std::string_view white_space = " \t\r\n";
+
+bool separates(int byte, std::string_view separators) {
+  const auto is_in = [&](std::string_view all) { return all.find(static_cast<char>(byte)) != all.npos; };
+  return byte >= 0 && (is_in(white_space) || is_in(separators));
+}
+
+template <class Number>
+bool parse_whole(std::string_view text, Number& number) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  const char* const begin = text.data();
+  const auto [end, error] = std::from_chars(begin, begin + text.size(), number);
+  return error == std::errc() && end == begin + text.size();
+}
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(white_space), text.size()));
+  return text.substr(0, text.find_last_not_of(white_space) + 1);
+}
+
+int Scanner::peek() {
+  if (bytes_left() <= 0) return -1;
+  if (offset_ < window_offset_ || offset_ - window_offset_ >= std::ssize(window_)) {
+    window_.resize(std::min<std::int64_t>(bytes_left(), 4096));
+    window_offset_ = offset_;
+    file_->read(offset_, std::ssize(window_), window_.data());
+  }
+  return static_cast<unsigned char>(window_[offset_ - window_offset_]);
+}
+
+void Scanner::append_next(std::string& text, std::string_view what) {
+  if (std::ssize(text) == longest_line)
+    refuse("has " + excerpt(text) + " for " + std::string(what) + ", and the limit is 64 KiB");
+  text += static_cast<char>(peek());
+  ++offset_;
+}
+
+void Scanner::refuse_end(std::string_view what) const {
+  refuse("is cut short: it ends at byte " + std::to_string(file_->bytes()) + ", without all of " +
+         std::string(what));
+}
+
+std::string Scanner::line(std::string_view what) {
+  std::string text;
+  while (peek() != '\n') {
+    if (peek() < 0) refuse_end(what);
+    append_next(text, what);
+  }
+  ++offset_;
+  return std::string(trimmed(text));
+}
+
+bool Scanner::has_more(std::string_view separators) {
+  while (separates(peek(), separators)) ++offset_;
+  return peek() >= 0;
+}
+
+std::string Scanner::word(std::string_view what, std::string_view separators) {
+  if (!has_more(separators)) refuse_end(what);
+  std::string text;
+  while (peek() >= 0 && !separates(peek(), separators)) append_next(text, what);
+  return text;
+}
+
+void Scanner::expect(std::string_view wanted) {
+  const std::string found = word(wanted);
+  if (found != wanted) refuse("has " + excerpt(found) + " where it needs " + excerpt(wanted));
+}
+
+std::int64_t Scanner::integer(std::string_view what, std::int64_t least, std::int64_t most,
+                              std::string_view separators) {
+  return as_integer(word(what, separators), what, least, most);
+}
+
+double Scanner::real(std::string_view what, std::string_view separators) {
+  return as_real(word(what, separators), what);
+}
+
+std::int64_t Scanner::count(std::string_view what, std::int64_t bytes_each) {
+  const std::int64_t number = integer(what, 0, unbounded);
+  if (number > bytes_left() / bytes_each)
+    refuse("has " + std::to_string(number) + " for " + std::string(what) + ", but is too short for so many");
+  return number;
+}
+
+std::int64_t Scanner::as_integer(std::string_view text, std::string_view what, std::int64_t least,
+                                 std::int64_t most) const {
+  std::int64_t number = 0;
+  if (!parse_whole(text, number) || number < least || number > most) {
+    refuse("has " + excerpt(text) + " for " + std::string(what) + ", which must be a whole number from " +
+           std::to_string(least) + " to " + (most == unbounded ? "2^63" : std::to_string(most)));
+  }
+  return number;
+}
+
+double Scanner::as_real(std::string_view text, std::string_view what) const {
+  double number = 0;
+  if (!parse_whole(text, number) || !std::isfinite(number))
+    refuse("has " + excerpt(text) + " for " + std::string(what) + ", which must be a finite number");
+  return number;
+}
+
+std::int64_t Scanner::skip(std::int64_t count, std::int64_t bytes_each, std::string_view what) {
+  if (count < 0 || bytes_left() < 0 || (bytes_each > 0 && count > bytes_left() / bytes_each))
+    refuse_end(what);
+  return std::exchange(offset_, offset_ + count * bytes_each);
+}
+
+}  // namespace blockfold::formats::detail
