@@ -221,9 +221,14 @@ bool Dataset::load_chunk(const Shape& begin, Scratch& scratch) const {
     const Turn turn;
     if (H5Dget_chunk_storage_size(stored_.id(), offset.data(), &size) < 0 || size == 0) return false;
     if (std::cmp_greater(size, 2 * whole + 4096)) refuse("it has " + std::to_string(size) + " bytes");
-    if (H5Dread_chunk(stored_.id(), H5P_DEFAULT, offset.data(), &skipped,
-                      scratch.cells.room_for(static_cast<std::int64_t>(size))) < 0)
-      refuse(hdf5::last_cause());
+    std::byte* const bytes = scratch.cells.room_for(static_cast<std::int64_t>(size));
+#if H5_VERSION_GE(2, 0, 0)
+    std::size_t room = size;
+    const herr_t status = H5Dread_chunk2(stored_.id(), H5P_DEFAULT, offset.data(), &skipped, bytes, &room);
+#else
+    const herr_t status = H5Dread_chunk(stored_.id(), H5P_DEFAULT, offset.data(), &skipped, bytes);
+#endif
+    if (status < 0) refuse(hdf5::last_cause());
   }
   for (std::size_t index = filters_.size(); index-- > 0;) {
     if ((skipped >> index & 1U) != 0) continue;
