@@ -30,6 +30,8 @@ add_library(blockfold_compiled OBJECT
   blockfold/detail/ranks/collective.cpp
   blockfold/detail/ranks/failure.cpp
   blockfold/detail/ranks/packed_totals.cpp
+  blockfold/detail/ranks/placement.cpp
+  blockfold/detail/ranks/stages.cpp
   blockfold/detail/ranks/state_table.cpp
   blockfold/detail/reducer/digest_words.cpp
   blockfold/mesh/axis.cpp)

@@ -160,7 +160,7 @@ endif()
 if(TARGET blockfold::mpi)
   blockfold_add_tests(mpi_tests mpi
     SOURCES mpi/main.cpp mpi/disagreement_test.cpp mpi/groups_test.cpp mpi/ranks_test.cpp mpi/traffic.cpp
-      mpi/quantile_test.cpp mpi/reducers_test.cpp mpi/requests_test.cpp mpi/tables_test.cpp
+      mpi/progress_test.cpp mpi/quantile_test.cpp mpi/reducers_test.cpp mpi/requests_test.cpp mpi/tables_test.cpp
     OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Og> LAUNCHER ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 4)
   target_link_libraries(mpi_tests PRIVATE blockfold::mpi)
   if(TARGET blockfold::hdf5)

@@ -49,7 +49,7 @@ TEST(DiagnosticsAcrossRanks, TwentyCostTwoCollectives) {
   bf::Diagnostics diagnostics = bound_to(text, mesh);
   bf::DiagnosticResults results;
   EXPECT_THAT(traffic(MPI_COMM_WORLD, [&] { results = diagnostics.evaluate(); }),
-              ElementsAre("Allreduce", "Allreduce"));
+              ElementsAre("Iallreduce", "Iallreduce"));
   const bf::DiagnosticPlace& peak = results["peak"].places[0];
   EXPECT_EQ(peak.owner == ranks.rank(),
             peak.block >= mesh.first_block() && peak.block < mesh.first_block() + mesh.block_count());

@@ -35,7 +35,7 @@ TEST(GroupsAcrossRanks, AMeshGivesTheSameBitsOnAnySplit) {
     const bf::Mesh<3> mesh(refined_grid(), share_of(refined_blocks(), ranks), ranks);
     const Array<double> array = filled(mesh);
     EXPECT_THAT(traffic(communicator, [&] { check_ordered(planes, array, bf::keep_axes(1), engine); }),
-                ElementsAre("Allreduce", "Allreduce"));
+                ElementsAre("Iallreduce", "Allreduce"));
     check_commutative(planes, array, bf::keep_axes(1), engine);
     check_commutative(halves, array, bf::bins(bf::coordinate(mesh, 2), bf::Edges::linear(2, 0, 1)), engine);
 

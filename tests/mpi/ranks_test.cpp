@@ -31,7 +31,7 @@ TEST(Ranks, EachReducerMergesByItsOwnRuleInOneCollective) {
                 std::tuple(exactly.sum, exactly.variance, values[right.greatest], right.hash, 5000));
       rough = sum;
     });
-    EXPECT_THAT(calls, ElementsAre("Allreduce"));
+    EXPECT_THAT(calls, ElementsAre("Iallreduce"));
     double on_first = rough;
     MPI_Bcast(&on_first, 1, MPI_DOUBLE, 0, communicator);
     EXPECT_EQ(rough, on_first);
@@ -71,7 +71,7 @@ TEST(Ranks, AnErrorOnOneRankIsThrownOnAll) {
   std::string message;
   EXPECT_THAT(
       traffic(MPI_COMM_WORLD, [&] { message = error_of([&] { bf::reduce(ranks, mismatched, bf::Sum{}); }); }),
-      ElementsAre("Allreduce", "Allreduce"));
+      ElementsAre("Iallreduce", "Allreduce"));
   EXPECT_EQ(message, "blockfold::products: \"values\" is 1 but \"values\" is 7 (on rank 2)");
   EXPECT_EQ(error_of([&] { ranks.together(mismatched); }), message);
 
@@ -149,7 +149,7 @@ TEST(Ranks, AMeshGivesTheSameBitsHoweverItIsShared) {
     const bf::Mesh<3> mesh(grid, share_of(blocks, ranks), ranks);
     const auto nodes = mesh.on_nodes();
     EXPECT_THAT(traffic(communicator, [&] { EXPECT_EQ(results(engine, mesh, nodes), alone); }),
-                ElementsAre("Allreduce", "Allreduce"));
+                ElementsAre("Iallreduce", "Iallreduce"));
     EXPECT_EQ(bf::reduce(engine, bf::Ranks(), bf::volumes(mesh), bf::Count{}), mesh.size());
   });
 }

@@ -22,9 +22,6 @@ class Requests : public testing::Test {
  protected:
   using Line = Kokkos::View<double*, Shared>;
 
-  /// The first on a communicator waits for all its ranks.
-  Requests() { start_sum(1).wait(); }
-
   bf::Request<double> start_sum(double scale) const {
     return bf::start_reduce(ranks, view_of<double>({scale * (ranks.rank() + 1)}), bf::Sum{});
   }
@@ -193,7 +190,7 @@ TEST_F(Requests, KeepTheOrderOfTheRanksOnAMeshForAnyRoot) {
       std::optional<bf::Table<Matrix, 1>> now;
       EXPECT_THAT(
           traffic(communicator, [&] { now = bf::reduce(engine, root, array, bf::keep_axes(1), Multiply{}); }),
-          ElementsAre("Allreduce", "Reduce", "Allreduce"));
+          ElementsAre("Iallreduce", "Reduce", "Allreduce"));
       EXPECT_THAT((std::array{later.has_value(), now.has_value(), product.has_value()}),
                   testing::Each(rank == some.rank()));
       if (!later || !now || !product) continue;
@@ -293,10 +290,11 @@ TEST_F(Requests, EveryErrorReachesAllRanksAsTheCallCompletes) {
   }
 }
 
-TEST_F(Requests, AMedianIsCompleteAsItStarts) {
+TEST_F(Requests, AMedianCanBeStartedOrHaveARoot) {
   const auto values = view_of<double>({1.0 + ranks.rank()});
   auto request = bf::start_reduce(Host(), ranks, values, bf::Median{});
-  EXPECT_TRUE(request.test());
+  while (!request.test()) {
+  }
   EXPECT_EQ(request.wait(), 2.5);
   const Kokkos::View<double, Shared> out("out");
   bf::start_reduce_into(Host(), ranks, out, values, bf::Median{}).wait();

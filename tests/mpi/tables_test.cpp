@@ -114,7 +114,7 @@ TEST(ExactTables, ALongOneCrossesInSeveralMessages) {
   EXPECT_THAT(
       traffic(MPI_COMM_WORLD,
               [&] { sums = bf::reduce(ranks, bf::Root{3}, cells, bf::windows(1), exact(bf::Sum{})); }),
-      ElementsAre("Allreduce", "Allreduce", "Reduce", "Reduce", "Allreduce"));
+      ElementsAre("Iallreduce", "Allreduce", "Reduce", "Reduce", "Allreduce"));
   std::vector<double> right{0x1p-1072, 0x1p1022};
   while (right.size() < values.size()) right.push_back(4.0 * static_cast<double>(right.size()) + 6);
   EXPECT_TRUE(ranks.rank() != 3 || values_of(sums.value()) == right);

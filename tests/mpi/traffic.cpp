@@ -55,10 +55,10 @@ int MPI_Type_commit(MPI_Datatype* type) {
   return PMPI_Type_commit(type);
 }
 
-int MPI_Allgather(const void* from, int sent, MPI_Datatype sent_type, void* to, int count, MPI_Datatype type,
-                  MPI_Comm communicator) {
-  note("Allgather", communicator);
-  return PMPI_Allgather(from, sent, sent_type, to, count, type, communicator);
+int MPI_Iallgather(const void* from, int sent, MPI_Datatype sent_type, void* to, int count, MPI_Datatype type,
+                   MPI_Comm communicator, MPI_Request* request) {
+  note("Iallgather", communicator);
+  return PMPI_Iallgather(from, sent, sent_type, to, count, type, communicator, request);
 }
 
 int MPI_Comm_dup(MPI_Comm communicator, MPI_Comm* copy) {

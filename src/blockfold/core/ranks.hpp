@@ -35,11 +35,13 @@ class Transport {
   /// The communicator, as `MPI_Comm_c2f` gives it.
   virtual int communicator() const = 0;
 
-  /// Collective. Runs the rounds to their end, after any that were started.
-  virtual void run(Rounds& rounds) const = 0;
+  /// Collective. Runs the rounds to their end, after any that were started. `met` says that an earlier
+  /// collective has shown every rank to be in this call.
+  virtual void run(Rounds& rounds, bool met) const = 0;
 
-  /// Collective. The rounds must stay where they are until `test` says that they have ended.
-  virtual void start(Rounds& rounds) const = 0;
+  /// Collective, but it does not wait. Issues the first round, which has been taken from the others. They
+  /// must stay where they are until `test` says that they have ended.
+  virtual void start(Rounds& rounds, const Round& first) const = 0;
 
   /// Moves on all rounds that were started, without waiting, and returns whether these have ended.
   virtual bool test(const Rounds& rounds) const = 0;

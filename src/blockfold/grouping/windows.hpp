@@ -164,8 +164,10 @@ struct Cutting : GroupingBase<ByBlock ? Crossing::if_named : Crossing::as_any_ca
       std::copy_n(field.box().end.data(), F::rank, agreement.end.data());
       agreement.has_cells = !field.box().empty();
       if (ByBlock && agreement.has_cells) agreement.blocks = field.box().extent(0);
-      for (int axis = 0; axis < F::rank; ++axis)
+      for (int axis = 0; axis < F::rank; ++axis) {
         agreement.position.sign(cuts[axis] != 0 ? agreement.begin[axis] : 0);
+        agreement.needs_origin = agreement.needs_origin || cuts[axis] > 1;
+      }
     }
     return agreement;
   }

@@ -55,19 +55,20 @@ class GroupedState {
   }
 
   /// Collective. The same for the cells of all the ranks' states. This one stays as it is.
-  auto finish(const Ranks& ranks) const { return cross<false>(ranks, {}).finish(); }
+  auto finish(const Ranks& ranks) const { return cross<false>(ranks, {})(); }
 
   /// The same as a `std::optional`, which only the root has.
-  auto finish(const Ranks& ranks, Root root) const { return cross<true>(ranks, {true, root.rank}).finish(); }
+  auto finish(const Ranks& ranks, Root root) const { return cross<true>(ranks, {nullptr, root.rank})(); }
 
   /// `finish(ranks)` as a `Request`. This state may change meanwhile.
   [[nodiscard]] auto start_finish(const Ranks& ranks) const {
-    return detail::make_request([&] { return cross<false>(ranks, {false, {}}); });
+    return detail::make_request([&](detail::Stages* stages) { return cross<false>(ranks, {stages, {}}); });
   }
 
   /// `finish(ranks, root)` as a `Request`.
   [[nodiscard]] auto start_finish(const Ranks& ranks, Root root) const {
-    return detail::make_request([&] { return cross<true>(ranks, {false, root.rank}); });
+    return detail::make_request(
+        [&](detail::Stages* stages) { return cross<true>(ranks, {stages, root.rank}); });
   }
 
  private:
@@ -100,7 +101,7 @@ class GroupedState {
     });
     own.failure.merge(failure);
     using Crossing = detail::CrossingGroups<States>;
-    return detail::pending<Rooted>(std::make_shared<Crossing>(label(), ranks, delivery, std::move(own), true),
+    return detail::pending<Rooted>(detail::send_groups(label(), ranks, delivery, std::move(own), true),
                                    [](const Crossing& all) { return tables(all.states); });
   }
 

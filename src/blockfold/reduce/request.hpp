@@ -8,7 +8,7 @@
 #include <utility>
 
 #include <blockfold/core/error.hpp>
-#include <blockfold/detail/ranks/collective.hpp>
+#include <blockfold/detail/ranks/stages.hpp>
 
 namespace blockfold {
 
@@ -20,26 +20,26 @@ class Request {
   /// It holds no call.
   Request() = default;
 
-  /// Runs `start()`, which returns a `detail::Pending`, and keeps what it throws.
+  /// Runs `start(stages)`, which returns the second half of the call, and keeps what it throws.
   template <class Start>
   Request(std::in_place_t /*tag*/, const Start& start) : call_(std::make_unique<Call>()) {
     try {
-      auto pending = start();
-      call_->collective = std::move(pending.collective);
-      call_->finish = std::move(pending.finish);
+      call_->finish = start(&call_->stages);
+      call_->stages.start();
     } catch (...) {
       call_->error = std::current_exception();
+      call_->finish = nullptr;
     }
   }
 
   /// Whether it holds a call, as it does unless it was default-constructed or moved from.
   bool valid() const { return call_ != nullptr; }
 
-  /// Moves the communication on, and does not wait for other ranks. If that has ended, it completes the call
-  /// as `wait` does, and returns true.
+  /// Moves every started call on, and does not wait for other ranks. If this one has ended, it completes the
+  /// call as `wait` does, and returns true.
   bool test() {
     if (!valid()) detail::fail("Request::test", "the request holds no call");
-    if (call_->collective && !call_->collective->test()) return false;
+    if (!call_->stages.test()) return false;
     complete();
     return true;
   }
@@ -53,7 +53,7 @@ class Request {
 
  private:
   struct Call {
-    std::shared_ptr<detail::Collective> collective;
+    detail::Stages stages;
     /// Empty once it has been called.
     std::function<T()> finish;
     std::optional<std::conditional_t<std::is_void_v<T>, bool, T>> result;
@@ -65,14 +65,20 @@ class Request {
     Call& operator=(const Call&) = delete;
     Call& operator=(Call&&) = delete;
 
-    /// Outputs must still be written. For a result that nobody can have, the collective's own wait is enough.
+    /// Outputs must still be written. For a result that nobody can have, it is enough to serve the other
+    /// ranks.
     ~Call() {
-      if constexpr (std::is_void_v<T>) complete();
+      if constexpr (std::is_void_v<T>) {
+        complete();
+      } else {
+        stages.wait();
+      }
     }
 
     void complete() noexcept {
       if (!finish) return;
       try {
+        if (const std::exception_ptr thrown = stages.wait()) std::rethrow_exception(thrown);
         if constexpr (std::is_void_v<T>) {
           finish();
         } else {
@@ -82,7 +88,6 @@ class Request {
         error = std::current_exception();
       }
       finish = nullptr;
-      collective.reset();
     }
   };
 
@@ -98,7 +103,7 @@ namespace detail {
 
 template <class Start>
 auto make_request(const Start& start) {
-  return Request<decltype(start().finish())>(std::in_place, start);
+  return Request<decltype(start(nullptr)())>(std::in_place, start);
 }
 
 }  // namespace detail

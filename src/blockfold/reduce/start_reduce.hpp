@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <type_traits>
 
 #include <blockfold/detail/call/started.hpp>
+#include <blockfold/detail/call/started_quantiles.hpp>
 #include <blockfold/reduce/request.hpp>
 
 namespace blockfold {
@@ -17,13 +19,14 @@ struct InHalves {
 
   template <class Instance, bool Across, class... Arguments>
   static auto run(const CallOptions<Instance, Across>& options, const Arguments&... arguments) {
-    Delivery delivery{Blocking, {}};
-    if constexpr (Rooted) delivery.root = options.root.rank;
-    const auto start = [&] { return FirstHalf<Call>::template run<Rooted>(options, delivery, arguments...); };
-    if constexpr (std::is_void_v<decltype(start())>) {
+    const auto start = [&](Stages* stages) {
+      const Delivery delivery{stages, Rooted ? std::optional(options.root.rank) : std::nullopt};
+      return FirstHalf<Call>::template run<Rooted>(options, delivery, arguments...);
+    };
+    if constexpr (std::is_void_v<decltype(start(nullptr))>) {
       return 0;
     } else if constexpr (Blocking) {
-      return start().finish();
+      return start(nullptr)();
     } else {
       return make_request(start);
     }
@@ -49,8 +52,9 @@ struct ToRoot<InHalves<Call, Blocking, false>> : InHalves<Call, Blocking, true> 
 
 }  // namespace detail
 
-/// `reduce` without the wait for other ranks. It has read this rank's cells when it returns a `Request` for
-/// the result. Any workspace must outlive the request's completion.
+/// `reduce` without the wait for other ranks. It returns a `Request` for the result, and has read this rank's
+/// cells by then, unless it has a quantile or `windows` of a box. Those cells must stay unchanged until the
+/// request is complete, and any workspace must last as long.
 template <class... Arguments>
 [[nodiscard]] auto start_reduce(Arguments&&... arguments) {
   return detail::make_call<detail::InHalves<detail::ReduceCallFor<Arguments...>, false, false>>(arguments...);

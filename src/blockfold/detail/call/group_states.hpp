@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -106,29 +107,39 @@ struct CrossingGroups {
   Ranks ranks;
   Delivery delivery;
   States states;
-  Collective collective;
+  std::optional<Collective> collective;
+
+  CrossingGroups(const std::string& name, const Ranks& all, const Delivery& how)
+      : label(name), ranks(all), delivery(how) {}
 
   /// `must_fit` says that an integer which does not fit is an error.
-  CrossingGroups(const std::string& name, const Ranks& all, const Delivery& how, States own, bool must_fit)
-      : label(name),
-        ranks(all),
-        delivery(how),
-        states(std::move(own)),
-        collective(transport_of(ranks),
-                   {.table = &states.table,
-                    .compares_first = !states.compared,
-                    .failure = states.failure,
-                    .signature = states.signature,
-                    .check_on_root = [this, must_fit] { states.check(label, must_fit); }},
-                   delivery) {}
+  void send(States own, bool must_fit) {
+    states = std::move(own);
+    collective.emplace(transport_of(ranks),
+                       Contribution{.table = &states.table,
+                                    .compares_first = !states.compared,
+                                    .met = states.compared,
+                                    .failure = states.failure,
+                                    .signature = states.signature,
+                                    .check_on_root = [this, must_fit] { states.check(label, must_fit); }},
+                       delivery);
+  }
 
   bool receives() const { return delivery.reaches(ranks); }
 
-  void wait() {
-    collective.wait();
+  void check() const {
+    collective->check();
     // Each rank finds any overflow as it finishes.
     if (!delivery.root) states.check(label, false);
   }
 };
+
+template <class States>
+auto send_groups(const std::string& label, const Ranks& ranks, const Delivery& delivery, States own,
+                 bool must_fit) {
+  auto all = std::make_shared<CrossingGroups<States>>(label, ranks, delivery);
+  all->send(std::move(own), must_fit);
+  return all;
+}
 
 }  // namespace blockfold::detail

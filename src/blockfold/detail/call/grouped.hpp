@@ -68,6 +68,9 @@ Empty choice_when_empty([[maybe_unused]] const G& grouping) {
   }
 }
 
+template <class Call>
+struct StartedGroups;
+
 template <class Instance, bool Across, class Source, class G, class... Reducers>
 class GroupedCall {
  public:
@@ -93,7 +96,7 @@ class GroupedCall {
     if constexpr (may_cross || RequiresFinite<Fusion>) {
       if (RequiresFinite<Fusion> || transport_of(ranks_crossed(options, source)) != nullptr) {
         const auto all = cross(options, {}, engine, target, source, grouping, reducers...);
-        all->wait();
+        all->check();
         return all->states.finish(options.label, execution_of(engine), options.workspace, target);
       }
     }
@@ -117,7 +120,7 @@ class GroupedCall {
   static auto cross(const Options& options, const Delivery& delivery, const Engine& engine, Target& target,
                     const Source& source, const G& grouping, const Reducers&... reducers) {
     const Ranks ranks = ranks_crossed(options, source);
-    check_stateless<Portable<Fusion, Domain>, Across && !PiecewiseField<F>>(options.label, ranks);
+    check_may_cross(options.label, ranks);
     const Transport* const transport = transport_of(ranks);
     const bool crossing = transport != nullptr;
     Share<decltype(OwnPlan::shape)> share{owner_in(ranks), crossing, crossing};
@@ -125,12 +128,11 @@ class GroupedCall {
     share.attempt([&] { delivery.sign(share.agreement.signature, ranks); });
     // A lattice spans the cells of all ranks. With any other partition, a rank need not wait to read its own.
     if (crossing && is_lattice<decltype(OwnPlan::partition)>) {
-      agree(*transport, share.agreement, share.states.failure, delivery.blocking);
+      agree(*transport, share.agreement, share.states.failure);
       share.states.compared = true;
     }
     share.reduce(options, engine, target, Target::keeps && delivery.reaches(ranks), grouping);
-    return std::make_shared<CrossingGroups<decltype(share.states)>>(options.label, ranks, delivery,
-                                                                    std::move(share.states), !Target::keeps);
+    return send_groups(options.label, ranks, delivery, std::move(share.states), !Target::keeps);
   }
 
   /// This rank's states alone, with any error kept in them.
@@ -152,6 +154,12 @@ class GroupedCall {
   static Ranks ranks_crossed(const Options& options, const Source& source) {
     return may_cross ? ranks_of_call(options, source) : Ranks();
   }
+
+  static void check_may_cross(const std::string& label, const Ranks& ranks) {
+    check_stateless<Portable<Fusion, Domain>, Across && !PiecewiseField<F>>(label, ranks);
+  }
+
+  friend StartedGroups<GroupedCall>;
 
   /// The steps by which one rank gets a portable state for every output.
   template <class Shape>

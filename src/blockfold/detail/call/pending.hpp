@@ -3,38 +3,44 @@
 #include <memory>
 #include <optional>
 #include <type_traits>
-#include <utility>
 
 #include <blockfold/core/ranks.hpp>
 #include <blockfold/detail/ranks/collective.hpp>
 
+// The second half of a call is a function that gives its result or throws its error, once the call's stages
+// have ended. It owns what those refer to, and refers to nothing on the caller's stack.
+
 namespace blockfold::detail {
 
-/// A call that has read its cells, and whose states may still be crossing ranks.
-template <class Finish>
-struct Pending {
-  /// Null if nothing is left to communicate.
-  std::shared_ptr<Collective> collective;
-  /// Waits, and gives the call's result or throws its error. It refers to nothing on the caller's stack.
-  Finish finish;
-};
+/// `results()` on a rank that `receives` them. If `Rooted`, they are optional.
+template <bool Rooted, class Results>
+auto deliver([[maybe_unused]] bool receives, const Results& results) {
+  using T = decltype(results());
+  if constexpr (std::is_void_v<T>) {
+    if (receives) results();
+  } else if constexpr (Rooted) {
+    return receives ? std::optional<T>(results()) : std::optional<T>();
+  } else {
+    return results();
+  }
+}
 
-/// The `crossing` owns a `collective`. Its `wait()` throws any error that all ranks must get, and its
-/// `receives()` says whether this rank is to have `results(*crossing)`. If `Rooted`, they are optional.
+/// The second half for some states. Their `check()` throws any error that all ranks must get, and their
+/// `receives()` says whether this rank is to have `results(*crossing)`.
 template <bool Rooted, class Crossing, class Results>
 auto pending(const std::shared_ptr<Crossing>& crossing, const Results& results) {
-  const auto finish = [crossing, results] {
-    using T = decltype(results(*crossing));
-    crossing->wait();
-    if constexpr (std::is_void_v<T>) {
-      if (crossing->receives()) results(*crossing);
-    } else if constexpr (Rooted) {
-      return crossing->receives() ? std::optional<T>(results(*crossing)) : std::optional<T>();
-    } else {
-      return results(*crossing);
-    }
+  return [crossing, results] {
+    crossing->check();
+    return deliver<Rooted>(crossing->receives(), [&] { return results(*crossing); });
   };
-  return Pending<decltype(finish)>{{crossing, &crossing->collective}, finish};
+}
+
+/// The second half of a call whose first, `start()`, is itself a stage.
+template <class Start>
+auto pending_later(Stages* stages, const Start& start) {
+  const auto finish = std::make_shared<std::optional<decltype(start())>>();
+  then(stages, [finish, start] { finish->emplace(start()); });
+  return [finish] { return finish->value()(); };
 }
 
 }  // namespace blockfold::detail

@@ -6,11 +6,13 @@
 #include <type_traits>
 
 #include <blockfold/detail/call/pending.hpp>
+#include <blockfold/detail/call/started_lattice.hpp>
 #include <blockfold/reduce/reduce.hpp>
 #include <blockfold/reduce/reduce_into.hpp>
 
-// A call in two halves, which is how it runs if it does not block or has a root. The first reads the cells
-// and starts the collective. It returns the second as a `Pending`, or nothing if it has reported a misuse.
+// A call in two halves, which is how it runs if it does not block or has a root. The first does what needs
+// no other rank, and leaves the rest in the delivery's stages. It returns the second, or nothing if it has
+// reported a misuse.
 
 namespace blockfold::detail {
 
@@ -36,12 +38,12 @@ struct CrossingValues {
         collective(transport_of(ranks),
                    contribution(sign_reducers<typename FieldOf<Made<Source>>::value_type, Reducers...>(
                        partial.reducers, partial.data.state)),
-                   {delivery.blocking, {}}) {}
+                   {delivery.stages, {}}) {}
 
   bool receives() const { return delivery.reaches(ranks); }
 
-  void wait() {
-    collective.wait();
+  void check() const {
+    collective.check();
     check_merged(label, partial);
     if (must_fit && overflows(partial.reducers, partial.data.state)) fail_to_fit(label);
   }
@@ -79,43 +81,6 @@ std::tuple<std::remove_cvref_t<Outputs>...> own_outputs(const std::tuple<Outputs
   return outputs;
 }
 
-/// A grouping that crosses a mesh's ranks only if the call names them.
-template <class T>
-concept StaysOnItsRank = Grouping<T> && T::crosses != Crossing::as_any_call;
-
-/// For a call that has no halves of its own, because each of its passes needs what all ranks found in the
-/// last. The first half is then the whole.
-template <class Call>
-struct FirstHalf {
-  template <bool Rooted, class Instance, bool Across, class First, class... Rest>
-  static auto run([[maybe_unused]] const CallOptions<Instance, Across>& options,
-                  [[maybe_unused]] const Delivery& delivery, [[maybe_unused]] const First& first,
-                  [[maybe_unused]] const Rest&... rest) {
-    using T = decltype(Call::run(options, first, rest...));
-    if constexpr (std::is_void_v<T> && Rooted) {
-      static_assert(
-          sizeof(Call) == 0,
-          "blockfold::Root: a median or quantile goes to one rank with reduce, but not with reduce_into");
-    } else if constexpr (std::is_void_v<T>) {
-      Call::run(options, first, rest...);
-      const auto finish = [] {};
-      return Pending<decltype(finish)>{nullptr, finish};
-    } else {
-      std::conditional_t<Rooted, std::optional<T>, T> result = Call::run(options, first, rest...);
-      if constexpr (Rooted) {
-        const Ranks ranks =
-            Across || !(StaysOnItsRank<Rest> || ...) ? ranks_of_call(options, first) : Ranks();
-        Signature signature;
-        ranks.together([&] { delivery.sign(signature, ranks); });
-        if (ranks.size() > 1) check_agreement(*transport_of(ranks), {}, signature);
-        if (!delivery.reaches(ranks)) result.reset();
-      }
-      const auto finish = [result] { return result; };
-      return Pending<decltype(finish)>{nullptr, finish};
-    }
-  }
-};
-
 template <>
 struct FirstHalf<ReduceCall> {
   template <bool Rooted, class Instance, bool Across, class Source, class... Reducers>
@@ -141,13 +106,14 @@ struct FirstHalf<ReduceCall> {
     if constexpr (check_grouped<Instance, Across, Cells, G, Reducers...>()) {
       using Call = GroupedCall<Instance, Across, Source, G, Reducers...>;
       const auto engine = Call::Place::choose(options.instance);
-      typename Call::Tables unopened;
-      return pending<Rooted>(Call::cross(options, delivery, engine, unopened, source, grouping, reducers...),
-                             [engine, workspace = options.workspace](const auto& all) {
-                               typename Call::Tables target;
-                               all.states.finish(all.label, execution_of(engine), workspace, target);
-                               return target.results();
-                             });
+      const auto unopened = [] { return typename Call::Tables(); };
+      return pending<Rooted>(
+          StartedGroups<Call>::cross(options, delivery, engine, unopened, source, grouping, reducers...),
+          [engine, workspace = options.workspace](const auto& all) {
+            typename Call::Tables target;
+            all.states.finish(all.label, execution_of(engine), workspace, target);
+            return target.results();
+          });
     }
   }
 };
@@ -185,11 +151,11 @@ struct FirstHalf<ReduceIntoCall> {
     if constexpr (ReduceIntoCall::accepts_grouped<Instance, Across, Outputs, Source, G, Reducers...>()) {
       using Call = GroupedCall<Instance, Across, Source, G, Reducers...>;
       const auto engine = Call::Place::choose(options.instance);
-      auto checked = as_target(outputs);
+      const auto make_target = [arrays = own_outputs(outputs)] { return as_target(arrays); };
       return pending<Rooted>(
-          Call::cross(options, delivery, engine, checked, source, grouping, reducers...),
-          [engine, workspace = options.workspace, arrays = own_outputs(outputs)](const auto& all) {
-            auto target = as_target(arrays);
+          StartedGroups<Call>::cross(options, delivery, engine, make_target, source, grouping, reducers...),
+          [engine, workspace = options.workspace, make_target](const auto& all) {
+            auto target = make_target();
             all.states.finish(all.label, execution_of(engine), workspace, target);
           });
     }

@@ -1,7 +1,9 @@
 #include <blockfold/detail/grouping/agreement.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
+#include <memory>
 #include <string>
 
 #include <blockfold/core/error.hpp>
@@ -27,23 +29,24 @@ struct Widening {
 
 }  // namespace
 
-void agree(const Transport& transport, Agreement& agreement, const Failure& failure, bool blocking) {
-  const Widening widening;
-  std::byte proposal[proposal_bytes] = {};
-  static_assert(sizeof agreement <= sizeof proposal);
-  std::memcpy(proposal, &agreement, sizeof agreement);
-  Collective(&transport,
-             {.column = {proposal, sizeof proposal, merge_bytes<Widening>, &widening},
-              .failure = failure,
-              .signature = agreement.signature},
-             {blocking, {}})
-      .wait();
-  std::memcpy(static_cast<void*>(&agreement), proposal, sizeof agreement);
-  if (const std::int64_t numbers = agreement.end[0] - agreement.begin[0]; agreement.blocks > numbers) {
-    fail("per_block", "the ranks hold " + std::to_string(agreement.blocks) + " blocks but have only " +
-                          std::to_string(numbers) +
-                          " numbers for them; leave the ranks out, or give the blocks global numbers");
-  }
+void agree(const Transport& transport, Agreement& agreement, const Failure& failure, Stages* stages) {
+  static constexpr Widening widening;
+  static_assert(sizeof agreement <= proposal_bytes);
+  const auto proposal = std::make_shared<std::array<std::byte, proposal_bytes>>();
+  std::memcpy(proposal->data(), &agreement, sizeof agreement);
+  merge_in_turn(transport,
+                {.column = {proposal->data(), proposal_bytes, merge_bytes<Widening>, &widening},
+                 .failure = failure,
+                 .signature = agreement.signature},
+                stages);
+  then(stages, [proposal, &agreement] {
+    std::memcpy(static_cast<void*>(&agreement), proposal->data(), sizeof agreement);
+    if (const std::int64_t numbers = agreement.end[0] - agreement.begin[0]; agreement.blocks > numbers) {
+      fail("per_block", "the ranks hold " + std::to_string(agreement.blocks) + " blocks but have only " +
+                            std::to_string(numbers) +
+                            " numbers for them; leave the ranks out, or give the blocks global numbers");
+    }
+  });
 }
 
 }  // namespace blockfold::detail

@@ -15,6 +15,8 @@ struct Agreement {
   std::array<std::int64_t, host::max_rank> end{};
   /// A rank that has no cells does not widen the spans of one that has.
   bool has_cells = false;
+  /// Whether the first of those indices decide which cells share an output. It is not merged.
+  bool needs_origin = false;
   /// If the first axis numbers blocks, how many the ranks hold.
   std::int64_t blocks = 0;
   Signature signature;
@@ -23,8 +25,9 @@ struct Agreement {
 };
 
 /// One collective, which widens the spans to those of all ranks. Throws on them all if any had failure, their
-/// signatures differ, or they share blocks. It always waits, but MPI cannot match a `blocking` collective
-/// with one that is not.
-void agree(const Transport& transport, Agreement& agreement, const Failure& failure, bool blocking = true);
+/// signatures differ, or they share blocks. With `stages` it does so in those, which the agreement must
+/// outlast.
+void agree(const Transport& transport, Agreement& agreement, const Failure& failure,
+           Stages* stages = nullptr);
 
 }  // namespace blockfold::detail

@@ -14,6 +14,11 @@
 // `reduce` and `reduce_into` if there are quantiles. Any other reducers go to the plain call, `Reduce` or
 // `ReduceInto`, which makes a pass of its own.
 
+namespace blockfold::detail {
+template <class Call>
+struct FirstHalf;
+}
+
 namespace blockfold::detail::quantile {
 
 template <class... Arguments>
@@ -69,8 +74,8 @@ struct ReduceInPasses {
                   [[maybe_unused]] const Source& source, [[maybe_unused]] const G& grouping,
                   [[maybe_unused]] const Reducers&... reducers) {
     if constexpr (check_call<Instance, Across, Source, G, Reducers...>()) {
-      const Found<Instance, Across, Source, G, Reducers...> found(
-          options, source, grouping, [](const auto&... /*nothing to open*/) {}, reducers...);
+      Found<Instance, Across, Source, G, Reducers...> found(
+          options, {}, source, grouping, [](const auto&... /*nothing to open*/) {}, reducers...);
       (check_if_required<Reduce, Reducers>(options, source, grouping), ...);
       const auto others = results_of_others(options, source, grouping,
                                             std::tuple_cat(tie_if<!Wanted<Reducers>>(reducers)...));
@@ -82,6 +87,8 @@ struct ReduceInPasses {
   }
 
  private:
+  friend FirstHalf<ReduceInPasses>;
+
   /// Always a tuple.
   template <class Options, class Source, class G, class... Others>
   static auto results_of_others([[maybe_unused]] const Options& options,
@@ -159,22 +166,43 @@ struct ReduceIntoInPasses {
   }
 
   template <class Instance, bool Across, class Outputs, class Source, Grouping G, class... Reducers>
-  static void run([[maybe_unused]] const CallOptions<Instance, Across>& options, const Outputs& outputs,
-                  [[maybe_unused]] const Source& source, [[maybe_unused]] const G& grouping,
-                  [[maybe_unused]] const Reducers&... reducers) {
-    if constexpr (!requires { as_target(outputs); }) {
-      static_assert(
-          sizeof(Outputs) == 0,
-          "blockfold::reduce_into: the output must be a writable View or a block, or a std::tuple of them");
-    } else if constexpr (std::tuple_size_v<decltype(as_target(outputs).arrays)> != sizeof...(Reducers)) {
-      static_assert(sizeof(Outputs) == 0, "blockfold::reduce_into: there must be one View for each reducer");
-    } else if constexpr (check_call<Instance, Across, Source, G, Reducers...>()) {
+  static void run([[maybe_unused]] const CallOptions<Instance, Across>& options,
+                  [[maybe_unused]] const Outputs& outputs, [[maybe_unused]] const Source& source,
+                  [[maybe_unused]] const G& grouping, [[maybe_unused]] const Reducers&... reducers) {
+    if constexpr (accepts<Instance, Across, Outputs, Source, G, Reducers...>()) {
       write(options, as_target(outputs).arrays, source, grouping, std::index_sequence_for<Reducers...>{},
             reducers...);
     }
   }
 
  private:
+  friend FirstHalf<ReduceIntoInPasses>;
+
+  template <class Outputs>
+  using ArraysOf = decltype(as_target(std::declval<const Outputs&>()).arrays);
+
+  /// Reports the first rule that the call breaks.
+  template <class Instance, bool Across, class Outputs, class Source, class G, class... Reducers>
+  static constexpr bool accepts() {
+    if constexpr (!requires(const Outputs& outputs) { as_target(outputs); }) {
+      static_assert(
+          sizeof(Outputs) == 0,
+          "blockfold::reduce_into: the output must be a writable View or a block, or a std::tuple of them");
+    } else if constexpr (std::tuple_size_v<ArraysOf<Outputs>> != sizeof...(Reducers)) {
+      static_assert(sizeof(Outputs) == 0, "blockfold::reduce_into: there must be one View for each reducer");
+    } else if constexpr (check_call<Instance, Across, Source, G, Reducers...>()) {
+      return check_outputs<Found<Instance, Across, Source, G, Reducers...>, Reducers...>(
+          std::type_identity<ArraysOf<Outputs>>{}, std::index_sequence_for<Reducers...>{});
+    }
+    return false;
+  }
+
+  template <class AllFound, class... Reducers, class... Arrays, std::size_t... I>
+  static constexpr bool check_outputs(std::type_identity<std::tuple<const Arrays&...>> /*outputs*/,
+                                      std::index_sequence<I...> /*all*/) {
+    return (check_output<AllFound, I, Reducers, Arrays>() && ...);
+  }
+
   template <class AllFound, std::size_t I, class Reducer, class Array>
   static constexpr bool check_output() {
     if constexpr (Wanted<Reducer>) {
@@ -189,24 +217,21 @@ struct ReduceIntoInPasses {
   /// The quantiles are written last, so nothing is written if any part of the call throws.
   template <class Instance, bool Across, class... Arrays, class Source, class G, std::size_t... I,
             class... Reducers>
-  static void write([[maybe_unused]] const CallOptions<Instance, Across>& options,
-                    [[maybe_unused]] const std::tuple<const Arrays&...>& arrays,
-                    [[maybe_unused]] const Source& source, [[maybe_unused]] const G& grouping,
-                    std::index_sequence<I...> /*all*/, [[maybe_unused]] const Reducers&... reducers) {
+  static void write(const CallOptions<Instance, Across>& options, const std::tuple<const Arrays&...>& arrays,
+                    const Source& source, const G& grouping, std::index_sequence<I...> /*all*/,
+                    const Reducers&... reducers) {
     using AllFound = Found<Instance, Across, Source, G, Reducers...>;
-    if constexpr ((check_output<AllFound, I, Reducers, Arrays>() && ...)) {
-      const auto own = std::tuple_cat(tie_if<Wanted<Reducers>>(std::get<I>(arrays))...);
-      const auto open = [&](const auto& execution, Arenas& arenas, const auto& shape) {
-        as_target(own).open(execution, arenas, shape);
-      };
-      const AllFound found(options, source, grouping, open, reducers...);
-      (check_if_required<Reduce, Reducers>(options, source, grouping), ...);
-      if constexpr (!(Wanted<Reducers> && ...)) {
-        run_plain<ReduceInto>(grouping, std::tuple_cat(tie_if<!Wanted<Reducers>>(reducers)...), options,
-                              std::tuple_cat(tie_if<!Wanted<Reducers>>(std::get<I>(arrays))...), source);
-      }
-      (put<I, Reducers>(options, found, std::get<I>(arrays)), ...);
+    const auto own = std::tuple_cat(tie_if<Wanted<Reducers>>(std::get<I>(arrays))...);
+    const auto open = [&](const auto& execution, Arenas& arenas, const auto& shape) {
+      as_target(own).open(execution, arenas, shape);
+    };
+    AllFound found(options, {}, source, grouping, open, reducers...);
+    (check_if_required<Reduce, Reducers>(options, source, grouping), ...);
+    if constexpr (!(Wanted<Reducers> && ...)) {
+      run_plain<ReduceInto>(grouping, std::tuple_cat(tie_if<!Wanted<Reducers>>(reducers)...), options,
+                            std::tuple_cat(tie_if<!Wanted<Reducers>>(std::get<I>(arrays))...), source);
     }
+    (put<I, Reducers>(options, found, std::get<I>(arrays)), ...);
   }
 
   template <std::size_t I, class Reducer, class Options, class AllFound, class Array>

@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <type_traits>
 
@@ -34,13 +35,9 @@ class FieldCells final : public Cells {
  public:
   FieldCells(const std::string& label, const Execution& execution, Arenas& arenas, const F& field,
              const Partition& partition)
-      : label_(&label),
-        execution_(&execution),
-        arenas_(&arenas),
-        field_(&field),
-        samples_(field, partition) {}
+      : label_(&label), execution_(&execution), arenas_(&arenas), field_(field), samples_(field, partition) {}
 
-  std::int64_t size() const override { return domain_of(*field_).size(); }
+  std::int64_t size() const override { return domain_of(field_).size(); }
 
   int most_copies() const override {
     if (!runs_on_host<Execution>) return 1024;
@@ -75,11 +72,11 @@ class FieldCells final : public Cells {
     } else if constexpr (is_weighted<T> || !std::is_same_v<Partition, OneGroup>) {
       pass_on_host(InColumns<Samples, F::masked>(samples_), sieve);
     } else if constexpr (F::masked && Ieee<T>) {
-      pass_on_host(WithHoles<F>(*field_), sieve);
+      pass_on_host(WithHoles<F>(field_), sieve);
     } else if constexpr (std::is_same_v<T, std::invoke_result_t<AsVectorType, T>>) {
-      pass_on_host(*field_, sieve);
+      pass_on_host(field_, sieve);
     } else {
-      pass_on_host(map(AsVectorType{}, *field_), sieve);
+      pass_on_host(map(AsVectorType{}, field_), sieve);
     }
   }
 
@@ -128,9 +125,9 @@ class FieldCells final : public Cells {
                    CopyWords{memory, sieve.begin()});
     const SieveKernel<runs_on_host<Execution>, Samples> kernel{samples_, there};
     if constexpr (PiecewiseField<F>) {
-      for_each_cell<F::layout>(*label_, *execution_, pieces_of(field_->mesh()), kernel, field_->memory_order);
+      for_each_cell<F::layout>(*label_, *execution_, pieces_of(field_.mesh()), kernel, field_.memory_order);
     } else {
-      for_each_cell<F::layout>(*label_, *execution_, field_->box(), kernel, field_->memory_order);
+      for_each_cell<F::layout>(*label_, *execution_, field_.box(), kernel, field_.memory_order);
     }
     Word* const results = reinterpret_cast<Word*>(sieve.strays);
     parallel_range(*label_, *execution_, sieve.end - results,
@@ -141,7 +138,7 @@ class FieldCells final : public Cells {
   const std::string* label_;
   const Execution* execution_;
   Arenas* arenas_;
-  const F* field_;
+  F field_;
   Samples samples_;
 };
 
@@ -202,17 +199,22 @@ struct SmallGroups {
   }
 };
 
-/// The quantiles of a field of numbers, which may have weights.
+/// The quantiles of a field of numbers, which may have weights. It copies the field and the partition. The
+/// other arguments must outlast the stages of the peers.
 template <class Engine, class F, class Partition>
-Answers search_field(const std::string& label, const Engine& engine, Arenas& arenas,
-                     const Transport* transport, const F& field, const Partition& partition,
-                     const Request& request) {
+void search_field(const std::string& label, const Engine& engine, Arenas& arenas, const Peers& peers,
+                  const F& field, const Partition& partition, const Request& request, Answers& answers) {
   if constexpr (ExecutionSpace<Engine> && !Partition::scatters && !std::is_same_v<Partition, OneGroup>) {
     const SmallGroups<F, Partition> groups{{field, {}}, partition};
-    if (transport == nullptr && groups.suits()) return groups.search(label, engine, request);
+    if (peers.alone() && groups.suits()) {
+      answers = groups.search(label, engine, request);
+      return;
+    }
   }
-  FieldCells<Engine, F, Partition> cells(label, execution_of(engine), arenas, field, partition);
-  return search(request, cells, transport);
+  search(request,
+         std::unique_ptr<Cells>(
+             new FieldCells<Engine, F, Partition>(label, execution_of(engine), arenas, field, partition)),
+         peers, answers);
 }
 
 }  // namespace blockfold::detail::quantile

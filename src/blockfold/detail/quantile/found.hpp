@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <tuple>
 #include <type_traits>
 #include <typeinfo>
@@ -82,51 +83,52 @@ class Found {
   using Shape = decltype(std::declval<const G&>().plan(std::declval<const F&>(), Agreement{}, false).shape);
   static constexpr int rank = G::template rank<F>;
 
-  /// Collective. What `prepare(execution, arenas, shape)` throws reaches every rank before any pass.
+  /// Collective. What `prepare(execution, arenas, shape)` throws, on a rank that receives the results,
+  /// reaches every rank before any pass. If the delivery has stages, the quantiles are found in those.
   template <class Prepare>
-  Found(const CallOptions<Instance, Across>& options, const Source& source, const G& grouping,
-        const Prepare& prepare, const Reducers&... reducers) {
-    constexpr bool may_cross = Across || (PiecewiseField<F> && G::crosses == Crossing::as_any_call);
-    const Ranks ranks = may_cross ? ranks_of_call(options, source) : Ranks();
-    const Transport* const transport = transport_of(ranks);
-    const bool crossing = transport != nullptr;
-    const auto engine = Place::choose(options.instance);
+  Found(const CallOptions<Instance, Across>& options, const Delivery& delivery, const Source& source,
+        const G& grouping, const Prepare& prepare, const Reducers&... reducers)
+      : label_(options.label),
+        instance_(options.instance),
+        engine_(Place::choose(options.instance)),
+        ranks_(may_cross ? ranks_of_call(options, source) : Ranks()),
+        delivery_(delivery),
+        grouping_(grouping),
+        workspace_(stages() == nullptr ? options.workspace : nullptr) {
     if constexpr (ChoosesEmpty<G>) empty_ = grouping.empty;
     for (const bool weighted : {false, true})
-      requests_[weighted] = {in_call(options.label), kind_of<typename NumberIn<Value>::type>, weighted, {}};
+      requests_[weighted] = {in_call(label_), kind_of<typename NumberIn<Value>::type>, weighted, {}};
     std::size_t index = 0;
     (list(index++, reducers), ...);
 
-    std::optional<F> field;
-    std::optional<Lease<Execution>> lease;
-    Agreement agreement;
-    Failure failure;
-    const auto attempt = [&](const auto& work) { crossing ? failure.attempt(ranks.rank(), work) : work(); };
     attempt([&] {
       for (const Request& request : requests_) check_shares(request);
-      agreement = grouping.propose(field.emplace(as_field(made(source))), crossing);
-      lease.emplace(execution_of(engine), options.workspace);
+      agreement_ = grouping.propose(field_.emplace(as_field(made(source))), crossing());
+      delivery.sign(agreement_.signature, ranks_);
+      lease_.emplace(execution_of(engine_), workspace_);
     });
-    if (crossing) {
-      sign(agreement.signature);
-      agree(*transport, agreement, failure);
+    if (crossing()) {
+      sign(agreement_.signature);
+      agree(*transport_of(ranks_), agreement_, failure_, stages());
     }
-    const auto plan = grouping.plan(*field, agreement, crossing);
-    shape_ = plan.shape;
-    attempt([&] { prepare(execution_of(engine), lease->arenas(), shape_); });
-    if (crossing) check_agreement(*transport, failure);
-
-    const auto find = [&]<bool Weighs>(std::bool_constant<Weighs>) {
-      requests_[Weighs].groups = plan.partition.outputs();
-      for (std::size_t element = 0; element < NumberIn<Value>::count; ++element) {
-        answers_[Weighs].push_back(search_field(options.label, engine, lease->arenas(), transport,
-                                                numbers_of<Weighs>(*field, element), plan.partition,
-                                                requests_[Weighs]));
-      }
-    };
-    if constexpr ((weighs<Reducers> || ...)) find(std::true_type{});
-    if constexpr (((Wanted<Reducers> && !weighs<Reducers>) || ...)) find(std::false_type{});
+    then(stages(), [this, prepare] {
+      shape_ = grouping_.plan(*field_, agreement_, crossing()).shape;
+      if (receives()) attempt([&] { prepare(execution_of(engine_), lease_->arenas(), shape_); });
+      if (crossing())
+        merge_in_turn(*transport_of(ranks_), {.rows = 0, .met = true, .failure = failure_}, stages());
+      if constexpr ((weighs<Reducers> || ...)) find<true>();
+      if constexpr (((Wanted<Reducers> && !weighs<Reducers>) || ...)) find<false>();
+      then(stages(), [this] { lease_.reset(); });
+    });
   }
+
+  /// The call's arguments, for the plain calls that follow the search.
+  CallOptions<Instance, Across> options() const { return {label_, instance_, workspace_, &ranks_}; }
+  const Delivery& delivery() const { return delivery_; }
+  const F& field() const { return *field_; }
+  const G& grouping() const { return grouping_; }
+
+  bool receives() const { return delivery_.reaches(ranks_); }
 
   const Shape& shape() const { return shape_; }
 
@@ -150,6 +152,30 @@ class Found {
 
   template <class Reducer>
   static constexpr bool weighs = is_weighted<Cell> && requires { requires Wrapped<Reducer>::uses_weights; };
+
+  static constexpr bool may_cross = Across || (PiecewiseField<F> && G::crosses == Crossing::as_any_call);
+
+  bool crossing() const { return transport_of(ranks_) != nullptr; }
+
+  /// A process alone has nothing to wait for.
+  Stages* stages() const { return crossing() ? delivery_.stages : nullptr; }
+
+  template <class Work>
+  void attempt(const Work& work) {
+    crossing() ? failure_.attempt(ranks_.rank(), work) : work();
+  }
+
+  template <bool Weighs>
+  void find() {
+    const auto plan = grouping_.plan(*field_, agreement_, crossing());
+    requests_[Weighs].groups = plan.partition.outputs();
+    answers_[Weighs].resize(NumberIn<Value>::count);
+    for (std::size_t element = 0; element < NumberIn<Value>::count; ++element) {
+      search_field(label_, engine_, lease_->arenas(), Peers(transport_of(ranks_), stages()),
+                   numbers_of<Weighs>(*field_, element), plan.partition, requests_[Weighs],
+                   answers_[Weighs][element]);
+    }
+  }
 
   template <bool Weighs>
   static auto numbers_of(const F& field, [[maybe_unused]] std::size_t element) {
@@ -176,6 +202,18 @@ class Found {
       for (const Share& share : request.shares) sign_value(signature, share.share);
     }
   }
+
+  std::string label_;
+  Instance instance_;
+  typename Place::engine engine_;
+  Ranks ranks_;
+  Delivery delivery_;
+  G grouping_;
+  Workspace* workspace_;
+  std::optional<F> field_;
+  std::optional<Lease<Execution>> lease_;
+  Agreement agreement_;
+  Failure failure_;
 
   Shape shape_;
   Empty empty_ = Empty::result;

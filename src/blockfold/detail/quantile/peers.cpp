@@ -2,8 +2,13 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
+#include <memory>
 #include <numeric>
+#include <optional>
+#include <utility>
 
+#include <blockfold/core/error.hpp>
 #include <blockfold/detail/quantile/tally.hpp>
 #include <blockfold/detail/ranks/collective.hpp>
 
@@ -29,34 +34,73 @@ void add_tallies(const void* tally_words, const std::byte* earlier, std::byte* l
   }
 }
 
+/// One round, which brings every rank's samples to all.
+struct SampleGathering final : Rounds {
+  /// Of each rank.
+  std::vector<Word> counts;
+  std::vector<int> words;
+  std::span<Sample> all;
+  bool issued = false;
+
+  std::optional<Round> next() override {
+    if (std::exchange(issued, true) || all.empty()) return {};
+    return Round{std::as_writable_bytes(all), {}, words};
+  }
+
+  void merge(const std::byte* /*earlier*/, std::byte* /*later*/) noexcept override {}
+};
+
 }  // namespace
 
 void Peers::sum(std::span<Word> tallies, int tally_words) const {
   if (alone()) return;
-  merge_states(*transport_, std::as_writable_bytes(tallies), tally_words * sizeof(Word), add_tallies,
-               &tally_words, failure_);
+  const auto words = std::make_shared<const int>(tally_words);
+  merge_in_turn(*transport_,
+                {.column = {std::as_writable_bytes(tallies).data(), tally_words * sizeof(Word), add_tallies,
+                            words.get()},
+                 .rows = tallies.size() / tally_words,
+                 .met = true,
+                 .failure = failure_},
+                stages_);
+  // The merges need it until then.
+  then([words] {});
 }
 
 void Peers::maximise(std::span<Word> words) const {
   if (alone()) return;
-  const Greatest greatest;
-  merge_states(*transport_, std::as_writable_bytes(words), sizeof(Word), merge_bytes<Greatest>, &greatest,
-               failure_);
+  static constexpr Greatest greatest;
+  merge_in_turn(
+      *transport_,
+      {.column = {std::as_writable_bytes(words).data(), sizeof(Word), merge_bytes<Greatest>, &greatest},
+       .rows = words.size(),
+       .met = true,
+       .failure = failure_},
+      stages_);
 }
 
-std::int64_t Peers::gather(std::vector<Sample>& samples) const {
-  if (alone()) return 0;
-  check_agreement(*transport_, failure_);
-  std::vector<std::int64_t> numbers;
-  numbers.reserve(3 * samples.size());
-  for (const Sample& sample : samples)
-    numbers.insert(numbers.end(), {sample.ordinal, static_cast<std::int64_t>(sample.weight), sample.group});
-  std::vector<int> counts;
-  numbers = transport_->gather_all(numbers, counts);
-  samples.clear();
-  for (std::size_t at = 0; at < numbers.size(); at += 3)
-    samples.push_back({numbers[at], static_cast<Word>(numbers[at + 1]), numbers[at + 2]});
-  return std::accumulate(counts.begin(), counts.begin() + transport_->rank(), std::int64_t{0}) / 3;
+void Peers::gather(std::vector<Sample>& samples, std::int64_t& first_own) const {
+  first_own = 0;
+  if (alone()) return;
+  const auto gathering = std::make_shared<SampleGathering>();
+  gathering->counts.resize(transport_->size());
+  gathering->counts[transport_->rank()] = samples.size();
+  sum(gathering->counts, 1);
+  then([this, gathering, &samples, &first_own] {
+    constexpr Word sample_words = sizeof(Sample) / sizeof(Word);
+    const std::vector<Word>& counts = gathering->counts;
+    const Word total = std::accumulate(counts.begin(), counts.end(), Word{0});
+    if (total > std::numeric_limits<int>::max() / sample_words)
+      fail("Quantile", "there are too many samples for one MPI message");
+    for (const Word count : counts) gathering->words.push_back(static_cast<int>(count * sample_words));
+    first_own = static_cast<std::int64_t>(
+        std::accumulate(counts.begin(), counts.begin() + transport_->rank(), Word{0}));
+    samples.insert(samples.begin(), first_own, Sample{});
+    samples.resize(total);
+    gathering->all = samples;
+    stages_ != nullptr ? stages_->add(*transport_, *gathering) : transport_->run(*gathering, true);
+  });
+  // The round needs it until then.
+  then([gathering] {});
 }
 
 }  // namespace blockfold::detail::quantile

@@ -15,17 +15,24 @@ int bin_bits(const Candidates& cells) {
 }  // namespace
 
 void RadixSelect::run() {
-  while (!waiting_.empty()) {
+  const auto any_left = [this] { return !waiting_.empty(); };
+  peers_->repeat(any_left, [this] {
     take_batch();
-    lay_out_bins();
-    for (const Bins& bins : batch_) {
-      if (bins.first >= 0) tally(bins);
-    }
-    peers_->sum(tallies_, picks_->tally_words());
-    for (const Bins& bins : batch_) {
-      if (bins.first >= 0) narrow(bins);
-    }
-  }
+    find_extremes();
+    peers_->maximise(extremes_);
+    peers_->then([this] {
+      lay_out_bins();
+      for (const Bins& bins : batch_) {
+        if (bins.first >= 0) tally(bins);
+      }
+      peers_->sum(tallies_, picks_->tally_words());
+    });
+    peers_->then([this] {
+      for (const Bins& bins : batch_) {
+        if (bins.first >= 0) narrow(bins);
+      }
+    });
+  });
 }
 
 /// A process alone finishes one set of candidates while it is in the cache. Ranks share a collective among
@@ -39,7 +46,7 @@ void RadixSelect::take_batch() {
   }
 }
 
-void RadixSelect::lay_out_bins() {
+void RadixSelect::find_extremes() {
   extremes_.clear();
   for (const Bins& bins : batch_) {
     // As unsigned numbers, and the least one inverted, so that both are maxima which start from 0.
@@ -52,8 +59,9 @@ void RadixSelect::lay_out_bins() {
     extremes_.push_back(inverted_least);
     extremes_.push_back(greatest);
   }
-  peers_->maximise(extremes_);
+}
 
+void RadixSelect::lay_out_bins() {
   std::int64_t words = 0;
   const Word* extreme = extremes_.data();
   for (Bins& bins : batch_) {

@@ -28,7 +28,7 @@ class RadixSelect {
 
   void add(const Candidates& candidates) { waiting_.push_back(candidates); }
 
-  /// Collective. It reorders the candidates.
+  /// Collective. It reorders the candidates, and may leave that to the stages of the peers.
   void run();
 
  private:
@@ -43,6 +43,7 @@ class RadixSelect {
   };
 
   void take_batch();
+  void find_extremes();
   void lay_out_bins();
 
   // These take copies, which their stores cannot alias.

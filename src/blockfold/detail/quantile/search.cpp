@@ -1,6 +1,7 @@
 #include <blockfold/detail/quantile/search.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <memory>
@@ -16,6 +17,9 @@
 // brackets were. A pick at the end of a bracket is then known, one among the kept cells is found there, and
 // any other is left to the next pass with a narrower range. All ranks make the same choices, because they
 // make them from the same merged numbers.
+//
+// A started call does not wait in a collective, so what follows one is in `then`, and what lasts across one
+// is a member.
 
 namespace blockfold::detail::quantile {
 namespace {
@@ -45,28 +49,32 @@ std::int64_t allowance(std::int64_t cells, int passes) {
 
 class Search {
  public:
-  Search(const Request& request, Cells& cells, const Transport* transport)
+  Search(const Request& request, std::unique_ptr<Cells> cells, const Peers& peers)
       : request_(&request),
-        cells_(&cells),
-        peers_(transport),
+        cells_(std::move(cells)),
+        peers_(peers),
         picks_(request, request.groups),
+        among_kept_(picks_, peers_),
         answers_(request),
+        total_(cells_->size()),
         firsts_(request.groups + 1),
         searching_(request.groups, 1) {}
 
-  Answers run() && {
-    Word total = cells_->size();
-    peers_.sum({&total, 1}, 1);
-    total_ = static_cast<std::int64_t>(total);
-    if (total_ == 0 || request_->groups == 0) return std::move(answers_);
-    plan_first_pass();
-    while (true) {
-      settle(tallied());
-      ++passes_;
-      if (open_.empty()) return std::move(answers_);
-      plan_later_pass();
-    }
+  void run() {
+    peers_.sum({reinterpret_cast<Word*>(&total_), 1}, 1);
+    const auto any_left = [this] {
+      return passes_ == 0 ? total_ > 0 && request_->groups > 0 : !open_.empty();
+    };
+    peers_.repeat(any_left, [this] {
+      passes_ == 0 ? plan_first_pass() : plan_later_pass();
+      tally();
+      peers_.then([this] { merge_tallies(); });
+      peers_.then([this] { settle(); });
+      peers_.then([this] { ++passes_; });
+    });
   }
+
+  Answers take_answers() { return std::move(answers_); }
 
  private:
   /// Samples cost in proportion to their number, and kept cells in inverse proportion to its root. If no
@@ -84,18 +92,25 @@ class Search {
     return static_cast<std::int64_t>(std::clamp(wanted, 256.0, affordable));
   }
 
-  /// Of every rank, sorted by group and ordinal.
-  std::vector<Drawn> draw() {
+  /// Calls `use` with samples of every rank, sorted by group and ordinal.
+  template <class Use>
+  void draw(const Use& use) {
     spacing_ = std::max(static_cast<double>(total_) / static_cast<double>(sample_size()), 1.0);
     const auto count = std::min(
         static_cast<std::int64_t>(std::ceil(static_cast<double>(cells_->size()) / spacing_)), cells_->size());
-    std::vector<Sample> samples;
+    samples_.clear();
     peers_.attempt([&] {
       if (count == 0) return;
       const Sample* const first = cells_->draw(count, passes_);
-      samples.assign(first, first + count);
+      samples_.assign(first, first + count);
     });
-    const std::int64_t first_own = peers_.gather(samples);
+    peers_.gather(samples_, first_own_);
+    peers_.then([this, count, use] { use(sorted(std::exchange(samples_, {}), first_own_, count)); });
+  }
+
+  /// So many of the samples, from `first_own` on, are this rank's.
+  static std::vector<Drawn> sorted(const std::vector<Sample>& samples, std::int64_t first_own,
+                                   std::int64_t count) {
     std::vector<Drawn> drawn;
     drawn.reserve(samples.size());
     for (std::int64_t index = 0; index < std::ssize(samples); ++index) {
@@ -123,9 +138,12 @@ class Search {
     return scale_between(std::max(least - margin, 1), std::min(greatest + margin, greatest_finite));
   }
 
-  /// Brackets around the shares or, if those would hold too many cells, cuts that narrow the next pass.
   void plan_first_pass() {
-    const std::vector<Drawn> samples = draw();
+    draw([this](std::span<const Drawn> samples) { bracket_or_cut(samples); });
+  }
+
+  /// Brackets around the shares or, if those would hold too many cells, cuts that narrow the next pass.
+  void bracket_or_cut(std::span<const Drawn> samples) {
     if (request_->weighted) picks_.set_scale(likely_scale(samples));
     if (bracket_all(samples)) return;
     brackets_.clear();
@@ -160,21 +178,25 @@ class Search {
   /// Keeps the cells of the open ranges that every rank has room for, and cuts up the others.
   void plan_later_pass() {
     std::int64_t left = allowance(cells_->size(), passes_);
-    std::vector<Word> refused;
-    refused.reserve(open_.size());
+    refused_.clear();
     for (const Open& open : open_) {
-      refused.push_back(open.own_cells > left ? 1 : 0);
-      if (refused.back() == 0) left -= open.own_cells;
+      refused_.push_back(open.own_cells > left ? 1 : 0);
+      if (refused_.back() == 0) left -= open.own_cells;
     }
-    peers_.maximise(refused);
-    const std::vector<Drawn> samples = std::ranges::max(refused) != 0 ? draw() : std::vector<Drawn>();
+    peers_.maximise(refused_);
+    peers_.then([this] {
+      if (std::ranges::max(refused_) == 0) return keep_or_cut({});
+      draw([this](std::span<const Drawn> samples) { keep_or_cut(samples); });
+    });
+  }
 
+  void keep_or_cut(std::span<const Drawn> samples) {
     brackets_.clear();
     std::size_t index = 0;
     for (std::int64_t group = 0; group < request_->groups; ++group) {
       for (; index < open_.size() && open_[index].group == group; ++index) {
         const Open& open = open_[index];
-        if (refused[index] == 0) {
+        if (refused_[index] == 0) {
           brackets_.push_back({.lower = open.range.lower, .upper = open.range.upper, .room = open.own_cells});
         } else {
           split_range(within(samples, group, open.range), open.range, request_->kind,
@@ -222,36 +244,40 @@ class Search {
 
   /// Makes a pass, and makes it again if the scale did not suit every weight. This rank's tallies end up in
   /// the first copy.
-  Sieve tallied() {
-    while (true) {
-      Sieve sieve{};
-      Strays own{};
+  void tally() {
+    tallied_ = false;
+    const auto untallied = [this] { return !tallied_; };
+    peers_.repeat(untallied, [this] {
+      strays_ = {};
       peers_.attempt([&] {
-        sieve = make_sieve();
-        if (cells_->size() > 0) cells_->pass(sieve);
-        own = *sieve.strays;
+        sieve_ = make_sieve();
+        if (cells_->size() > 0) cells_->pass(sieve_);
+        strays_ = {sieve_.strays->limbs_below, sieve_.strays->limbs_above, sieve_.strays->negative};
       });
-      Word strays[] = {own.limbs_below, own.limbs_above, own.negative};
-      peers_.maximise(strays);
-      const auto [below, above, negative] = strays;
-      if (negative != 0) fail_on_weight(*request_, negative);
-      if (below + above == 0) {
-        for (int copy = 1; copy < sieve.copies; ++copy)
-          add_words(sieve.tallies, sieve.tallies + copy * sieve.pitch, sieve.pitch);
-        return sieve;
-      }
-      picks_.set_scale({sieve.scale.first_limb - static_cast<int>(below),
-                        sieve.scale.limbs + static_cast<int>(below + above)});
+      peers_.maximise(strays_);
+      peers_.then([this] { accept_or_rescale(); });
+    });
+  }
+
+  void accept_or_rescale() {
+    const auto [below, above, negative] = strays_;
+    if (negative != 0) fail_on_weight(*request_, negative);
+    tallied_ = below + above == 0;
+    if (tallied_) {
+      for (int copy = 1; copy < sieve_.copies; ++copy)
+        add_words(sieve_.tallies, sieve_.tallies + copy * sieve_.pitch, sieve_.pitch);
+    } else {
+      picks_.set_scale({sieve_.scale.first_limb - static_cast<int>(below),
+                        sieve_.scale.limbs + static_cast<int>(below + above)});
     }
   }
 
-  /// Finds the picks that a pass has settled, and lists the ranges of the rest.
-  void settle(const Sieve& sieve) {
+  void merge_tallies() {
     const int words = picks_.tally_words();
     const std::int64_t slots = first_slot(request_->groups);
     own_cells_.resize(slots);
     for (std::int64_t slot = 0; slot < slots; ++slot)
-      own_cells_[slot] = static_cast<std::int64_t>(sieve.tallies[slot * words]);
+      own_cells_[slot] = static_cast<std::int64_t>(sieve_.tallies[slot * words]);
     dropped_.resize(brackets_.size());
     for (std::int64_t group = 0; group < request_->groups; ++group) {
       for (std::int64_t bracket = firsts_[group]; bracket < firsts_[group + 1]; ++bracket) {
@@ -260,29 +286,33 @@ class Search {
       }
     }
     peers_.maximise(dropped_);
-    peers_.sum(std::span(sieve.tallies, slots * words), words);
+    peers_.sum(std::span(sieve_.tallies, slots * words), words);
+  }
 
+  /// Finds the picks that a pass has settled, and lists the ranges of the rest.
+  void settle() {
+    const int words = picks_.tally_words();
     // The candidates refer to this list, so it must not move.
-    std::vector<std::int64_t> picks;
-    picks.reserve(2 * request_->shares.size() * std::ranges::count(searching_, 1));
-    std::vector<std::int64_t> settled;
-    RadixSelect among_kept(picks_, peers_);
+    aimed_.clear();
+    aimed_.reserve(2 * request_->shares.size() * std::ranges::count(searching_, 1));
+    settled_.clear();
     open_.clear();
     for (std::int64_t group = 0; group < request_->groups; ++group) {
-      const std::size_t first = picks.size();
-      if (searching_[group] != 0 && !aim(sieve, group, picks)) searching_[group] = 0;
+      const std::size_t first = aimed_.size();
+      if (searching_[group] != 0 && !aim(sieve_, group, aimed_)) searching_[group] = 0;
       if (searching_[group] == 0) continue;
-      picks_.share_out(sieve.tallies + first_slot(group) * words, std::span(picks).subspan(first),
-                       [&](std::int64_t slot, std::span<std::int64_t> in_slot) {
-                         place(sieve, group, slot, in_slot, among_kept);
-                       });
-      if (open_.empty() || open_.back().group != group) settled.push_back(group);
+      picks_.share_out(
+          sieve_.tallies + first_slot(group) * words, std::span(aimed_).subspan(first),
+          [&](std::int64_t slot, std::span<std::int64_t> in_slot) { place(sieve_, group, slot, in_slot); });
+      if (open_.empty() || open_.back().group != group) settled_.push_back(group);
     }
-    among_kept.run();
-    for (const std::int64_t group : settled) {
-      picks_.finish(group, answers_.counts[group], &answers_.values[group * request_->shares.size()]);
-      searching_[group] = 0;
-    }
+    among_kept_.run();
+    peers_.then([this] {
+      for (const std::int64_t group : settled_) {
+        picks_.finish(group, answers_.counts[group], &answers_.values[group * request_->shares.size()]);
+        searching_[group] = 0;
+      }
+    });
   }
 
   /// False if the group's quantiles are NaN.
@@ -304,8 +334,7 @@ class Search {
   }
 
   /// Deals with the picks in one of a group's slots.
-  void place(const Sieve& sieve, std::int64_t group, std::int64_t slot, std::span<std::int64_t> picks,
-             RadixSelect& among_kept) {
+  void place(const Sieve& sieve, std::int64_t group, std::int64_t slot, std::span<std::int64_t> picks) {
     const std::int64_t index = firsts_[group] + slot / bracket_slots;
     const std::int64_t part = slot % bracket_slots;
     slot += first_slot(group);
@@ -318,9 +347,9 @@ class Search {
       if (part != slot_inside)
         return picks_.set_found(picks, part == slot_at_lower ? bracket.lower : bracket.upper);
       if (dropped_[index] == 0) {
-        return among_kept.add({sieve.ordinals + bracket.start,
-                               request_->weighted ? sieve.weights + bracket.start : nullptr, own_cells_[slot],
-                               static_cast<std::int64_t>(sieve.tallies[slot * picks_.tally_words()]), picks});
+        return among_kept_.add(
+            {sieve.ordinals + bracket.start, request_->weighted ? sieve.weights + bracket.start : nullptr,
+             own_cells_[slot], static_cast<std::int64_t>(sieve.tallies[slot * picks_.tally_words()]), picks});
       }
       range = {bracket.lower + 1, bracket.upper - 1};
     }
@@ -328,12 +357,13 @@ class Search {
   }
 
   const Request* request_;
-  Cells* cells_;
+  std::unique_ptr<Cells> cells_;
   Peers peers_;
   Picks picks_;
+  RadixSelect among_kept_;
   Answers answers_;
   /// The cells of all the ranks, and how many of them a sample stands for.
-  std::int64_t total_ = 0;
+  std::int64_t total_;
   double spacing_ = 1;
   int passes_ = 0;
 
@@ -347,12 +377,26 @@ class Search {
   std::vector<Word> dropped_;
   /// In order of group and ordinal.
   std::vector<Open> open_;
+  /// For each of those, whether any rank lacks room for its cells.
+  std::vector<Word> refused_;
+
+  std::vector<Sample> samples_;
+  std::int64_t first_own_ = 0;
+
+  Sieve sieve_{};
+  std::array<Word, 3> strays_{};
+  bool tallied_ = false;
+  /// The picks that the pass looked for, and the groups of which it found them all.
+  std::vector<std::int64_t> aimed_;
+  std::vector<std::int64_t> settled_;
 };
 
 }  // namespace
 
-Answers search(const Request& request, Cells& cells, const Transport* transport) {
-  return Search(request, cells, transport).run();
+void search(const Request& request, std::unique_ptr<Cells> cells, const Peers& peers, Answers& answers) {
+  const auto state = std::make_shared<Search>(request, std::move(cells), peers);
+  state->run();
+  peers.then([state, &answers] { answers = state->take_answers(); });
 }
 
 }  // namespace blockfold::detail::quantile

@@ -1,13 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
+#include <blockfold/detail/quantile/peers.hpp>
 #include <blockfold/detail/quantile/request.hpp>
 #include <blockfold/detail/quantile/sieve.hpp>
-
-namespace blockfold::detail {
-class Transport;
-}
 
 namespace blockfold::detail::quantile {
 
@@ -35,8 +33,8 @@ class Cells {
   virtual void pass(const Sieve& sieve) = 0;
 };
 
-/// Finds the quantiles of every group. It is collective unless `transport` is null.
-Answers search(const Request& request, Cells& cells, const Transport* transport);
+/// Finds the quantiles of every group. It is collective, and may leave its work to the stages of the peers.
+void search(const Request& request, std::unique_ptr<Cells> cells, const Peers& peers, Answers& answers);
 
 /// Writes the cells of a group, masked ones included, and says how many it has.
 struct GroupReader {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 #include <string>
 #include <utility>
 
@@ -76,28 +77,11 @@ Collective::Collective(const Transport* transport, Contribution own, const Deliv
   own_.signature.sign(own_.column.width);
   if (transport_ == nullptr) {
     if (root_ && !own_.failure && own_.check_on_root) own_.check_on_root();
-  } else if (delivery.blocking) {
-    transport_->run(*this);
+  } else if (delivery.stages == nullptr) {
+    transport_->run(*this, own_.met);
   } else {
-    transport_->start(*this);
-    in_flight_ = true;
+    delivery.stages->add(*transport_, *this);
   }
-}
-
-Collective::~Collective() {
-  while (!test()) {
-  }
-}
-
-bool Collective::test() {
-  in_flight_ = in_flight_ && !transport_->test(*this);
-  return !in_flight_;
-}
-
-void Collective::wait() {
-  while (!test()) {
-  }
-  own_.failure.throw_if_any();
 }
 
 std::optional<Round> Collective::next() {
@@ -202,6 +186,11 @@ void Collective::merge(const std::byte* earlier, std::byte* later) noexcept {
   std::memcpy(later, &all, sizeof all);
 }
 
+void merge_in_turn(const Transport& transport, Contribution own, Stages* stages) {
+  const auto collective = std::make_shared<Collective>(&transport, std::move(own), Delivery{stages, {}});
+  then(stages, [collective] { collective->check(); });
+}
+
 void check_agreement(const Transport& transport, const Failure& failure, Signature signature) {
   merge_states(transport, {}, 1, nullptr, nullptr, failure, signature);
 }
@@ -212,14 +201,14 @@ void merge_states(const Transport& transport, std::span<std::byte> states, std::
                           .rows = states.size() / state_bytes,
                           .failure = failure,
                           .signature = signature})
-      .wait();
+      .check();
 }
 
 void merge_state(const Transport& transport, std::span<std::byte> state, MergeBytes merge,
                  const void* context, const Failure& failure, Signature signature) {
   Collective(&transport,
              one_state(&transport, {state.data(), state.size(), merge, context}, failure, signature))
-      .wait();
+      .check();
 }
 
 }  // namespace blockfold::detail

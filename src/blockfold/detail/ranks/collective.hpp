@@ -12,6 +12,7 @@
 #include <blockfold/detail/ranks/failure.hpp>
 #include <blockfold/detail/ranks/rounds.hpp>
 #include <blockfold/detail/ranks/signature.hpp>
+#include <blockfold/detail/ranks/stages.hpp>
 #include <blockfold/detail/ranks/state_table.hpp>
 
 // How states cross ranks. Every message begins with a signature and a mark of any error, so ranks that are in
@@ -25,7 +26,8 @@ inline int owner_in(const Ranks& ranks) { return ranks.size() > 1 ? ranks.rank()
 
 /// How a call uses its ranks.
 struct Delivery {
-  bool blocking = true;
+  /// Where its collectives go, or null if it blocks.
+  Stages* stages = nullptr;
   /// The only rank that wants the result, if not all do.
   std::optional<int> root;
 
@@ -44,6 +46,8 @@ struct Contribution {
   /// Whether a short round must first show that the ranks would send messages of one size. A table with
   /// exact totals always has that round, which also settles their digits.
   bool compares_first = false;
+  /// Whether an earlier collective has shown every rank to be in this call.
+  bool met = false;
   Failure failure{};
   Signature signature{};
   /// Is called on the root, if there is one, with the merged states in place. All ranks learn what it throws.
@@ -54,8 +58,8 @@ struct Contribution {
 Contribution one_state(const Transport* transport, const Column& state, const Failure& failure,
                        Signature signature);
 
-/// The rounds that merge the contributions of all ranks. Making one starts them, and destroying it waits for
-/// them. With no transport there is nothing to merge.
+/// The rounds that merge the contributions of all ranks. Making one runs them, or adds them to the
+/// stages of its delivery. With no transport there is nothing to merge.
 class Collective final : Rounds {
  public:
   /// If there is a root, the ranks must have agreed on it, or compare first.
@@ -64,13 +68,11 @@ class Collective final : Rounds {
   Collective(Collective&&) = delete;
   Collective& operator=(const Collective&) = delete;
   Collective& operator=(Collective&&) = delete;
-  ~Collective() override;
+  ~Collective() override = default;
 
-  /// Whether the rounds have ended. It does not wait.
-  bool test();
-
-  /// Throws on all ranks if any had a failure, their signatures differ, or a merge throws.
-  void wait();
+  /// Once the rounds have ended, throws on all ranks if any had a failure, their signatures differ, or a
+  /// merge threw.
+  void check() const { own_.failure.throw_if_any(); }
 
  private:
   enum class Step : std::uint8_t { none, comparing, merging, confirming, explaining };
@@ -88,7 +90,6 @@ class Collective final : Rounds {
   const Transport* transport_;
   Contribution own_;
   std::optional<int> root_;
-  bool in_flight_ = false;
   bool root_lacks_states_ = false;
 
   DigitRanges digits_;
@@ -107,6 +108,9 @@ class Collective final : Rounds {
 /// The first message of every grouped call has so many bytes after its header, so that ranks with any two
 /// groupings can compare them.
 inline constexpr std::size_t proposal_bytes = sizeof(DigitRanges);
+
+/// A collective and its `check`, at once or as stages.
+void merge_in_turn(const Transport& transport, Contribution own, Stages* stages);
 
 /// One collective. Throws on all ranks if any had failure, or their signatures differ.
 void check_agreement(const Transport& transport, const Failure& failure, Signature signature = {});

@@ -37,6 +37,7 @@ class MpiTransport final : public detail::Transport {
     check(MPI_Comm_rank(communicator, &rank_), "MPI_Comm_rank");
     check(MPI_Comm_size(communicator, &size_), "MPI_Comm_size");
     if (size_ > 1) detail::note_several_ranks();
+    open_queue(communicator);
   }
 
   MpiTransport(const MpiTransport&) = delete;
@@ -52,14 +53,27 @@ class MpiTransport final : public detail::Transport {
   int size() const override { return size_; }
   int communicator() const override { return MPI_Comm_c2f(communicator_); }
 
-  void run(detail::Rounds& rounds) const override {
-    // Another rank may be waiting for one of those, which could not go on while this one blocks.
+  /// A rank that has not come yet may be waiting for a started call, on any communicator, that needs this
+  /// one. So the first round must let those go on, and as MPI matches a collective only with one of its own
+  /// kind, it must do so on every rank. After that all are here, and MPI's faster blocking collectives are
+  /// safe.
+  void run(detail::Rounds& rounds, bool met) const override {
     complete(communicator_);
-    while (const std::optional<detail::Round> round = rounds.next())
-      Reduction(rounds, *round).run(communicator_);
+    for (; const std::optional<detail::Round> round = rounds.next(); met = true) {
+      Reduction reduction(rounds, *round);
+      if (met) {
+        reduction.run(communicator_);
+      } else {
+        MPI_Request request = MPI_REQUEST_NULL;
+        reduction.start(communicator_, request);
+        check_reduction(communicator_, wait_for(request), "MPI_Wait");
+      }
+    }
   }
 
-  void start(detail::Rounds& rounds) const override { detail::mpi::start(communicator_, rounds); }
+  void start(detail::Rounds& rounds, const detail::Round& first) const override {
+    detail::mpi::start(communicator_, rounds, first);
+  }
 
   bool test(const detail::Rounds& rounds) const override { return !advance() || !is_in_flight(rounds); }
 
@@ -68,7 +82,10 @@ class MpiTransport final : public detail::Transport {
     complete(communicator_);
     const auto count = static_cast<int>(std::min<std::size_t>(numbers.size(), most));
     counts.resize(size_);
-    check(MPI_Allgather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, communicator_), "MPI_Allgather");
+    MPI_Request request = MPI_REQUEST_NULL;
+    check(MPI_Iallgather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, communicator_, &request),
+          "MPI_Iallgather");
+    check(wait_for(request), "MPI_Wait");
     const std::size_t total = std::accumulate(counts.begin(), counts.end(), std::size_t{0});
     if (total >= most) detail::fail("Mesh", "there are too many blocks for one MPI message");
     std::vector<int> offsets(size_);
@@ -98,25 +115,13 @@ class MpiTransport final : public detail::Transport {
       check_or_end(code);
     }
     const auto outgoing = std::span(requests).subspan(incoming);
-    for (MPI_Request& request : outgoing) check_or_end(wait_for_any({&request, 1}, status));
+    for (MPI_Request& request : outgoing) check_or_end(wait_for(request));
   }
 
  private:
   static constexpr std::size_t most = std::numeric_limits<int>::max();
   static constexpr const char* unequal_ghosts =
       "the ranks' arrays differ in their ghost widths, their staggering or the size of a cell";
-
-  /// Meanwhile any reductions that are in flight go on.
-  static int wait_for_any(std::span<MPI_Request> requests, MPI_Status& status) {
-    const auto count = static_cast<int>(requests.size());
-    int index = 0;
-    while (advance()) {
-      int ended = 0;
-      const int code = MPI_Testany(count, requests.data(), &index, &ended, &status);
-      if (code != MPI_SUCCESS || ended != 0) return code;
-    }
-    return MPI_Waitany(count, requests.data(), &index, &status);
-  }
 
   static int greatest_tag() {
     const int* tag = nullptr;

@@ -52,7 +52,7 @@ struct Queues {
   std::mutex mutex;
   std::list<Queue> list;
 
-  /// Null if nothing was ever started on it.
+  /// Null unless it is open.
   Queue* of(MPI_Comm communicator) {
     const std::scoped_lock lock(mutex);
     const auto found = std::ranges::find(list, communicator, &Queue::communicator);
@@ -86,10 +86,16 @@ int close_all_queues(MPI_Comm /*self*/, int /*key*/, void* /*attribute*/, void* 
   return MPI_SUCCESS;
 }
 
-Queue& open_queue(MPI_Comm communicator) {
-  if (Queue* const queue = queues().of(communicator)) return *queue;
+}  // namespace
+
+void open_queue(MPI_Comm communicator) {
+  if (queues().of(communicator) != nullptr) return;
   static std::once_flag hooked;
   std::call_once(hooked, when_freed, MPI_COMM_SELF, close_all_queues);
+  // Started calls go on until every rank is here.
+  MPI_Request arrival = MPI_REQUEST_NULL;
+  check(MPI_Ibarrier(communicator, &arrival), "MPI_Ibarrier");
+  check(wait_for(arrival), "MPI_Wait");
   MPI_Comm duplicate = MPI_COMM_NULL;
   check(MPI_Comm_dup(communicator, &duplicate), "MPI_Comm_dup");
   when_freed(communicator, close_queue);
@@ -97,20 +103,17 @@ Queue& open_queue(MPI_Comm communicator) {
   Queue& queue = queues().list.emplace_back();
   queue.communicator = communicator;
   queue.duplicate = duplicate;
-  return queue;
 }
 
-}  // namespace
-
-void start(MPI_Comm communicator, Rounds& rounds) {
-  Queue& queue = open_queue(communicator);
+void start(MPI_Comm communicator, Rounds& rounds, const Round& first) {
+  Queue* const queue = queues().of(communicator);
+  if (queue == nullptr) fail("ranks", "the communicator has been freed");
   std::list<Flight> started(1);
   Flight& flight = started.front();
   flight.rounds = &rounds;
-  flight.take_next_round();
-  flight.reduction->start(communicator, flight.request);
+  flight.reduction.emplace(rounds, first).start(communicator, flight.request);
   const std::scoped_lock lock(queues().mutex);
-  queue.flights.splice(queue.flights.end(), started);
+  queue->flights.splice(queue->flights.end(), started);
 }
 
 bool advance() {
@@ -133,6 +136,22 @@ bool is_in_flight(const Rounds& rounds) {
   return std::ranges::any_of(queues().list, [&](const Queue& queue) {
     return std::ranges::find(queue.flights, &rounds, &Flight::rounds) != queue.flights.end();
   });
+}
+
+int wait_for_any(std::span<MPI_Request> requests, MPI_Status& status) {
+  const auto count = static_cast<int>(requests.size());
+  int index = 0;
+  while (advance()) {
+    int ended = 0;
+    const int code = MPI_Testany(count, requests.data(), &index, &ended, &status);
+    if (code != MPI_SUCCESS || ended != 0) return code;
+  }
+  return MPI_Waitany(count, requests.data(), &index, &status);
+}
+
+int wait_for(MPI_Request& request) {
+  MPI_Status status;
+  return wait_for_any({&request, 1}, status);
 }
 
 void complete(MPI_Comm communicator) {

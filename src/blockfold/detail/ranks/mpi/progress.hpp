@@ -2,6 +2,8 @@
 
 #include <mpi.h>
 
+#include <span>
+
 #include <blockfold/detail/ranks/rounds.hpp>
 
 // The collectives that are in flight in this process.
@@ -12,13 +14,26 @@
 
 namespace blockfold::detail::mpi {
 
-/// Issues the first round. The first call for a communicator duplicates it, and so waits for all its ranks.
-void start(MPI_Comm communicator, Rounds& rounds);
+/// Makes a communicator's duplicate if it has none, and then waits for all its ranks.
+///
+/// That cannot be left to `MPI_Comm_idup` as a call starts. Open MPI issues that function's own collectives
+/// on the original as it makes progress, where they are mistaken for others that are in flight, with wrong
+/// results (open-mpi/ompi 2025, still so in 4.1.4).
+void open_queue(MPI_Comm communicator);
+
+/// Issues the first round, on a communicator whose queue is open.
+void start(MPI_Comm communicator, Rounds& rounds, const Round& first);
 
 /// Moves every collective on as far as it can go without waiting, and returns whether any is left.
 bool advance();
 
 bool is_in_flight(const Rounds& rounds);
+
+/// `MPI_Waitany`, during which every collective goes on.
+int wait_for_any(std::span<MPI_Request> requests, MPI_Status& status);
+
+/// The same for `MPI_Wait`.
+int wait_for(MPI_Request& request);
 
 /// Waits for all that were started on a communicator.
 void complete(MPI_Comm communicator);

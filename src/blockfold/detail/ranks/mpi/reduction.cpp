@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <numeric>
 
 #include <blockfold/detail/ranks/mpi/calls.hpp>
 
@@ -36,7 +37,9 @@ Reduction::Pool& Reduction::pool() {
   return *instance;
 }
 
-Reduction::Reduction(Rounds& rounds, const Round& round) : round_(round) {
+Reduction::Reduction(Rounds& rounds, const Round& round) : round_(round), offsets_(round.parts.size()) {
+  std::exclusive_scan(round.parts.begin(), round.parts.end(), offsets_.begin(), 0);
+  if (!round.parts.empty()) return;
   Pool& shared = pool();
   const std::scoped_lock lock(shared.mutex);
   if (shared.operation == MPI_OP_NULL)
@@ -64,6 +67,11 @@ Reduction::~Reduction() {
 
 void Reduction::run(MPI_Comm communicator) {
   void* const message = round_.message.data();
+  if (!round_.parts.empty()) {
+    return check(MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_INT64_T, message, round_.parts.data(), offsets_.data(),
+                                MPI_INT64_T, communicator),
+                 "MPI_Allgatherv");
+  }
   MPI_Datatype type = type_.front().handle;
   if (round_.root) {
     check_reduction(communicator,
@@ -77,6 +85,11 @@ void Reduction::run(MPI_Comm communicator) {
 
 void Reduction::start(MPI_Comm communicator, MPI_Request& request) {
   void* const message = round_.message.data();
+  if (!round_.parts.empty()) {
+    return check(MPI_Iallgatherv(MPI_IN_PLACE, 0, MPI_INT64_T, message, round_.parts.data(), offsets_.data(),
+                                 MPI_INT64_T, communicator, &request),
+                 "MPI_Iallgatherv");
+  }
   MPI_Datatype type = type_.front().handle;
   if (round_.root) {
     check(MPI_Ireduce(copy_message(), message, 1, type, operation_, *round_.root, communicator, &request),

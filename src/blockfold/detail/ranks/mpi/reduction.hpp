@@ -38,10 +38,12 @@ class Reduction {
   const void* copy_message();
 
   Round round_;
-  /// It has one item, which keeps its address as it moves to and from the pool.
+  /// If the round merges it has one item, which keeps its address as it moves to and from the pool.
   std::list<Type> type_;
   MPI_Op operation_ = MPI_OP_NULL;
   std::vector<std::byte> copy_;
+  /// Where the parts begin, if the round gathers them.
+  std::vector<int> offsets_;
 };
 
 }  // namespace blockfold::detail::mpi
