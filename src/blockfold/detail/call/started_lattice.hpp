@@ -55,8 +55,7 @@ struct StartedGroups {
     }
     agree(*transport_of(ranks), share->agreement, share->states.failure, delivery.stages);
 
-    const auto all =
-        std::make_shared<CrossingGroups<decltype(share->states)>>(options.label, ranks, delivery);
+    auto all = std::make_shared<CrossingGroups<decltype(share->states)>>(options.label, ranks, delivery);
     delivery.stages->add([all, share, own, engine, make_target, grouping, instance = options.instance] {
       auto target = make_target();
       constexpr bool keeps = decltype(target)::keeps;
