@@ -56,8 +56,8 @@ struct Recipe<Reducer> : RecipeFor<Takes::cell, Weights::ignored> {
   template <class T, class Binder>
   static Counting bind(const Reducer& /*request*/, const Binder& /*binder*/) {
     static_assert(sizeof(T) == 0,
-                  "blockfold: a median or quantile may take several passes, so only a blocking reduce or "
-                  "reduce_into takes one, and not inside each");
+                  "blockfold: a median or quantile may take several passes, so only reduce, reduce_into and "
+                  "their started forms take one, and not inside each");
     return {};
   }
 };
