@@ -59,7 +59,7 @@ void Peers::sum(std::span<Word> tallies, int tally_words) const {
                 {.column = {std::as_writable_bytes(tallies).data(), tally_words * sizeof(Word), add_tallies,
                             words.get()},
                  .rows = tallies.size() / tally_words,
-                 .met = true,
+                 .met = std::exchange(met_, true),
                  .failure = failure_},
                 stages_);
   // The merges need it until then.
@@ -73,7 +73,7 @@ void Peers::maximise(std::span<Word> words) const {
       *transport_,
       {.column = {std::as_writable_bytes(words).data(), sizeof(Word), merge_bytes<Greatest>, &greatest},
        .rows = words.size(),
-       .met = true,
+       .met = std::exchange(met_, true),
        .failure = failure_},
       stages_);
 }

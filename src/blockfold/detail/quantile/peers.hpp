@@ -17,7 +17,6 @@ class Peers {
  public:
   Peers() = default;
 
-  /// The ranks must have met in an earlier collective of the call.
   Peers(const Transport* transport, Stages* stages) : transport_(transport), stages_(stages) {}
 
   bool alone() const { return transport_ == nullptr; }
@@ -58,6 +57,8 @@ class Peers {
   const Transport* transport_ = nullptr;
   Stages* stages_ = nullptr;
   Failure failure_;
+  /// Whether a collective has shown every rank to be in this search.
+  mutable bool met_ = false;
 };
 
 }  // namespace blockfold::detail::quantile

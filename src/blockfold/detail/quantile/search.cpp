@@ -49,9 +49,9 @@ std::int64_t allowance(std::int64_t cells, int passes) {
 
 class Search {
  public:
-  Search(const Request& request, std::unique_ptr<Cells> cells, const Peers& peers)
+  Search(const Request& request, Cells& cells, const Peers& peers)
       : request_(&request),
-        cells_(std::move(cells)),
+        cells_(&cells),
         peers_(peers),
         picks_(request, request.groups),
         among_kept_(picks_, peers_),
@@ -357,7 +357,7 @@ class Search {
   }
 
   const Request* request_;
-  std::unique_ptr<Cells> cells_;
+  Cells* cells_;
   Peers peers_;
   Picks picks_;
   RadixSelect among_kept_;
@@ -393,10 +393,17 @@ class Search {
 
 }  // namespace
 
+Answers search(const Request& request, Cells& cells, const Transport* transport) {
+  Search state(request, cells, Peers(transport, nullptr));
+  state.run();
+  return state.take_answers();
+}
+
 void search(const Request& request, std::unique_ptr<Cells> cells, const Peers& peers, Answers& answers) {
-  const auto state = std::make_shared<Search>(request, std::move(cells), peers);
+  const std::shared_ptr<Cells> kept = std::move(cells);
+  const auto state = std::make_shared<Search>(request, *kept, peers);
   state->run();
-  peers.then([state, &answers] { answers = state->take_answers(); });
+  peers.then([kept, state, &answers] { answers = state->take_answers(); });
 }
 
 }  // namespace blockfold::detail::quantile

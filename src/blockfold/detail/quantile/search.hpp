@@ -33,7 +33,10 @@ class Cells {
   virtual void pass(const Sieve& sieve) = 0;
 };
 
-/// Finds the quantiles of every group. It is collective, and may leave its work to the stages of the peers.
+/// Finds the quantiles of every group. It is collective unless `transport` is null.
+Answers search(const Request& request, Cells& cells, const Transport* transport);
+
+/// The same, but it may leave its work to the stages of the peers.
 void search(const Request& request, std::unique_ptr<Cells> cells, const Peers& peers, Answers& answers);
 
 /// Writes the cells of a group, masked ones included, and says how many it has.
