@@ -51,6 +51,12 @@ double own_types(const Kokkos::View<Coarse*>& coarse, const Line& line) {
   return bf::reduce(coarse, bf::Sum{}) + bf::reduce(line, ShareAbove{0.5});
 }
 
+int own_predicate(const Kokkos::View<int*>& codes) {
+  const auto later_nonzero = KOKKOS_LAMBDA(int a, int b) { return b != 0 ? b : a; };
+  const int last_code = bf::reduce(codes, bf::with_identity(later_nonzero, 0));
+  return last_code;
+}
+
 void in_a_kernel(const Kokkos::View<double**>& rho, const Line& result, int nz, int columns, int team_size) {
   const auto column = bf::team_reducer<double>(bf::exact(bf::Sum{}), bf::ArgMax{});
   const auto policy = Kokkos::TeamPolicy<>(columns, team_size)
