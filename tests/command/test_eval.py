@@ -74,7 +74,7 @@ def test_cells_follow_faces_that_obey_no_rule():
     )
 
 
-@pytest.mark.parametrize("sample", ["sample", "small_blocks"])
+@pytest.mark.parametrize("sample", ["sample", "small_blocks", "stretched"])
 def test_a_snapshot_gives_the_bits_of_its_run(samples, sample):
     right = datasets(f"{sample}.run.h5")
     assert {"mass/values", "peak/index", "hash/words", "shells/entries"} < right.keys()

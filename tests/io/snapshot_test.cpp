@@ -98,6 +98,20 @@ TEST(Snapshot, KeepsEveryKindOfAxisAndOwnFacesToTheBit) {
   expect_same_geometry(bf::Snapshot(folder / "a.h5").mesh<2>(), mesh);
 }
 
+TEST(Snapshot, KeepsGeometricAndListedAxesOnEveryLevel) {
+  const Folder folder;
+  const bf::Grid<2> grid{
+      {bf::Axis::geometric(7, 1, 7, 1.1).refined_by(3), bf::Axis::listed({0, 0.1, 0.5, 0.7})}};
+  bf::write_snapshot(folder / "a.h5", {filled<double>("u", bf::Mesh<2>::split(grid, {4, 2}), 0)});
+  // A snapshot of a restart must keep them too.
+  bf::write_snapshot(folder / "b.h5", {filled<double>("u", bf::Snapshot(folder / "a.h5").mesh<2>(), 0)});
+  const bf::Grid<2> read = bf::Snapshot(folder / "b.h5").mesh<2>().grid();
+  for (int axis = 0; axis < 2; ++axis) {
+    for (std::int64_t face = 0; face <= grid.axes[axis].cells(6); ++face)
+      ASSERT_EQ(read.axes[axis].face(face, 6), grid.axes[axis].face(face, 6)) << axis << ", " << face;
+  }
+}
+
 TEST(Snapshot, FillsBlocksOfOtherSizes) {
   const Folder folder;
   const bf::Mesh<2> mesh = plane(5, 8);

@@ -74,6 +74,11 @@ void write_samples() {
   diagnose("sample", test::filled<double>("density", test::sample_mesh(), 2),
            "map = integral(f * time, by = [cells(phi, level = 1), cells(r, level = 2)])", 0.1);
   diagnose("small_blocks", test::filled<double>("b", fine.on_faces(1), 0), "");
+  const bf::Grid<2> uneven{{bf::Axis::listed({0.1, 0.3, 0.7, 1.7}), bf::Axis::geometric(5, 0.5, 3, 1.3)},
+                           bf::Geometry::spherical};
+  const auto stretched = test::filled<double>("u", bf::Mesh<2>::split(uneven, {2, 3}), 0);
+  bf::write_snapshot("stretched.h5", {stretched}, {.xdmf = false});
+  diagnose("stretched", stretched, "map = integral(f, by = [cells(theta, level = 4), cells(r, level = 5)])");
 
   std::printf("{");
   print("density", test::filled<double>("density", test::sample_mesh(), 2), ", ");

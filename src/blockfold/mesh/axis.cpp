@@ -20,6 +20,27 @@ double share(std::int64_t index, std::int64_t cells) {
   return static_cast<double>(index) / static_cast<double>(cells);
 }
 
+struct GeometricSpacing {
+  double lower;
+  double upper;
+  double ratio;
+  double growth;
+
+  double operator()(std::int64_t index, std::int64_t all) const {
+    return lower + (upper - lower) * (std::expm1(growth * share(index, all)) / std::expm1(growth));
+  }
+};
+
+struct ListedSpacing {
+  std::vector<double> list;
+
+  double operator()(std::int64_t index, std::int64_t all) const {
+    const std::int64_t parts = all / (std::ssize(list) - 1);
+    const std::int64_t cell = index / parts;
+    return list[cell] + (list[cell + 1] - list[cell]) * share(index % parts, parts);
+  }
+};
+
 }  // namespace
 
 Axis::Axis(std::int64_t cells, double lower, double upper)
@@ -40,9 +61,7 @@ Axis Axis::geometric(std::int64_t cells, double lower, double upper, double rati
                                 describe_number(ratio) + " over " + std::to_string(cells) + " cells");
   }
   if (growth == 0) return axis;
-  axis.spacing_ = std::make_shared<Spacing>([=](std::int64_t index, std::int64_t all) {
-    return lower + (upper - lower) * (std::expm1(growth * share(index, all)) / std::expm1(growth));
-  });
+  axis.spacing_ = std::make_shared<Spacing>(GeometricSpacing{lower, upper, ratio, growth});
   return axis;
 }
 
@@ -55,11 +74,7 @@ Axis Axis::listed(std::vector<double> faces) {
                              describe_number(faces[index]) + ", after " + describe_number(faces[index - 1]));
   }
   Axis axis(std::ssize(faces) - 1, faces.front(), faces.back());
-  axis.spacing_ = std::make_shared<Spacing>([list = std::move(faces)](std::int64_t index, std::int64_t all) {
-    const std::int64_t parts = all / (std::ssize(list) - 1);
-    const std::int64_t cell = index / parts;
-    return list[cell] + (list[cell + 1] - list[cell]) * share(index % parts, parts);
-  });
+  axis.spacing_ = std::make_shared<Spacing>(ListedSpacing{std::move(faces)});
   return axis;
 }
 
@@ -97,6 +112,14 @@ Axis Axis::coarsened(std::int64_t width) const {
     });
   }
   return axis;
+}
+
+bool Axis::is_listed() const { return spacing_ && spacing_->target<ListedSpacing>() != nullptr; }
+
+double Axis::ratio() const {
+  if (!spacing_) return 1;
+  const auto* const geometric = spacing_->target<GeometricSpacing>();
+  return geometric != nullptr ? geometric->ratio : 0;
 }
 
 std::int64_t Axis::cells(int level) const {

@@ -35,6 +35,12 @@ class Axis {
   /// The same axis, with one cell for every `width` on each level.
   Axis coarsened(std::int64_t width) const;
 
+  /// The ratio that `geometric` was given. It is 1 for an even axis, and 0 for any other.
+  double ratio() const;
+
+  /// Whether `listed` made it.
+  bool is_listed() const;
+
   bool is_even() const { return !spacing_; }
   bool is_periodic() const { return periodic_; }
   int refinement() const { return refinement_; }

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -47,7 +49,7 @@ std::vector<double> spacing_of(const StoredMesh& mesh, int axis) {
   int projected = 0;
   while (projected < finest + 2 && along.cells(projected) <= most_projected_cells / along.refinement())
     ++projected;
-  if (projected > 0) runs.insert({{projected, 0, along.cells(projected)}});
+  if (projected > 0 || along.is_listed()) runs.insert({{projected, 0, along.cells(projected)}});
   std::map<double, double> faces;
   for (const auto& [level, begin, end] : runs) {
     const std::int64_t all = along.cells(static_cast<int>(level));
@@ -62,17 +64,59 @@ std::vector<double> spacing_of(const StoredMesh& mesh, int axis) {
   return table;
 }
 
-Axis read_uneven_axis(const Stored& stored, std::int64_t cells, double lower, double upper) {
+/// What a file says of an axis that is not even. The ratio is 0 unless it is geometric.
+struct UnevenAxis {
+  std::int64_t cells;
+  double lower;
+  double upper;
+  double ratio;
+  bool is_listed;
+};
+
+/// Each is a share of the cells, and a coordinate.
+using StoredFaces = std::vector<std::pair<double, double>>;
+
+/// A rule gives the faces of every level. Another libm may round them otherwise, and then there is none.
+std::optional<Axis> axis_by_rule(const UnevenAxis& axis, int refinement, const StoredFaces& faces) {
+  const auto share = [](std::int64_t index, std::int64_t all) {
+    return static_cast<double>(index) / static_cast<double>(all);
+  };
+  try {
+    if (!axis.is_listed && axis.ratio == 0) return std::nullopt;
+    std::vector<double> listed;
+    for (const auto& [at, coordinate] : faces) {
+      if (at == share(std::ssize(listed), axis.cells)) listed.push_back(coordinate);
+    }
+    const Axis rule = (axis.is_listed ? Axis::listed(listed)
+                                      : Axis::geometric(axis.cells, axis.lower, axis.upper, axis.ratio))
+                          .refined_by(refinement);
+    const auto gives = [&](const std::pair<double, double>& face) {
+      // The face is on the first level that has its share. `cells` throws if none has.
+      for (int level = 0; level == 0 || refinement > 1; ++level) {
+        const std::int64_t index = std::llround(face.first * static_cast<double>(rule.cells(level)));
+        if (share(index, rule.cells(level)) == face.first) return rule.face(index, level) == face.second;
+      }
+      return false;
+    };
+    return rule.cells() == axis.cells && std::ranges::all_of(faces, gives) ? std::optional(rule)
+                                                                           : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+Axis read_uneven_axis(const Stored& stored, const UnevenAxis& axis, int refinement) {
   const std::int64_t rows = std::max<std::int64_t>(hdf5::cells_in(stored.shape()) / 2, 2);
   const std::vector<double> table = stored.expect({rows, 2}).all<double>();
-  std::vector<std::pair<double, double>> faces;
+  StoredFaces faces;
   for (std::size_t at = 0; at < table.size(); at += 2) {
     if (at > 0 && !(table[at - 2] < table[at])) stored.refuse("does not increase");
     faces.emplace_back(table[at], table[at + 1]);
   }
-  if (faces.front() != std::pair(0.0, lower) || faces.back() != std::pair(1.0, upper))
+  if (faces.front() != std::pair(0.0, axis.lower) || faces.back() != std::pair(1.0, axis.upper))
     stored.refuse("does not span its axis");
-  return Axis::mapped(cells, [known = std::move(faces)](double share) {
+  if (const std::optional<Axis> rule = axis_by_rule(axis, refinement, faces)) return *rule;
+  return Axis::mapped(axis.cells, [known = std::move(faces)](double share) {
     const auto above = std::ranges::lower_bound(known, share, {}, &std::pair<double, double>::first);
     if (above->first == share) return above->second;
     const auto below = above - 1;
@@ -95,6 +139,8 @@ void write_domain(hdf5::OutputFile& file, const StoredMesh& mesh) {
   add("periodic", [](const Axis& along) { return along.is_periodic() ? 1 : 0; });
   add("refinement", [](const Axis& along) { return along.refinement(); });
   add("even", [](const Axis& along) { return along.is_even() ? 1 : 0; });
+  add("ratio", [](const Axis& along) { return along.ratio(); });
+  add("listed", [](const Axis& along) { return along.is_listed() ? 1 : 0; });
   for (int axis = mesh.first_axis(); axis < layout::axes; ++axis) {
     if (mesh.domain.along[axis].is_even()) continue;
     const std::vector<double> table = spacing_of(mesh, axis);
@@ -119,13 +165,18 @@ void read_domain(const hdf5::File& file, StoredMesh& mesh) {
   const Integers periodic = attribute("periodic").exactly<std::int64_t>(rank);
   const Integers refinement = attribute("refinement").exactly<std::int64_t>(rank);
   const Integers even = attribute("even").exactly<std::int64_t>(rank);
+  const bool has_rules = file.has_attribute("mesh", "ratio");
+  const auto ratio = has_rules ? attribute("ratio").exactly<double>(rank) : std::vector<double>(rank);
+  const Integers listed = has_rules ? attribute("listed").exactly<std::int64_t>(rank) : Integers(rank);
   for (int index = 0; index < rank; ++index) {
     const int axis = mesh.first_axis() + index;
     if (!std::in_range<int>(refinement[index])) attribute("refinement").refuse("is out of range");
-    const Axis along = even[index] != 0
-                           ? Axis(cells[index], lower[index], upper[index])
-                           : read_uneven_axis(Stored::dataset(file, path_of("spacing", mesh, axis)),
-                                              cells[index], lower[index], upper[index]);
+    const Axis along =
+        even[index] != 0
+            ? Axis(cells[index], lower[index], upper[index])
+            : read_uneven_axis(Stored::dataset(file, path_of("spacing", mesh, axis)),
+                               {cells[index], lower[index], upper[index], ratio[index], listed[index] != 0},
+                               static_cast<int>(refinement[index]));
     mesh.domain.along[axis] =
         along.periodic(periodic[index] != 0).refined_by(static_cast<int>(refinement[index]));
   }
