@@ -12,6 +12,7 @@
 #include <blockfold/core/instruction_set.hpp>
 
 #include "cli/commands/commands.hpp"
+#include "cli/flags.hpp"
 #include "cli/guard.hpp"
 #include "common/parallel.hpp"
 #include "common/program.hpp"
@@ -52,7 +53,7 @@ int run(const apps::World& world, int argc, char** argv) {
     cli::note_error(given, error);
     return cli::failure_status;
   } catch (const std::runtime_error& error) {
-    throw std::runtime_error(blockfold::formats::with_cure(error.what()));
+    throw std::runtime_error(cli::with_flags(blockfold::formats::with_cure(error.what())));
   }
 }
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "cli/flags.hpp"
 #include "cli/guard.hpp"
 #include "common/program.hpp"
 #include "common/progress.hpp"
@@ -49,7 +50,7 @@ void print(const Run& run, const std::string& results) {
 
 void note(const Run& run, const std::string& remark) {
   if (run.is_first() && !is_repeating())
-    std::fprintf(stderr, "blockfold: %s\n", apps::printable(remark).c_str());
+    std::fprintf(stderr, "blockfold: %s\n", apps::printable(with_flags(remark)).c_str());
 }
 
 void note_error(const Run& run, const std::runtime_error& error) {

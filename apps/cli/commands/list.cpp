@@ -2,6 +2,7 @@
 #include <map>
 
 #include "cli/commands/commands.hpp"
+#include "cli/flags.hpp"
 #include "cli/guard.hpp"
 
 namespace cli {
@@ -51,7 +52,7 @@ Row describe_field(const Field& field) {
     row.emplace_back("ghosts", Value::integers(field.ghosts));
   const formats::Packing& packing = field.packing;
   const bool is_packed = packing.is_scaled() || packing.is_unsigned;
-  const std::string remark = !field.problem.empty()     ? field.problem
+  const std::string remark = !field.problem.empty()     ? with_flags(field.problem)
                              : !field.allocated.empty() ? "is sparse"
                              : is_packed                ? "is packed"
                              : field.is_constant        ? "is constant"

@@ -29,7 +29,7 @@ std::string sample_of(const detail::File& file) {
 Source::Source(const std::string& path, const OpenOptions& options) {
   options.ranks.together([&] { input_ = std::make_unique<detail::Input>(path, options); });
   if (ranks().size() > 1 && !is_same_on_all(ranks(), sample_of(input_->file())))
-    refuse("is not the same file on every rank; with --no-mpi each works by itself");
+    refuse("is not the same file on every rank; with no OpenOptions::ranks each works by itself");
 }
 
 Source::Source(Source&&) noexcept = default;

@@ -52,7 +52,7 @@ void add_other_datasets(const File& file, Catalogue& contents) {
     if (kind != Object::Kind::dataset) continue;
     auto [field, dataset] = open_field(file, path, path);
     if (dataset) make_array(field, dataset->shape());
-    if (field.is_reducible()) field.problem = "is not among the mesh's fields (--plain reads it)";
+    if (field.is_reducible()) field.problem = "is not among the mesh's fields (OpenOptions::plain reads it)";
     contents.add(std::move(field));
   }
 }
@@ -69,11 +69,12 @@ Input::Input(const std::string& path, OpenOptions options)
   } catch (const std::exception& error) {
     std::string problem = cause_of(error, file_);
     if (format_ != &plain_format)
-      problem += std::string(" (read as ") + format_->name + "; --plain takes its datasets as they are)";
+      problem +=
+          std::string(" (read as ") + format_->name + "; OpenOptions::plain takes its datasets as they are)";
     file_.refuse(problem);
   }
   if (options_.geometry && !(contents_.mesh && contents_.mesh->has_positions))
-    file_.refuse("has no coordinates for --geometry");
+    file_.refuse("has no coordinates for OpenOptions::geometry");
 }
 
 const Field* Input::find(const std::string& name) {
@@ -95,7 +96,7 @@ std::string Input::advice_on(const std::string& name) const {
       return "; that dataset's first field is " + known;
   }
   if (format_ != &plain_format && file_.has(name))
-    return "; --plain reads the dataset of that name, as it is";
+    return "; OpenOptions::plain reads the dataset of that name, as it is";
   return suggest_nearest(name, contents_.names);
 }
 

@@ -76,7 +76,7 @@ bool is_enzo_grid(const std::string& name) {
 
 [[noreturn]] void refuse(const File& file, const std::string& name, const std::string& stores) {
   file.refuse("has the layout of " + name + ", which blockfold cannot read yet; its datasets may hold " +
-              stores + ", and --plain takes them as they are");
+              stores + ", and OpenOptions::plain takes them as they are");
 }
 
 }  // namespace

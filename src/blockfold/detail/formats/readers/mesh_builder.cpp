@@ -45,7 +45,7 @@ MeshBuilder::MeshBuilder(const File& file, const Metric& metric, int rank, std::
   if (!metric.geometry) {
     doubt((metric.name.empty() ? "the file does not name its coordinates"
                                : "the metric of the coordinates " + metric.name + " is not known") +
-          "; --geometry can say which they are");
+          "; OpenOptions::geometry can say which they are");
   }
 }
 

@@ -31,7 +31,7 @@ Region::Region(const Source& source, const Field& field, const std::vector<Bound
   for (const Bounds& bounds : all_bounds) {
     const int axis = source.axis_named(field, bounds.axis);
     if (!bounds.by_index && grid.is_mesh && !grid.has_positions)
-      source.refuse("has no coordinates for --region; use --index");
+      source.refuse("has no coordinates for a region; use Bounds::by_index");
     std::vector<bool> done(grid.lines.size());
     std::int64_t extent = 0;
     for (std::int64_t block = 0; block < grid.blocks(); ++block) {
@@ -52,7 +52,7 @@ Region::Region(const Source& source, const Field& field, const std::vector<Bound
     }
     if (bounds.by_index && bounds.range.lower >= static_cast<double>(extent)) {
       source.refuse(field.name + " has " + std::to_string(extent) + " cells along axis " + bounds.axis +
-                    ", so --index is beyond them");
+                    ", so the range of indices is beyond them");
     }
   }
 }
