@@ -110,6 +110,27 @@ def test_slices_and_projects_a_plain_array(draw):
     assert np.array_equal(image(draw("project plain.h5 group/u")), values.sum((0, 1)))
 
 
+def test_a_reduction_in_a_slice_sees_every_cell(draw):
+    (snapshot,) = snapshots("a")
+    density = field(snapshot, "density")
+    drawn = image(draw(f"slice {snapshot} density/max(density,where=z>0.25) --at z=0.01"))
+    assert np.array_equal(drawn, density[0] / density[4:].max())
+
+
+def test_a_field_may_have_any_name(draw):
+    values = np.arange(24.0).reshape(2, 3, 4)
+    names = ["image", "plotted", "any_cell", "on_level_0"]
+    with h5py.File("plain.h5", "w") as file:
+        file.update(dict.fromkeys(names, values))
+    assert np.array_equal(image(draw(f"project plain.h5 {'+'.join(names)}")), 4 * values.sum(0))
+
+
+def test_a_uniform_projection_has_one_colour(draw):
+    (mesh,) = draw(f"project {snapshots('a')[0]} 0.7").axes[0].collections
+    assert np.ptp(mesh.get_array()) > 0
+    assert np.ptp(mesh.norm(mesh.get_array())) < 1e-9
+
+
 def test_a_history_may_have_fingerprints_and_places(draw):
     Path("h.csv").write_text(
         'step,"a,b",hash,p,p_i,p_j,p_k,e_k\n0,1,00ff-ab,2,0,0,0,5\n1,nan,01ff-cd,3,1,1,1,6\n'
@@ -131,6 +152,7 @@ def test_writes_a_png_or_one_line(draw, tmp_path):
         (f"profile {snapshot} densty", "did you mean density?"),
         (f"slice {snapshot} density --at z=2", "has z from 0 to 0.5, so not 2"),
         (f"slice {snapshot} density --at z", "expects AXIS=X"),
+        (f"slice {snapshot} mean(density)", "is a result"),
         (f"profile {snapshot} {snapshot} density", "give one snapshot"),
         ("slice none.h5 density", "none.h5: No such file"),
         (f"results {snapshot}", "use eval"),

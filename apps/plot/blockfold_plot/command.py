@@ -51,33 +51,46 @@ class Command:
 
 
 class Cells:
-    """The coordinates and the levels of a field or an expression, which is `plotted` in a text."""
+    """The coordinates and the levels of a field or an expression, which a text calls `self.name`."""
 
     def __init__(self, arguments: argparse.Namespace, word: str) -> None:
         self.command = Command(arguments, [arguments.file])
         self.listing = self.command.ask("list")
         self.is_mesh = "geometry" in self.listing
-        self.definition = ["-e", f"plotted = {self.expression(word)}"]
-        lines = ["-e", "any_cell = argmin(0)"]
+        self.name = self.unused("plotted")
+        self.definition = ["-e", f"{self.name} = {self.expression(word)}"]
+        # A reduction, such as mean(...), must see all the cells and not only those that are drawn.
+        self.may_reduce = "(" in word and word not in self.listing["fields"]
+        any_cell, coarsest, finest = map(self.unused, ("any_cell", "coarsest", "finest"))
+        lines = ["-e", f"{any_cell} = argmin(0)"]
         if self.is_mesh:
-            lines += ["-e", "coarsest = min(level)", "-e", "finest = max(level)"]
+            lines += ["-e", f"{coarsest} = min(level)", "-e", f"{finest} = max(level)"]
         try:
             found = self.command.ask("eval", *self.definition, *lines)["results"]
         except CommandError as error:
             # The user gave no -e.
             raise CommandError(str(error).replace("line 1 of -e number 1: ", "", 1)) from None
-        if not found["any_cell"]["position"]:
+        if self.name in found:
+            raise BadInputError(f"{word} is a result, and has no value for each cell; use eval")
+        if not found[any_cell]["position"]:
             raise BadInputError(f"{word} has no cells along any axis")
         # In the order of the indices.
-        self.axes: list[str] = list(found["any_cell"]["position"])[::-1]
-        self.levels = range(int(found.get("coarsest", 0)), int(found.get("finest", 0)) + 1)
+        self.axes: list[str] = list(found[any_cell]["position"])[::-1]
+        self.levels = range(int(found.get(coarsest, 0)), int(found.get(finest, 0)) + 1)
+
+    def unused(self, name: str) -> str:
+        """A name for a definition, which no field has."""
+        while name in self.listing["fields"]:
+            name += "_"
+        return name
 
     def expression(self, word: str) -> str:
         return "`" + word.replace("`", "``") + "`" if word in self.listing["fields"] else word
 
     def faces(self, axis: str) -> list[Any]:
         """For each level from 0 to the finest."""
-        lines = [f"on_level_{n} = count(by = cells({axis}, level = {n}))" for n in range(self.levels.stop)]
+        names = [self.unused(f"on_level_{n}") for n in range(self.levels.stop)]
+        lines = [f"{name} = count(by = cells({axis}, level = {n}))" for n, name in enumerate(names)]
         found = self.command.ask("eval", *self.definition, "-e", "\n".join(lines), "--index=0=0")
         return [np.array(table["edges"][0], float) for table in found["results"].values()]
 
@@ -96,6 +109,9 @@ class Cells:
     def image(self, reduction: str, plane: Sequence[str], level: int, *options: str) -> Evaluation:
         """`reduction` lacks its last bracket. The one result is `image`."""
         by = ", ".join(f"cells({axis}, level = {level})" for axis in plane)
-        return self.command.evaluate(*self.definition, "-e", f"image = {reduction}, by = [{by}])", *options)[
-            0
-        ]
+        name = self.unused("image")
+        (found,) = self.command.evaluate(
+            *self.definition, "-e", f"{name} = {reduction}, by = [{by}])", *options
+        )
+        found.results = {"image": found.results[name]}
+        return found

@@ -15,6 +15,8 @@ from .errors import BadInputError, check_known
 from .evaluations import Evaluation, Grouping, Result
 
 MOST_IN_LEGEND = 8
+# An image whose values differ by less than this share is drawn as uniform, and not as its roundings.
+ROUNDING = 1e-12
 LENGTHS = {"x", "y", "z", "r"}
 
 
@@ -60,6 +62,8 @@ def draw_image(axes: Axes, name: str, table: Result, log: bool) -> None:
         values[values <= 0 if log else values == 0] = np.nan
     shown = values[~np.isnan(values)]
     least, greatest = (shown.min(), shown.max()) if shown.size else (1, 1)
+    if greatest - least < ROUNDING * abs(greatest):
+        least, greatest = least - 0.1 * abs(least), greatest + 0.1 * abs(greatest)
     log = log or (is_phase_plot and 0 < 100 * least < greatest)
     image = axes.pcolormesh(
         across.edges, up.edges, values, norm=(LogNorm if log else Normalize)(least, greatest)

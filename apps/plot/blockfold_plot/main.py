@@ -83,7 +83,7 @@ def main() -> None:
     try:
         if Path(arguments.output).suffix.lower() != ".png":
             sys.exit(f"blockfold-plot: {arguments.output}: the output needs a name that ends in .png")
-        arguments.draw(arguments).savefig(arguments.output, dpi=100)
+        arguments.draw(arguments).savefig(arguments.output, dpi=100, bbox_inches="tight")
     except CommandError as error:
         sys.exit(str(error))
     except OSError as error:

@@ -36,26 +36,34 @@ def choose_level(cells: Cells, plane: Iterable[list[Any]], given: int | None) ->
     return max((level for level in cells.levels if sizes[level] <= MOST_PIXELS), default=cells.levels[0])
 
 
-def cut(cells: Cells, axis: str, faces: list[Any], place: float) -> tuple[str, str]:
-    """An option that spares the reading of most cells, and a condition for those that hold the place."""
+def cut(cells: Cells, axis: str, faces: list[Any], place: float) -> tuple[list[str], str]:
+    """Any option that spares the reading of most cells, and a condition for those that hold the place."""
     if not faces[0][0] <= place <= faces[0][-1]:
         raise BadInputError(f"has {axis} from {faces[0][0]:g} to {faces[0][-1]:g}, so not {place:g}")
     layers = []
     for level in cells.levels:
         index = np.searchsorted(faces[level][1:-1], place, side="right")
         layers.append((level, float(faces[level][index]), float(faces[level][index + 1])))
-    option = f"--region={cells.axes.index(axis)}={layers[0][1]!r}:{layers[0][2]!r}"
-    tests = [f"level == {n} and {axis} >= {lower!r} and {axis} < {upper!r}" for n, lower, upper in layers]
-    return option, f"({' or '.join(tests)})" if len(layers) > 1 else "1"
+    region = f"--region={cells.axes.index(axis)}={layers[0][1]!r}:{layers[0][2]!r}"
+    options = [] if cells.may_reduce else [region]
+    if options and len(layers) == 1:
+        return options, "1"
+    if axis in cells.listing["fields"]:
+        raise BadInputError(f"has a field {axis}, which hides the coordinate that this slice needs")
+    tests = [f"{axis} >= {lower!r} and {axis} < {upper!r}" for _, lower, upper in layers]
+    if len(layers) > 1:
+        tests = [f"level == {level} and {test}" for level, test in zip(cells.levels, tests, strict=True)]
+    return options, f"({' or '.join(tests)})"
 
 
 def slice_of(arguments: argparse.Namespace) -> Figure:
     places = {}
     for at in arguments.at:
         axis, _, number = at.partition("=")
-        if not number:
-            raise BadInputError(f"--at expects AXIS=X, as in z=0.5, not {at}")
-        places[axis] = float(number)
+        try:
+            places[axis] = float(number)
+        except ValueError:
+            raise BadInputError(f"--at expects AXIS=X, as in z=0.5, not {at}") from None
     cells = Cells(arguments, arguments.field)
     faces = cells.faces_by_axis()
     plane = choose_plane(faces, places)
@@ -63,17 +71,17 @@ def slice_of(arguments: argparse.Namespace) -> Figure:
     for axis in (axis for axis in faces if axis not in plane):
         middle = (faces[axis][0][0] + faces[axis][0][-1]) / 2
         place = places.get(axis, middle if cells.is_mesh else middle // 1)
-        option, condition = cut(cells, axis, faces[axis], place)
-        options.append(option)
+        sparing, condition = cut(cells, axis, faces[axis], place)
+        options += sparing
         conditions.append(condition)
         if len(faces[axis][-1]) > 2:
             remarks.append(f"{axis} = {place:g}")
     level = choose_level(cells, [faces[axis] for axis in plane], arguments.level)
     # On the finest level a pixel has one cell. On a coarser one its cells count by their share of it.
-    reduction = "max(plotted"
+    reduction = f"max({cells.name}"
     if level < cells.levels[-1]:
         ratio = math.prod((len(faces[axis][1]) - 1) // (len(faces[axis][0]) - 1) for axis in plane)
-        reduction = f"mean(plotted, weight = {ratio}^(-level)"
+        reduction = f"mean({cells.name}, weight = {ratio}^(-level)"
     image = cells.image(f"{reduction}, where = {' and '.join(conditions)}", plane, level, *options)
     return draw_plane(image, arguments.field, remarks, arguments.log)
 
@@ -89,14 +97,14 @@ def project(arguments: argparse.Namespace) -> Figure:
     # An integral on a curved mesh would show mostly how its volumes vary.
     weight = arguments.weight or ("volume" if cells.is_mesh and set(cells.axes) != set("xyz") else None)
     if weight:
-        image = cells.image(f"mean(plotted, weight = {cells.expression(weight)}", plane, level)
+        image = cells.image(f"mean({cells.name}, weight = {cells.expression(weight)}", plane, level)
         name = f"mean of {arguments.field} by {weight}"
     elif cells.is_mesh:
-        image = cells.image("integral(plotted", plane, level)
+        image = cells.image(f"integral({cells.name}", plane, level)
         table = image.results["image"]
         table.values /= np.outer(*(np.diff(grouping.edges) for grouping in table.groupings))
         name = f"∫ {arguments.field} d{along}"
     else:
-        image = cells.image("sum(plotted", plane, level)
+        image = cells.image(f"sum({cells.name}", plane, level)
         name = f"sum of {arguments.field}"
     return draw_plane(image, name, [f"along {along}"], arguments.log)
