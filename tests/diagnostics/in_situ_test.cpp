@@ -190,6 +190,19 @@ TEST(Diagnostics, CanBeBoundAgainAfterARegrid) {
   EXPECT_EQ(results["deepest"].value(), 2);
 }
 
+TEST(Diagnostics, TellCellsFromFaces) {
+  const auto mesh = bf::Mesh<3>::split({{bf::Axis(2), bf::Axis(3), bf::Axis(4)}}, {2, 3, 2});
+  const auto evaluate = [&](const std::string& text) {
+    bf::Diagnostics diagnostics(text);
+    diagnostics.bind("a", on_device(filled(mesh)));
+    diagnostics.bind("b", on_device(filled(mesh.on_faces(2))));
+    return diagnostics.evaluate();
+  };
+  EXPECT_EQ(evaluate("n = count()")["n"].value(), 24);
+  EXPECT_EQ(evaluate("n = count(where = b == b)")["n"].value(), 30);
+  EXPECT_THAT(error_of([&] { evaluate("n = sum(a * b)"); }), HasSubstr("they are staggered differently"));
+}
+
 struct CountedCalls {
   Kokkos::View<int> calls;
 
@@ -215,6 +228,20 @@ TEST(Diagnostics, ReadEachVariableOnceAndKeepKokkossManners) {
     EXPECT_THAT(events.global_fences, IsEmpty());
     EXPECT_THAT(events.allocations, IsEmpty());
   });
+}
+
+TEST(DiagnosticStream, WorkersShareTablesThatWouldNotFitForEach) {
+  constexpr int workers = 1 << 30;
+  const bf::StreamPiece::Line line{5'000};
+  const auto add_as = [&](bf::StreamPass& pass, int first) {
+    for (int turn = 0; turn < 8; ++turn) pass.add(first + 2 * turn, {{&line, 1}, {}});
+  };
+  const auto results = bf::DiagnosticStream("s = sum(x, by = bins(x, 1e5, 0, 1e5))", {{}, {{"x"}}}, workers)
+                           .evaluate([&](bf::StreamPass& pass) {
+                             const std::jthread other([&] { add_as(pass, workers - 16); });
+                             add_as(pass, 0);
+                           });
+  for (const int bin : {1, 1'024, 4'999}) EXPECT_EQ(results["s"].value(bin), 16 * bin);
 }
 
 TEST(DiagnosticStream, RefusesAPieceThatDoesNotFit) {

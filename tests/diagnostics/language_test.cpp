@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -104,6 +105,9 @@ TEST(Language, VariablesHideBuiltInNames) {
       evaluate_row("a = integral(x + pi)", {{"x", {1, 2}}, {"pi", {3, 3}}, {"volume", {10, 100}}});
   EXPECT_EQ(results["a"].value(), 540);
   EXPECT_EQ(evaluate_row("a = integral(rho)\nvolume = x + 1", small_gas())["a"].value(), 38);
+  // So does a derived field, and a result that is not of the built-in name.
+  EXPECT_EQ(evaluate_row("x = x + 1\na = sum(x)", small_gas())["a"].value(), 10);
+  EXPECT_EQ(evaluate_row("x = sum(p)\na = 2 * x", small_gas())["a"].value(), 20);
 }
 
 TEST(Language, TextFromWindowsGivesTheSameResults) {
@@ -118,6 +122,11 @@ TEST(Language, TextFromWindowsGivesTheSameResults) {
     expect_same_results(evaluate_row(text, small_gas()),
                         evaluate_row("a = sum(rho^2)\nb = a + 1", small_gas()));
   EXPECT_THAT(refusal_of("a = 1\r\n\r\nb = c\r\n"), HasSubstr("line 3: unknown name c"));
+}
+
+TEST(Language, PastedSpacesAreSpaces) {
+  for (const std::string space : {"\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x89", "\xe2\x80\x8b"})
+    EXPECT_EQ(evaluate_row(space + "a" + space + "= sum(rho)" + space, small_gas())["a"].value(), 12);
 }
 
 TEST(Language, AnyNameCanBeQuoted) {
@@ -155,9 +164,16 @@ TEST(BadText, IsRefusedWithItsCause) {
            {"a = sum(where = p, @rho)", "cannot follow"},
            {"a = @maen(rho)", "unknown function maen; did you mean mean?"},
            {"a = sum(@temperature)", "the variables are p, rho"},
+           {"a = sum(@theta)", "the coordinates here are x"},
            {"a = @a + 1", "cycle"},
            {"a = b\nb = c\nc = 1 + @a", "cycle: a -> b -> c -> a"},
            {"p = sum(p)\nb = sum(@p)", "rename that definition"},
+           {"x = mean(x)\nb = count(where = @x > 0.5)", "rename that definition"},
+           {"radius = max(radius(1))\nb = sum(@radius)", "rename that definition"},
+           {"level = max(level)\nb = sum(p, where = @level == 0)", "rename that definition"},
+           {"radius = l2(p)\nb = sum(p, by = bins(@radius, 4, 0, 1))", "this key is a result"},
+           {"a = @floor(p)", "the functions are abs, sqrt"},
+           {"a = 1 + @median(rho, weight = p)", "line 1: a median or quantile cannot take a negative weight"},
            {"a = @sum(rho, p)", "sum takes 1 argument, not 2"},
            {"a = @max(rho, p)", "use maximum"},
            {"a = @count(p > 0)", "after where ="},
@@ -192,9 +208,23 @@ TEST(BadText, IsRefusedWithItsCause) {
     EXPECT_THAT(message, HasSubstr(cause));
     EXPECT_THAT(message, testing::EndsWith("\n" + std::string(2 + column, ' ') + "^"));
   }
-  const bf::StreamLayout layout{{"p"}, {}};
-  EXPECT_THAT(error_of([&] { bf::DiagnosticStream("a = sum(p, by = bins(p, 1e8, 0, 1))", layout, 1 << 20); }),
-              HasSubstr("too large for memory: with it"));
+  std::string tables = "g = [bins(p, 16000, 0, 1), bins(rho, 16000, 0, 1)]\n";
+  for (int line = 0; line < 5'000; ++line)
+    tables += 't' + std::to_string(line) + " = sum(p + " + std::to_string(line) + ", by = g)\n";
+  EXPECT_THAT(refusal_of(tables), HasSubstr("too large for memory: with it"));
+}
+
+TEST(BadText, AnIntegralDoesNotPassOverAVolumeThatTheTextDefines) {
+  const auto with_volumes = [](const std::string& text) {
+    return evaluate_row(text, {{"rho", {1, 2}}, {"volume", {10, 100}}});
+  };
+  for (const std::string volume : {"2", "volume * rho"}) {
+    EXPECT_THAT(error_of([&] { with_volumes("mass = integral(rho)\nvolume = " + volume); }),
+                HasSubstr("line 1: integral may mean the cells' own volume or the definition on line 2"));
+  }
+  const auto results = with_volumes("mass = integral(rho)\nvolume = integral(1)");
+  EXPECT_EQ(results["mass"].value(), 210);
+  EXPECT_EQ(results["volume"].value(), 110);
 }
 
 TEST(BadText, HasLimitsFarAboveRealUse) {
@@ -292,6 +322,33 @@ TEST(Language, SeededExpressionsMatchPlainArithmeticAndExactSums) {
       EXPECT_TRUE(
           within_ulps(results["s" + std::to_string(line)].value(), exact_oracle(fields[line].values).sum, 0))
           << fields[line].text;
+  }
+}
+
+TEST(Language, WeightedSumsOfProductsRoundEachOperation) {
+  std::mt19937_64 random(5);
+  const double infinity = std::numeric_limits<double>::infinity();
+  for (const int cells : {16, 1'024, 2'500}) {
+    for (const double odd : {1.0, 0.0, 1e-310, 1e200, infinity, std::nan("")}) {
+      NamedColumns columns;
+      for (const char* name : {"a", "b", "w"}) columns[name] = spread_values<double>(cells, -3, 3, random);
+      columns["a"][cells / 2] = odd;
+      const auto expected = [&](const std::string& left, const std::string& right) {
+        std::vector<double> terms(cells);
+        for (int cell = 0; cell < cells; ++cell)
+          terms[cell] = columns[left][cell] * columns[right][cell] * columns["w"][cell];
+        return exact_oracle(terms).sum;
+      };
+      // The last product has a second reader.
+      const auto results = evaluate_row(
+          "aw = sum(a * w, weight = w)\nab = sum(a * b, weight = w)\nbb = sum(b^2, weight = w)\ntop = "
+          "max(b^2)",
+          columns);
+      for (const std::string name : {"aw", "ab", "bb"})
+        EXPECT_TRUE(within_ulps(results[name].value(), expected({name[0]}, {name[1]}), 0)) << name << odd;
+      const double largest = std::ranges::max(columns["b"], {}, [](double b) { return b * b; });
+      EXPECT_EQ(results["top"].value(), largest * largest);
+    }
   }
 }
 

@@ -73,6 +73,10 @@ TEST(DiagnosticsAcrossRanks, NeedNoMeshAndFailTogether) {
   EXPECT_EQ(results["p"].places[0].owner, 2);
   EXPECT_EQ(results["m"].value(), 2.5);
 
+  bf::Diagnostics timed("n = count(by = bins(a, 2, 0, time))", ranks);
+  timed.bind("a", cells);
+  EXPECT_THAT(error_of([&] { timed.evaluate({.time = is_odd_one ? 0 : 1}); }), HasSubstr("they are 0 and 0"));
+
   // A stream's passes may be collective, even on a rank with no cells.
   bf::DiagnosticStream stream("m = median(x)", {{}, {{"x"}}}, 1, ranks);
   const bf::StreamPiece::Line line{ranks.rank()};

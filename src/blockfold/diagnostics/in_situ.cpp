@@ -36,14 +36,25 @@ struct Diagnostics::State {
   std::size_t latest = 0;
   std::unique_ptr<Prepared> prepared;
 
-  /// The variables that the text names or, if there are none, the one that was bound last.
+  /// A variable on the mesh that was bound last, and on its cells if any is, as in a snapshot.
+  std::size_t model() const {
+    std::size_t chosen = latest;
+    for (std::size_t number = 0; number < variables.size(); ++number) {
+      const Extent& extent = variables[number]->extent;
+      const Extent& best = variables[chosen]->extent;
+      if (extent.mesh == best.mesh && extent.staggered < best.staggered) chosen = number;
+    }
+    return chosen;
+  }
+
+  /// The variables that the text names or, if there are none, the model.
   std::vector<std::size_t> named() const {
     std::vector<std::size_t> numbers;
     for (const std::string& input : inputs) {
       if (const auto found = std::ranges::find(names, input); found != names.end())
         numbers.push_back(found - names.begin());
     }
-    if (numbers.empty() && !names.empty()) numbers.push_back(latest);
+    if (numbers.empty() && !names.empty()) numbers.push_back(model());
     return numbers;
   }
 
@@ -73,9 +84,12 @@ struct Diagnostics::State {
       const Variable& variable = *variables[node.number];
       if (variable.postponed != nullptr) detail::fail(variable.postponed);
       if (variable.extent == first.extent) continue;
+      const bool shares_mesh = first.extent.mesh && variable.extent.mesh == first.extent.mesh;
       detail::fail("Diagnostics", show(names[numbers[0]]) + " is on " + first.where + ", but " +
                                       show(names[node.number]) + " is on another, " + variable.where +
-                                      "; after a regrid, bind each variable again");
+                                      (shares_mesh ? "; they are staggered differently, so bind a function "
+                                                     "that averages one to the other's places"
+                                                   : "; after a regrid, bind each variable again"));
     }
     return *prepared;
   }

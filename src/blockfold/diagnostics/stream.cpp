@@ -1,7 +1,9 @@
 #include <blockfold/diagnostics/stream.hpp>
 
 #include <algorithm>
+#include <mutex>
 #include <string>
+#include <vector>
 
 #include <blockfold/core/error.hpp>
 #include <blockfold/detail/diagnostics/evaluator.hpp>
@@ -33,11 +35,13 @@ class PieceSource final : public Source {
   std::span<const int> variables_;
 };
 
-/// The caller's threads are the workers, and a piece is a patch.
+/// The caller's threads are the workers, and a piece is a patch. If there is no room for each to have tables
+/// of its own, several take turns with the same.
 class StreamEngine final : public Engine, public StreamPass {
  public:
-  StreamEngine(const std::function<void(StreamPass&)>& feed, int workers, Crew& crew)
-      : feed_(&feed), workers_(workers), crew_(&crew) {}
+  StreamEngine(const std::function<void(StreamPass&)>& feed, int workers, Crew& crew,
+               std::span<std::mutex> turns)
+      : feed_(&feed), workers_(workers), crew_(&crew), turns_(turns) {}
 
   void run(const Task& task) override {
     task_ = &task;
@@ -45,12 +49,12 @@ class StreamEngine final : public Engine, public StreamPass {
     for (std::size_t node = 0; node < task.pass.columns.size(); ++node)
       uses_volumes_ =
           uses_volumes_ || (task.plan.nodes[node].op == Op::volume && task.pass.columns[node] != none);
-    crew_->begin(task, workers_);
+    crew_->begin(task, most_copies());
     (*feed_)(*this);
     crew_->end();
   }
 
-  int most_copies() const override { return workers_; }
+  int most_copies() const override { return static_cast<int>(turns_.size()); }
   std::span<const int> variables() const override { return task_->pass.variables; }
 
   void add(int worker, const StreamPiece& piece) override {
@@ -66,7 +70,9 @@ class StreamEngine final : public Engine, public StreamPass {
           line.faces};
     }
     lay_out(patch, lines);
-    take(crew_->worker(worker), patch, piece);
+    const int member = worker % most_copies();
+    const std::scoped_lock turn(turns_[member]);
+    take(crew_->worker(member), patch, piece);
   }
 
  private:
@@ -113,6 +119,7 @@ class StreamEngine final : public Engine, public StreamPass {
   const std::function<void(StreamPass&)>* feed_;
   int workers_;
   Crew* crew_;
+  std::span<std::mutex> turns_;
   const Task* task_ = nullptr;
   bool uses_volumes_ = false;
 };
@@ -127,14 +134,14 @@ struct DiagnosticStream::State {
   int workers;
   Ranks ranks;
   Crew crew{};
+  std::vector<std::mutex> turns = std::vector<std::mutex>(evaluator.plan().workers_that_fit(workers));
 };
 
 DiagnosticStream::DiagnosticStream(const DiagnosticText& text, const StreamLayout& layout, int workers,
                                    const Ranks& ranks) {
   if (workers < 1)
     detail::fail("DiagnosticStream", "it needs at least one worker, not " + std::to_string(workers));
-  state_ =
-      std::make_shared<State>(State{Evaluator(text, {.layout = layout, .workers = workers}), workers, ranks});
+  state_ = std::make_shared<State>(State{Evaluator(text, {.layout = layout}), workers, ranks});
 }
 
 const std::vector<Diagnostic>& DiagnosticStream::describe() const { return state_->evaluator.plan().results; }
@@ -142,7 +149,7 @@ const std::vector<Diagnostic>& DiagnosticStream::describe() const { return state
 DiagnosticResults DiagnosticStream::evaluate(const std::function<void(StreamPass&)>& feed,
                                              const DiagnosticOptions& options) {
   prepare_together(state_->ranks, [&] { state_->evaluator.schedule_for(options); });
-  StreamEngine engine(feed, state_->workers, state_->crew);
+  StreamEngine engine(feed, state_->workers, state_->crew, state_->turns);
   return state_->evaluator.evaluate(options, engine, state_->ranks, state_->ranks.rank());
 }
 

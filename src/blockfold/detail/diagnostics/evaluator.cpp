@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <string_view>
 #include <utility>
 
 #include <blockfold/detail/diagnostics/finish.hpp>
@@ -76,11 +77,13 @@ class Evaluation {
     known_.guides.resize(plan.scales.size());
   }
 
-  DiagnosticResults run(const Schedule& schedule, Signature signature) {
+  DiagnosticResults run(const Schedule& schedule, Signature signature, const Ranks& ranks) {
+    // Until the first collective the ranks are not known to agree, so one may find bad bins alone.
+    prepare_together(ranks, [&] { learn(schedule.stages[0]); });
     for (const Stage& stage : schedule.stages) {
       // Every evaluation begins with this collective, so that a rank which has failed can join it.
       const bool is_first = &stage == schedule.stages.data();
-      learn(stage);
+      if (!is_first) learn(stage);
       if (is_first || !stage.pass.leaves.empty()) fold(stage.pass, signature);
       for (const Stage::Search& search : stage.searches) find_quantiles(search);
     }
@@ -148,11 +151,7 @@ class Evaluation {
 
   void find_quantiles(const Stage::Search& search) {
     const Leaf& leaf = plan_->leaves[search.pass.leaves[0]];
-    quantile::Request request{"blockfold::Diagnostics: ",
-                              quantile::Kind::float64,
-                              leaf.weight != none,
-                              {},
-                              plan_->outputs_of(leaf)};
+    quantile::Request request{"", quantile::Kind::float64, leaf.weight != none, {}, plan_->outputs_of(leaf)};
     for (const int number : search.reductions) {
       const bool is_median = plan_->reductions[number].formula == Formula::median;
       request.shares.push_back({is_median ? 0.5 : plan_->reductions[number].share, is_median});
@@ -160,7 +159,15 @@ class Evaluation {
     const Task task{*plan_, search.pass, known_, owner_};
     SearchedCells cells(task, *engine_,
                         tallies_[plan_->reductions[search.reductions[0]].leaves[1]].own_cells);
-    const quantile::Answers answers = quantile::search(request, cells, transport_);
+    const quantile::Answers answers = [&] {
+      try {
+        return quantile::search(request, cells, transport_);
+      } catch (const Error& error) {
+        // An error of the cells' source is not the text's.
+        if (!std::string_view(error.what()).starts_with("blockfold::Quantile: ")) throw;
+        plan_->reduction_spots[search.reductions[0]].blame(error);
+      }
+    }();
     for (std::size_t at = 0; at < answers.values.size(); ++at)
       quantiles_[search.reductions[at % search.reductions.size()]].push_back(
           to_result<double>(answers.values[at]));
@@ -244,7 +251,7 @@ DiagnosticResults Evaluator::evaluate(const DiagnosticOptions& options, Engine& 
   Signature signature = signature_;
   for (const int result : schedule.results) signature.sign(plan_.result_nodes[result]);
   if (schedule.uses_time) signature.sign(bits_of(options.time.value_or(0)));
-  return Evaluation(plan_, options, engine, ranks, owner).run(schedule, signature);
+  return Evaluation(plan_, options, engine, ranks, owner).run(schedule, signature, ranks);
 }
 
 void prepare_together(const Ranks& ranks, const std::function<void()>& prepare) {

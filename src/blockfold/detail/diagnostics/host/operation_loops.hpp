@@ -3,7 +3,6 @@
 #include <array>
 #include <cstddef>
 
-#include <blockfold/detail/diagnostics/host/lookahead.hpp>
 #include <blockfold/detail/diagnostics/operations.hpp>
 
 namespace blockfold::detail::diagnostics {
@@ -16,8 +15,7 @@ struct Operand {
 };
 
 /// Applies an operation to whole packets. The result's column is not an operand's.
-void apply_to_packets(Op op, const std::array<Operand, 3>& operands, int packets, double* result,
-                      Lookahead& lookahead);
+void apply_to_packets(Op op, const std::array<Operand, 3>& operands, int packets, double* result);
 
 /// How many cells of a mask are not zero.
 int count_kept(const double* mask, int count);

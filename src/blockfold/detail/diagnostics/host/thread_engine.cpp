@@ -17,10 +17,8 @@ int ThreadEngine::workers_for(const Task& task) const {
   std::int64_t least_share = tile_cells;
   for (const int leaf : task.pass.leaves)
     least_share = std::max(least_share, task.plan.outputs_of(task.plan.leaves[leaf]));
-  const double fitting =
-      std::min<double>(threads_->count, memory_for_tables() / 4 / (task.plan.table_bytes + 1));
-  return static_cast<int>(std::max<std::int64_t>(
-      std::min(divide_up(domain_->cells, least_share), static_cast<std::int64_t>(fitting)), 1));
+  return static_cast<int>(std::clamp<std::int64_t>(divide_up(domain_->cells, least_share), 1,
+                                                   task.plan.workers_that_fit(threads_->count)));
 }
 
 void ThreadEngine::run(const Task& task) {

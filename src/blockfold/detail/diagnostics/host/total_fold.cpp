@@ -79,6 +79,11 @@ void TotalFold::add(const Inputs& inputs, int count, const int* outputs) {
 
 #if BLOCKFOLD_HAS_HIGHWAY
 
+bool TotalFold::add_product(const double* left, const double* right, const double* weights, int count) {
+  return count % host::packet_cells == 0 &&
+         simd::add_products(left, right, weights, count, windows_[0], sink());
+}
+
 bool TotalFold::add_compiled(const Inputs& inputs, int count, const int* outputs) {
   if (kind_ == Kind::values) {
     add_terms(inputs.x, count, outputs, 0);
@@ -108,6 +113,11 @@ void TotalFold::add_terms(const double* terms, int count, const int* outputs, in
 }
 
 #else
+
+bool TotalFold::add_product(const double* /*left*/, const double* /*right*/, const double* /*weights*/,
+                            int /*count*/) {
+  return false;
+}
 
 bool TotalFold::add_compiled(const Inputs& /*inputs*/, int /*count*/, const int* /*outputs*/) {
   return false;

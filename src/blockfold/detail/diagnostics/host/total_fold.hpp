@@ -25,6 +25,10 @@ class TotalFold {
   /// `outputs` is null if there is only one.
   void add(const Inputs& inputs, int count, const int* outputs);
 
+  /// For a total of products with one output, whose field is itself a product of two columns. It returns
+  /// false if it has added nothing, and `add` must.
+  bool add_product(const double* left, const double* right, const double* weights, int count);
+
   /// Where a kernel may add to the only output.
   simd::ExactSink sink();
 

@@ -36,6 +36,8 @@ void Worker::begin(const Task& task, int copy, std::mutex* lock) {
   }
 
   lookahead_.clear();
+  steps_ = 0;
+  for (const Section& section : pass.sections) steps_ += section.before.size() + section.by_part.size();
 
   totals_.resize(task.plan.leaves.size());
   words_.resize(task.plan.leaves.size());
@@ -88,11 +90,13 @@ Inputs Worker::inputs_of(const Leaf& leaf) const {
 }
 
 void Worker::take(const Step& step) {
+  lookahead_.prefetch_one_of(steps_);
   switch (step.kind) {
     case Step::Kind::compute:
-      return compute(step.number);
+      if (!step.is_joined) compute(step.number);
+      return;
     case Step::Kind::fold:
-      return fold(step.number);
+      return step.is_joined ? fold_product(step.number) : fold(step.number);
     case Step::Kind::fold_moments:
       return fold_moments(task_->pass.moments[step.number]);
   }
@@ -132,7 +136,7 @@ void Worker::compute(int number) {
   std::array<Operand, 3> operands{};
   for (int index = 0; index < 3; ++index)
     operands[index] = operands_[node.operands[node.operands[index] != none ? index : 0]];
-  apply_to_packets(node.op, operands, tile_->packets(), room, lookahead_);
+  apply_to_packets(node.op, operands, tile_->packets(), room);
 }
 
 void Worker::find_outputs(const Section& section, const PartChoice& choice) {
@@ -160,6 +164,16 @@ void Worker::fold(int number) {
   if (leaf.kind != Leaf::Kind::quantiles)
     return fold_words(*task_, leaf, *tile_, inputs, outputs, words_[number].data());
   task_->sieve != nullptr ? sift(inputs, outputs) : draw(inputs, outputs);
+}
+
+void Worker::fold_product(int number) {
+  const Leaf& leaf = task_->plan.leaves[number];
+  const auto& factors = task_->plan.nodes[leaf.x].operands;
+  if (totals_[number]->add_product(operands_[factors[0]].cells, operands_[factors[1]].cells,
+                                   operands_[leaf.weight].cells, tile_->count))
+    return;
+  compute(leaf.x);
+  fold(number);
 }
 
 void Worker::fold_moments(const Moments& moments) {

@@ -57,6 +57,7 @@ class Worker {
   const double* volumes(double* room);
   void compute(int number);
   void fold(int number);
+  void fold_product(int number);
   void fold_moments(const Moments& moments);
   void sift(const Inputs& inputs, const int* outputs);
   void draw(const Inputs& inputs, const int* outputs);
@@ -72,6 +73,8 @@ class Worker {
   alignas(64) std::array<int, tile_cells> outputs_{};
   Shares shares_;
   Lookahead lookahead_;
+  /// How many the pass has.
+  std::size_t steps_ = 0;
   /// Most tiles have the same volume in every cell as the one before, so that has a column of its own.
   alignas(64) std::array<double, tile_cells> even_volumes_{};
 

@@ -33,6 +33,10 @@ std::optional<double> Graph::constant_of(int node) const {
   return (*this)[node].constant;
 }
 
+bool Graph::is_result(int node) const {
+  return node != none && !(*this)[node].is_field && (*this)[node].stage > 0;
+}
+
 int Graph::add(const Node& node) {
   return share(nodes_, {node.op, node.operands, node.number, std::bit_cast<std::uint64_t>(node.constant)},
                plan_->nodes, node);

@@ -21,6 +21,9 @@ class Graph {
   const Plan& plan() const { return *plan_; }
   std::optional<double> constant_of(int node) const;
 
+  /// Whether it is a single number or a table that comes from a reduction. `node` may be `none`.
+  bool is_result(int node) const;
+
   int constant(double value);
   int input(Op op, int number = 0);
 

@@ -79,11 +79,34 @@ Meaning Names::look_up(const std::string& name, const Spot& spot) {
     return {variable != variables_.end() ? graph_->input(Op::variable, variable->second)
                                          : built_in(name, spot)};
   // Either guess could give a wrong number with no sign of it.
-  if (variable != variables_.end() || (name == "volume" && has_volumes())) {
+  if (variable != variables_.end() || (name == "volume" && has_volumes()) ||
+      reduces_its_namesake(definition)) {
     spot.refuse(show(name) + " may be the cells' own or the definition on " +
                 definitions_[definition]->where + "; rename that definition");
   }
   return meanings_[definition];
+}
+
+bool Names::is_of_cells(std::string_view name) const {
+  return axis_of(name) != none || name == "radius" || name == "level";
+}
+
+bool Names::reduces_its_namesake(int definition) const {
+  const Definition& line = *definitions_[definition];
+  const auto is_namesake = [&](const Term& term) {
+    return term.name == line.name && (term.kind == Term::Kind::name || term.name == "radius");
+  };
+  return is_of_cells(line.name) && graph_->is_result(meanings_[definition].node) &&
+         std::ranges::any_of(line.terms, is_namesake);
+}
+
+void Names::check_integral(const Spot& spot) const {
+  const int definition = definition_of("volume", spot.definition);
+  if (definition == none || !has_volumes()) return;
+  const int node = meanings_[definition].node;
+  if (node == none || graph_->is_result(node)) return;
+  spot.refuse("integral may mean the cells' own volume or the definition on " +
+              definitions_[definition]->where + "; rename that definition, and give it to sum as the weight");
 }
 
 int Names::axis_of(std::string_view name) const {
@@ -112,6 +135,11 @@ void Names::refuse_unknown(const std::string& name, const Spot& spot) const {
   known.insert(known.end(), {"radius", "volume", "level", "time", "pi"});
   std::string hint = suggest(name, known);
   if (std::ranges::count(reducers(), name, &Reducer::name) > 0) hint = "; a reduction needs parentheses";
+  constexpr std::string_view usual_coordinates[] = {"x", "y", "z", "r", "theta", "phi"};
+  if (hint.empty() && std::ranges::count(usual_coordinates, name) > 0) {
+    for (const auto& coordinate : layout_->coordinates)
+      hint.append(hint.empty() ? "; the coordinates here are " : ", ").append(show(coordinate.name));
+  }
   if (hint.empty()) {
     hint = layout_->variables.empty() ? "; there are no variables" : "; the variables are";
     for (const std::string& variable : layout_->variables) {

@@ -37,8 +37,14 @@ class Names {
   /// What `integral` weighs by.
   int volume(const Spot& spot);
 
+  /// Refuses an `integral` that would pass over a field named `volume`. All lines must have been defined.
+  void check_integral(const Spot& spot) const;
+
   /// The distance from a point, whose nodes are in the order x, y, z. With none it is the origin.
   int radius(const std::vector<int>& centre, const Spot& spot);
+
+  /// Whether it is a built-in name for where each cell is.
+  bool is_of_cells(std::string_view name) const;
 
   /// `none` if no coordinate has the name.
   int axis_of(std::string_view name) const;
@@ -47,6 +53,8 @@ class Names {
   int definition_of(std::string_view name, const Definition* user) const;
   int used_by(const Term& term, const Definition* user) const;
   bool has_volumes() const;
+  /// Whether it is a result that is named after what it reduces, as `level = max(level)` is.
+  bool reduces_its_namesake(int definition) const;
   int built_in(const std::string& name, const Spot& spot);
   [[noreturn]] void refuse_unknown(const std::string& name, const Spot& spot) const;
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <blockfold/core/error.hpp>
 #include <blockfold/detail/diagnostics/language/syntax.hpp>
 #include <blockfold/diagnostics/stream.hpp>
 
@@ -29,6 +30,9 @@ struct Spot {
   std::size_t at = 0;
 
   [[noreturn]] void refuse(const std::string& problem) const { definition->refuse(at, problem); }
+
+  /// Refuses it with what an error of the library says after the name of its call.
+  [[noreturn]] void blame(const Error& error) const;
 };
 
 /// A field, a single number or a table. It comes after its operands.
@@ -158,6 +162,7 @@ struct Plan {
   std::vector<Grouping> groupings{1};
   std::vector<Leaf> leaves;
   std::vector<Reduction> reductions;
+  std::vector<Spot> reduction_spots;
 
   /// The results with no values, and the node of each.
   std::vector<Diagnostic> results;
@@ -174,6 +179,9 @@ struct Plan {
 
   /// How many words each output has, unless the leaf is a total.
   int words_of(const Leaf& leaf) const;
+
+  /// How many of so many workers there is memory to give tables of their own. It is at least one.
+  int workers_that_fit(int wanted) const;
 };
 
 /// What a plan is made for.
@@ -181,11 +189,7 @@ struct Scope {
   StreamLayout layout;
   /// Why a coordinate that has no axis cannot be grouped by cells.
   std::string no_cells = "its cells are not known";
-  int workers = 1;
 };
-
-/// How much memory the tables may take.
-double memory_for_tables();
 
 /// Refuses bad text.
 Plan make_plan(const DiagnosticText& text, const Scope& scope);

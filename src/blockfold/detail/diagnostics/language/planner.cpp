@@ -33,10 +33,10 @@ constexpr Function functions[] = {
     {"cos", 1, Op::cos},         {"isnan", 1, Op::is_nan},    {"atan2", 2, Op::atan2},
     {"minimum", 2, Op::minimum}, {"maximum", 2, Op::maximum}, {"if", 3, Op::choose}};
 
-/// What the library's own message says after the name of its call.
-std::string cause_of(const Error& error) {
-  const std::string message = error.what();
-  return message.substr(message.find(": ") + 2);
+double memory_for_tables() {
+  static const double half =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)) / 2;
+  return half;
 }
 
 std::string in_megabytes(double bytes) { return std::to_string(std::llround(bytes / 1e6)) + " MB"; }
@@ -52,11 +52,13 @@ class Planner {
       meanings_.clear();
       for (const Term& term : definition_->terms) {
         meanings_.push_back(meaning_of(term));
+        plan_->reduction_spots.resize(plan_->reductions.size(), spot_of(term));
         if (plan_->nodes.size() > most_nodes)
           spot_of(term).refuse("a text may have at most " + std::to_string(most_nodes) + " different terms");
       }
       names_.define(number, meanings_.back());
     }
+    for (const Spot& integral : integrals_) names_.check_integral(integral);
     for (int number = 0; number < std::ssize(definitions); ++number)
       add_result(definitions[number]->name, names_.meaning_of(number));
   }
@@ -80,7 +82,7 @@ class Planner {
   }
 
   void add_result(const std::string& name, const Meaning& meaning) {
-    if (meaning.node == none || graph_[meaning.node].is_field || graph_[meaning.node].stage == 0) return;
+    if (!graph_.is_result(meaning.node)) return;
     Diagnostic& result = plan_->results.emplace_back();
     result.name = name;
     result.kind = kind_of(meaning.node);
@@ -230,12 +232,20 @@ class Planner {
     for (const Reducer& reducer : reducers()) known.emplace_back(reducer.name);
     for (const Function& function : functions) known.emplace_back(function.name);
     known.insert(known.end(), {"radius", "bins", "logbins", "cells"});
-    spot_of(term).refuse("unknown function " + show(term.name) + suggest(term.name, known));
+    std::string hint = suggest(term.name, known);
+    if (hint.empty()) {
+      for (const Function& function : functions)
+        hint.append(hint.empty() ? "; the functions are " : ", ").append(function.name);
+    }
+    spot_of(term).refuse("unknown function " + show(term.name) + hint);
   }
 
   Meaning bins(const Term& term) {
     check_options(term, {});
     check_arguments(term, 4);
+    if (graph_.is_result(field(term.arguments[0])) && names_.is_of_cells(spelling_of(term.arguments[0])))
+      spot_of(term.arguments[0])
+          .refuse("this key is a result that hides the cells' own; rename that definition");
     const Scale scale{
         .kind = term.name == "bins" ? DiagnosticAxis::Kind::bins : DiagnosticAxis::Kind::logbins,
         .bins =
@@ -290,7 +300,8 @@ class Planner {
     }
     if (const int where = option(term, "where"); where != none) arguments.where = field(where);
     if (const int weight = option(term, "weight"); weight != none) arguments.weight = field(weight);
-    if (reducer.weights == Reducer::Weights::volumes) arguments.weight = names_.volume(spot_of(term));
+    if (reducer.weights == Reducer::Weights::volumes)
+      arguments.weight = names_.volume(integrals_.emplace_back(spot_of(term)));
     const int by = option(term, "by");
     if (by == none) return {add_reduction(graph_, reducer, arguments)};
 
@@ -316,8 +327,8 @@ class Planner {
                                                                             : 8 * plan_->words_of(leaf));
     }
     result_bytes_ += outputs * (kind_of(node) == Diagnostic::Kind::place ? 160 : 32);
-    // The workers' tables are merged into one more.
-    const double bytes = plan_->table_bytes * (scope_->workers + 1) + result_bytes_;
+    // One worker's tables, and those that they are merged into.
+    const double bytes = plan_->table_bytes * 2 + result_bytes_;
     if (bytes <= memory_for_tables()) return;
     spot.refuse("this table is too large for memory: with it the tables need about " + in_megabytes(bytes) +
                 ", and may take " + in_megabytes(memory_for_tables()));
@@ -339,6 +350,7 @@ class Planner {
   Graph graph_;
   Names names_;
   double result_bytes_ = 0;
+  std::vector<Spot> integrals_;
 
   /// The line in hand, and the meanings of its terms so far.
   const Definition* definition_ = nullptr;
@@ -347,10 +359,13 @@ class Planner {
 
 }  // namespace
 
-double memory_for_tables() {
-  static const double half =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)) / 2;
-  return half;
+void Spot::blame(const Error& error) const {
+  const std::string message = error.what();
+  refuse(message.substr(message.find(": ") + 2));
+}
+
+int Plan::workers_that_fit(int wanted) const {
+  return static_cast<int>(std::clamp<double>(memory_for_tables() / 4 / (table_bytes + 1), 1, wanted));
 }
 
 std::vector<double> edges_between(const Scale& scale, double lower, double upper, const Spot& spot) {
@@ -360,7 +375,7 @@ std::vector<double> edges_between(const Scale& scale, double lower, double upper
     grid_of("bins", edges);
     return edges;
   } catch (const Error& error) {
-    spot.refuse(cause_of(error));
+    spot.blame(error);
   }
 }
 

@@ -104,6 +104,15 @@ class PassBuilder {
     return inputs;
   }
 
+  bool sums_product(const Step& first, const Step& second) const {
+    if (first.kind != Step::Kind::compute || second.kind != Step::Kind::fold) return false;
+    const Node& node = plan_->nodes[first.number];
+    const Leaf& leaf = plan_->leaves[second.number];
+    return node.op == Op::multiply && plan_->nodes[node.operands[0]].is_field &&
+           plan_->nodes[node.operands[1]].is_field && leaf.kind == Kind::products && leaf.x == first.number &&
+           leaf.weight != first.number;
+  }
+
   void assign_columns() {
     // The steps that are repeated count as one, so that all they read outlasts them.
     struct Use {
@@ -128,6 +137,13 @@ class PassBuilder {
     std::map<int, const Use*> last_uses;
     for (const Use& use : uses) {
       for (const int node : use.read) last_uses[node] = &use;
+    }
+    if (!pass_.sections.empty() && pass_.sections[0].grouping == ungrouped) {
+      std::vector<Step>& steps = pass_.sections[0].before;
+      for (std::size_t at = 1; at < steps.size(); ++at) {
+        if (sums_product(steps[at - 1], steps[at]) && last_uses[steps[at - 1].number] == &uses[at])
+          steps[at - 1].is_joined = steps[at].is_joined = true;
+      }
     }
     pass_.columns.assign(plan_->nodes.size(), none);
     std::vector<int> free;

@@ -22,6 +22,9 @@ struct Step {
   Kind kind;
   /// Of a node, a leaf or some moments.
   int number;
+  /// Marks a product of two fields, and the weighted sum that follows it and is its only reader. An engine
+  /// may leave the first step's work to the second.
+  bool is_joined = false;
 };
 
 /// The work for one grouping.

@@ -9,6 +9,18 @@ namespace {
 
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
+/// Text from a web page or a paper may have spaces that do not break, are thin or have no width.
+constexpr std::string_view blanks[] = {" ", "\t", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x89", "\xe2\x80\x8b"};
+
+std::size_t after_blanks(std::string_view line, std::size_t at) {
+  const auto is_next = [&](std::string_view blank) { return line.substr(at).starts_with(blank); };
+  while (true) {
+    const auto* const blank = std::ranges::find_if(blanks, is_next);
+    if (blank == std::end(blanks)) return at;
+    at += blank->size();
+  }
+}
+
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 bool is_in_word(char letter) {
@@ -119,7 +131,7 @@ std::vector<Token> tokens_of(const Definition& definition) {
   std::vector<Token> tokens;
   std::size_t end = 0;
   while (true) {
-    const std::size_t begin = line.find_first_not_of(" \t", end);
+    const std::size_t begin = after_blanks(line, end);
     if (begin >= line.size() || line[begin] == '#') break;
     tokens.push_back(token_at(definition, begin));
     end = tokens.back().end;

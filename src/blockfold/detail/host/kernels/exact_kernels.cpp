@@ -96,6 +96,19 @@ struct Products {
   }
 };
 
+/// The same for values that are products themselves.
+struct TripleProducts : Products<false> {
+  const double* right;
+
+  HWY_INLINE Vector load(int packet, int part, ExponentRange& range) const {
+    const std::ptrdiff_t at = packet * packet_cells + part * width;
+    const Vector x = hn::Mul(hn::LoadU(doubles, values + at), hn::LoadU(doubles, right + at));
+    const Vector products = hn::Mul(x, hn::LoadU(doubles, weights + at));
+    range.add(products, hn::Eq(x, hn::Zero(doubles)));
+    return products;
+  }
+};
+
 template <int Rounds, class Source>
 void peel(const Source& source, int top, Peeled& found) {
   Peeler<Rounds> peeler(top);
@@ -146,6 +159,12 @@ bool add_any_products(const double* values, const double* weights, int size, boo
                     : add_in_rounds(Products<false>{values, weights, size}, guess, found, sink);
 }
 
+bool add_triple_products(const double* left, const double* right, const double* weights, int size,
+                         ExponentWindow& guess, const ExactSink& sink) {
+  Peeled found;
+  return add_in_rounds(TripleProducts{{left, weights, size}, right}, guess, found, sink);
+}
+
 void add_floats(const host::RawTile& tile, ExponentWindow& guess, ExponentTable& table,
                 const ExactSink& sink) {
   add_tile(typed<float>(tile), guess, table, sink);
@@ -166,6 +185,12 @@ namespace blockfold::detail::simd {
 HWY_EXPORT(add_floats);
 HWY_EXPORT(add_doubles);
 HWY_EXPORT(add_any_products);
+HWY_EXPORT(add_triple_products);
+
+bool add_products(const double* left, const double* right, const double* weights, int size,
+                  ExponentWindow& window, const ExactSink& total) {
+  return HWY_DYNAMIC_DISPATCH(add_triple_products)(left, right, weights, size, window, total);
+}
 
 bool add_products(const double* values, const double* weights, int size, bool magnitudes,
                   ExponentWindow& window, const ExactSink& total) {

@@ -37,4 +37,8 @@ struct ExactKernel {
 bool add_products(const double* values, const double* weights, int size, bool magnitudes,
                   ExponentWindow& window, const ExactSink& total);
 
+/// The same, where each value is the rounded product of `left` and `right`.
+bool add_products(const double* left, const double* right, const double* weights, int size,
+                  ExponentWindow& window, const ExactSink& total);
+
 }  // namespace blockfold::detail::simd
