@@ -56,7 +56,7 @@ void add_other_datasets(const File& file, Catalogue& contents) {
     if (kind != Object::Kind::dataset) continue;
     auto [field, dataset] = open_field(file, path, path);
     if (dataset) make_array(field, dataset->shape());
-    if (field.is_reducible()) field.problem = "is not among the mesh's fields (--plain reads it)";
+    if (field.is_reducible()) field.problem = "is not among the mesh's fields (OpenOptions::plain reads it)";
     contents.add(std::move(field));
   }
 }
@@ -74,12 +74,12 @@ Input::Input(const std::string& path, OpenOptions options) : options_(std::move(
     std::string problem = cause_of(error, path);
     if (format_ != &plain_format) {
       problem += std::string(" (read as ") + format_->name +
-                 (file_ ? "; --plain takes its datasets as they are)" : ")");
+                 (file_ ? "; OpenOptions::plain takes its datasets as they are)" : ")");
     }
     path_.refuse(problem);
   }
   if (options_.geometry && !(contents_.mesh && contents_.mesh->has_positions))
-    path_.refuse("has no coordinates for --geometry");
+    path_.refuse("has no coordinates for OpenOptions::geometry");
 }
 
 void Input::recognise() {
@@ -91,7 +91,8 @@ void Input::recognise() {
     return;
   }
   if (found != known_formats.end() && (!path_.is_file() || H5Fis_hdf5(path_.path().c_str()) <= 0))
-    path_.refuse(std::string("is in the format ") + (*found)->name + ", and --plain is for HDF5 files");
+    path_.refuse(std::string("is in the format ") + (*found)->name +
+                 ", and OpenOptions::plain is for HDF5 files");
   file_.emplace(open_file(path_.path()));
   if (!options_.plain) format_ = format_of(*file_);
   if (format_->read == nullptr) file_.reset();
@@ -121,7 +122,7 @@ std::string Input::advice_on(const std::string& name) const {
       return "; that dataset's first field is " + known;
   }
   if (format_ != &plain_format && file_ && file_->has(name))
-    return "; --plain reads the dataset of that name, as it is";
+    return "; OpenOptions::plain reads the dataset of that name, as it is";
   return suggest_nearest(name, contents_.names);
 }
 
