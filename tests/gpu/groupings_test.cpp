@@ -53,7 +53,7 @@ bf::HostBlock<double, 3> keys_of_kind(const bf::Coordinates<3>& sizes, int kind)
 }
 
 // As the bins grow in number, each thread has a table, then threads take turns at one, and then there is one
-// for a team or, for counts and exact sums, for all.
+// for a team or, for counts, extrema and exact sums, for all.
 TEST(Gpu, BinsOfAnyNumberHaveTheHostsBits) {
   const bf::Coordinates<3> sizes = has_gpu ? bf::Coordinates<3>{5, 20, 91} : bf::Coordinates<3>{4, 9, 41};
   for (const int bins : {3, 48, 400, 2500}) {
@@ -74,6 +74,26 @@ TEST(Gpu, BinsOfAnyNumberHaveTheHostsBits) {
         EXPECT_TRUE(std::ranges::equal(cells, counts));
       }
     }
+  }
+}
+
+// Each total of so large a table has a window. Cells over many binades do not fit those, and take more
+// passes.
+TEST(Gpu, LargeExactTablesHaveTheHostsBits) {
+  const bf::Coordinates<3> sizes{4, 30, 91};
+  const auto edges = bf::Edges::linear(4000, -0.2, 0.7);
+  const auto keys = random_block(sizes, 1);
+  const auto grouping = bf::bins(keys.to_device(), edges);
+  const bf::Teams teams(Device(), {has_gpu ? 0 : 2, 3});
+  for (const int binades : {30, 1900}) {
+    const auto host = random_block(sizes, binades);
+    const auto device = host.to_device();
+    const auto right = by_group(Host(), host, bf::bins(keys, edges));
+    EXPECT_EQ(by_group(teams, device, grouping), right);
+    const auto [sums, peaks] =
+        bf::reduce_state(teams, device, grouping, exact(bf::Sum{}), bf::Max{}).finish();
+    EXPECT_TRUE(std::ranges::equal(sums, right.first));
+    EXPECT_TRUE(std::ranges::equal(peaks, right.second));
   }
 }
 

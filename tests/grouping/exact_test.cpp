@@ -8,7 +8,7 @@
 #include "support/check.hpp"
 #include "support/exact_oracle.hpp"
 
-// The host engine's tables of exact totals, against MPFR.
+// Both engines' tables of exact totals, against MPFR.
 
 namespace test {
 namespace {
@@ -145,6 +145,66 @@ TEST(ExactGroups, BinsAreRightOverTheWholeRange) {
       check_exact_groups(samples[sample], mixed_keys(bins), bins_of(mixed_keys(bins), bins));
     }
   }
+}
+
+// So many bins get windows. The narrow samples fit those, and the others need more passes.
+TEST(ExactGroups, TeamsFillLargeTablesOverTheWholeRange) {
+  constexpr int bins = 9000;
+  const std::vector<int> keys = mixed_keys(bins);
+  const auto grouping = bins_of(keys, bins);
+  auto samples = exact_samples();
+  // One bin of the last slab misses a term.
+  samples.push_back(samples[0]);
+  samples.back()[std::ranges::max_element(keys) - keys.begin()] = 1e200;
+  for (const auto& values : samples) {
+    SCOPED_TRACE(values[0]);
+    const auto answers = answers_by(keys, values);
+    const ExactCube cube = exact_block(values);
+    const auto peaks = bf::reduce(Host(), cube, grouping, bf::Max{});
+    const auto check = [&](const auto& tables) {
+      const auto& [sum, variance, peak] = tables;
+      expect_answers(answers, &DoubleAnswers::sum, 0, sum);
+      expect_answers(answers, &DoubleAnswers::variance, 1, variance);
+      for (int bin = 0; bin < bins; ++bin) {
+        ASSERT_TRUE(within_ulps(peak(bin), peaks(bin), 0)) << bin;
+        ASSERT_TRUE(answers.contains(bin) || sum(bin) == 0) << bin;
+      }
+    };
+    const bf::Teams teams(host_instances()[host_instances().size() / 2], {.teams = 3});
+    check(bf::reduce(teams, cube, grouping, exact(bf::Sum{}), exact(bf::Variance{}), bf::Max{}));
+    check(
+        bf::reduce_state(teams, cube, grouping, exact(bf::Sum{}), exact(bf::Variance{}), bf::Max{}).finish());
+  }
+}
+
+// Each pair of terms is as far apart as a window can hold, or just further, and is repeated until it
+// overflows.
+TEST(ExactGroups, AWindowIsExactOrSaysThatItMissed) {
+  using Window = bf::detail::team::ExactWindow<1>;
+  int held = 0;
+  int missed = 0;
+  for (const double first : {1.0, -0x1.fffffffffffffp-900, 0x1p-1074, 0x1.8p930}) {
+    for (int apart = -170; apart < 100; ++apart) {
+      for (const double factor : {0x1.fffffffffffffp0, -0x1.0000000000001p0, 1.0}) {
+        const double second = std::ldexp(factor, std::min(std::ilogb(first) + apart, 1020));
+        std::vector<double> terms(9, second);
+        terms.front() = first;
+        terms.back() = -first;
+        Window window{};
+        for (const double term : terms) window.add<true>(term);
+        Window::Whole whole{};
+        if (!window.add_to(whole)) {
+          ASSERT_TRUE(apart < -100 || apart > 85) << first << " and " << second;
+          ++missed;
+          continue;
+        }
+        ++held;
+        ASSERT_EQ(whole.value().rounded<double>(), exact_oracle(terms).sum) << first << " and " << second;
+      }
+    }
+  }
+  EXPECT_GT(held, missed);
+  EXPECT_GT(missed, 0);
 }
 
 TEST(ExactGroups, TiesAreBrokenByTheLastBitAtAnyScale) {

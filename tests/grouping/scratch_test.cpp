@@ -3,7 +3,7 @@
 #include "support/engines.hpp"
 #include "support/tools.hpp"
 
-// How much the host engine allocates for large tables, on more threads than the other tests have.
+// How much the engines allocate for large tables, on more threads than the other tests have.
 
 namespace test {
 namespace {
@@ -55,6 +55,52 @@ TEST(GroupScratch, ThreadsShareALargeTableOfBins) {
   int wrong = 0;
   for (int bin = 0; bin < bins; ++bin) wrong += sums(bin) == each * bin && peaks(bin) == bin ? 0 : 1;
   EXPECT_EQ(wrong, 0);
+}
+
+/// Checks a call that writes to a View, and one that keeps its states. Each output has `each` cells of its
+/// own number over 10.
+template <class Sums, class Field, class Grouping>
+void check_team_scratch(const Sums& sums, const Field& field, const Grouping& grouping, int outputs,
+                        int each) {
+  const auto expect_sums = [&](const double* results) {
+    int wrong = 0;
+    for (int output = 0; output < outputs; ++output)
+      wrong += results[output] == each * (output / 10.0) ? 0 : 1;
+    EXPECT_EQ(wrong, 0);
+  };
+  const bf::Teams teams(host_instances().back());
+  const auto into = [&](const Host& /*host*/, bf::Workspace& workspace) {
+    bf::reduce_into(teams, workspace, sums, field, grouping, exact(bf::Sum{}));
+  };
+  EXPECT_LT(scratch_of(into), 44 * outputs);
+  expect_sums(sums.data());
+  decltype(bf::reduce_state(teams, field, grouping, exact(bf::Sum{}))) state;
+  const auto kept = [&](const Host& /*host*/, bf::Workspace& workspace) {
+    state = bf::reduce_state(teams, workspace, field, grouping, exact(bf::Sum{}));
+  };
+  EXPECT_LT(scratch_of(kept), 64 * outputs);
+  expect_sums(state.finish().data());
+}
+
+TEST(GroupScratch, TeamsTakeTensOfBytesForAnExactBin) {
+  constexpr int bins = 1 << 17;
+  const bf::Box<1> box{.end = {2 * bins}};
+  const auto keys = bf::field<Host>(box, [](int i) { return static_cast<int>(i * 40503U % bins); });
+  check_team_scratch(Kokkos::View<double*, Kokkos::HostSpace>("sums", bins + 3),
+                     bf::map([](int key) { return key / 10.0; }, keys),
+                     bf::bins(keys, bf::Edges::linear(bins, 0, bins)), bins, 2);
+}
+
+TEST(GroupScratch, TeamsTakeTensOfBytesForAnExactColumnOfAMesh) {
+  constexpr int n = 256;
+  const auto mesh = bf::Mesh<3>::split({{bf::Axis(2), bf::Axis(n), bf::Axis(n)}}, {1, 64, 64});
+  const bf::MeshArray<double, 3, Kokkos::HostSpace> rho("rho", mesh);
+  bf::for_each(rho, [&](int b, int k, int j, int i) {
+    const auto& corner = mesh.box(b).begin;
+    rho(b, k, j, i) = static_cast<double>((corner[1] + j) * n + corner[2] + i) / 10;
+  });
+  check_team_scratch(Kokkos::View<double**, Kokkos::HostSpace>("sums", n, n), rho, bf::keep_axes(1, 2), n * n,
+                     2);
 }
 
 }  // namespace

@@ -220,6 +220,15 @@ class GroupedCall {
         std::shared_mutex mutex;
         run_groups(label, engine, arenas, *field, *fused, plan.partition,
                    TableSink{&table, &mutex, owner, Destination<std::byte>::packed(nullptr, plan.shape)});
+      } else if constexpr (HasExactTotals<Fusion>) {
+        const auto put = [&](std::size_t row, const State& state) {
+          as_portable(*fused, state, domain_of(*field), owner,
+                      [&](const auto& merged) { table.put(row, 1, &merged); });
+        };
+        run_groups(label, engine, arenas, *field, *fused, plan.partition,
+                   StagedSink<Execution, State, Sink, decltype(put)>(
+                       label, engine.execution, arenas, sink, plan.shape, plan.partition.outputs(), put));
+        fence(engine.execution, label);
       } else {
         auto* const whole = arenas.shared.template reserve<State>(execution_of(engine), table.rows());
         sink.states = Destination<State>::packed(whole, plan.shape);

@@ -1,12 +1,16 @@
 #pragma once
 
+#include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
 #include <shared_mutex>
+#include <string>
 #include <type_traits>
 #include <utility>
 
+#include <blockfold/core/workspace.hpp>
 #include <blockfold/detail/partition/sink.hpp>
 #include <blockfold/detail/ranks/state_table.hpp>
 #include <blockfold/detail/reducer/exact/total.hpp>
@@ -100,6 +104,63 @@ struct TableSink {
     for (std::int64_t index = 0; index < count; ++index)
       (*this)(fused, first + index, state_at(index), domain);
   }
+};
+
+/// The same for the team engine, whose kernels cannot reach the table. They leave a batch of whole states at
+/// a time for the host, which calls `put(row, state)` for each. `Sink` is a `GroupSink`.
+template <class Execution, class State, class Sink, class Put>
+struct StagedSink {
+  Sink in_kernel;
+  const std::string* label;
+  const Execution* execution;
+  const Put* put;
+  /// As in a `TableSink`.
+  Destination<std::byte> rows;
+  std::int64_t batch;
+  State* states;
+
+  StagedSink(const std::string& name, const Execution& instance, Arenas& arenas, const Sink& sink,
+             const host::Shape& shape, std::int64_t outputs, const Put& put_row)
+      : in_kernel(sink),
+        label(&name),
+        execution(&instance),
+        put(&put_row),
+        rows(Destination<std::byte>::packed(nullptr, shape)),
+        batch(std::min(std::max(least_batch, outputs / most_batches + 1), outputs)),
+        states(arenas.shared.template reserve<State>(instance, batch)) {
+    in_kernel.states = Destination<State>::packed(states, {1, {batch}});
+  }
+
+  StagedSink numbered(Traversal order) const {
+    StagedSink sink = *this;
+    sink.rows = rows.numbered(order);
+    return sink;
+  }
+
+  template <class Queue>
+  void in_batches(std::int64_t first, std::int64_t end, const Queue& queue) const {
+    for (Sink sink = in_kernel; first < end; first += batch) {
+      const std::int64_t count = std::min(batch, end - first);
+      sink.first_state = first;
+      queue(sink, first, first + count);
+      fence(*execution, *label);
+      for (std::int64_t index = 0; index < count; ++index)
+        (*put)(static_cast<std::size_t>(rows.offset_of(first + index)), states[index]);
+    }
+  }
+
+  unsigned read(const unsigned* flag) const {
+    unsigned value = 0;
+    Kokkos::deep_copy(
+        *execution, value,
+        Kokkos::View<const unsigned, typename Execution::memory_space, Kokkos::MemoryUnmanaged>(flag));
+    fence(*execution, *label);
+    return value;
+  }
+
+ private:
+  static constexpr auto least_batch = static_cast<std::int64_t>((std::size_t{2} << 20U) / sizeof(State) + 1);
+  static constexpr std::int64_t most_batches = 32;
 };
 
 }  // namespace blockfold::detail

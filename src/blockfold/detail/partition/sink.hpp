@@ -113,10 +113,13 @@ struct GroupSink {
   Destination<State> states;
   /// Unless null, is set if an integer result does not fit.
   int* overflowed = nullptr;
+  /// The output whose state is the first in `states`.
+  std::int64_t first_state = 0;
 
   GroupSink numbered(Traversal order) const {
     return [&]<std::size_t... I>(std::index_sequence<I...>) {
-      return GroupSink{{{item<I>(results).numbered(order)}...}, empty, states.numbered(order), overflowed};
+      return GroupSink{
+          {{item<I>(results).numbered(order)}...}, empty, states.numbered(order), overflowed, first_state};
     }(std::index_sequence_for<Results...>{});
   }
 
@@ -124,7 +127,7 @@ struct GroupSink {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Fusion& fused, std::int64_t output, const State& state,
                                               const Domain& domain) const {
     if (states.first != nullptr) {
-      states.put(output, state);
+      states.put(output - first_state, state);
     } else {
       finish(fused, output, state, domain, std::index_sequence_for<Results...>{});
     }
@@ -136,7 +139,8 @@ struct GroupSink {
   [[gnu::always_inline]] void take_all(const Fusion& fused, std::int64_t first, std::int64_t count,
                                        const Domain& domain, const StateAt& state_at) const {
     if (states.first != nullptr) {
-      for (std::int64_t index = 0; index < count; ++index) states.put(first + index, state_at(index));
+      for (std::int64_t index = 0; index < count; ++index)
+        states.put(first - first_state + index, state_at(index));
       return;
     }
     [&]<std::size_t... I>(std::index_sequence<I...> all) __attribute__((always_inline)) {

@@ -8,6 +8,7 @@
 #include <string>
 
 #include <blockfold/core/workspace.hpp>
+#include <blockfold/detail/team/delivery.hpp>
 #include <blockfold/detail/team/lanes.hpp>
 #include <blockfold/detail/team/launch.hpp>
 
@@ -46,6 +47,9 @@ struct GatherKernel {
   Workload work;
   /// How many threads an output should have.
   std::int64_t wanted;
+  /// The outputs of this launch.
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
   int scratch_level = 0;
   int lanes = 1;
   int shares = 1;
@@ -79,9 +83,9 @@ struct GatherKernel {
     const int panel = team.league_rank() / shares;
     const int share = team.league_rank() % shares;
     const std::int64_t step = std::int64_t{team.league_size() / shares} * width;
-    for (std::int64_t first = std::int64_t{panel} * width; first < work.outputs; first += step) {
+    for (std::int64_t first = begin + std::int64_t{panel} * width; first < end; first += step) {
       const std::int64_t output = first + slot;
-      if (output >= work.outputs) lane.lane = -1;
+      if (output >= end) lane.lane = -1;
       State& shared = lane.begin(team, fused);
       Part part = Fold::start(fused);
       if (lane.lane >= 0) source.fold(fused, part, shared, output, share * lanes + lane.lane, shares * lanes);
@@ -107,19 +111,20 @@ inline std::int64_t threads_for(const Workload& work, std::int64_t device_thread
   return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(threads)));
 }
 
-/// Queues one kernel, which calls `sink(fused, output, state, domain)` for each output. There is at least
-/// one.
+/// Queues a kernel for each of the sink's batches, which calls `sink(fused, output, state, domain)` for each
+/// output. There is at least one.
 template <class Execution, class Fusion, class Source, class Sink>
 void gather(const std::string& label, const Teams<Execution>& on, Arenas& arenas, const Fusion& fused,
             const Source& source, const Workload& work, const Sink& sink) {
   const std::int64_t device_threads = on.limits.teams > 0
                                           ? std::int64_t{on.limits.teams} * std::max(on.limits.team_size, 1)
                                           : on.execution.concurrency();
-  GatherKernel<Execution, Fusion, Source, Sink> kernel{fused, source, sink, work,
-                                                       threads_for(work, device_threads)};
+  GatherKernel<Execution, Fusion, Source, decltype(in_kernel(sink))> kernel{
+      fused, source, in_kernel(sink), work, threads_for(work, device_threads)};
   const Grid grid = fit_grid(on, kernel);
   kernel.lanes = kernel.lanes_for(grid.team_size);
-  const std::int64_t panels = divide_up(work.outputs, grid.team_size / kernel.lanes);
+  const int width = grid.team_size / kernel.lanes;
+  const std::int64_t panels = divide_up(work.outputs, width);
 
   auto& arena = arenas.scratch<Execution>();
   if (work.divisible && panels <= arena.counter_count) {
@@ -133,8 +138,13 @@ void gather(const std::string& label, const Teams<Execution>& on, Arenas& arenas
         on.execution, work.outputs * kernel.shares);
     kernel.finished_teams = arena.counters();
   }
-  launch(label, on.execution, kernel,
-         static_cast<int>(std::min<std::int64_t>(panels * kernel.shares, grid.resident)), grid.team_size);
+  in_batches(sink, 0, work.outputs, [&](const auto& batch_sink, std::int64_t from, std::int64_t to) {
+    kernel.sink = batch_sink;
+    kernel.begin = from;
+    kernel.end = to;
+    const auto teams = std::min<std::int64_t>(divide_up(to - from, width) * kernel.shares, grid.resident);
+    launch(label, on.execution, kernel, static_cast<int>(teams), grid.team_size);
+  });
 }
 
 }  // namespace blockfold::detail::team

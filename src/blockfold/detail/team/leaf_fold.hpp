@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include <blockfold/detail/reducer/exact/total.hpp>
+#include <blockfold/detail/team/exact_window.hpp>
 #include <blockfold/reducer/sum.hpp>
 
 // A thread folds its cells into a part, which is small enough for registers. What a part cannot hold spills
@@ -12,6 +13,7 @@
 //
 //   Part, start(reducer)
 //   Record                                 what one team passes to another
+//   Compact                                a shorter state, which `add` and `flush` also take as `shared`
 //   spills                                 whether it ever does
 //   atomic                                 whether threads may `flush` into one state in any order
 //   add(reducer, part, shared, cell, position)
@@ -21,17 +23,22 @@
 //   publish(reducer, record, shared, part)
 //   absorb(reducer, part, shared, record)
 //   settle(reducer, shared, part)          leaves the result in `shared`
+//   clear(reducer, compact)
+//   expand(reducer, state, compact)        into an identity; false if the compact state has lost anything
 
 namespace blockfold::detail::team {
 
-/// For most reducers a part and a record are whole states.
+/// For most reducers a part, a record and a compact state are all whole states.
 template <class Reducer>
 struct LeafFold {
   using State = typename Reducer::state_type;
   using Part = State;
   using Record = State;
+  using Compact = State;
   static constexpr bool spills = false;
-  static constexpr bool atomic = std::is_base_of_v<Counting, Reducer>;
+  /// Counts and extrema are among these.
+  static constexpr bool atomic = Reducer::commutative && !Reducer::rounds && std::is_integral_v<State> &&
+                                 (sizeof(State) == 4 || sizeof(State) == 8);
 
   KOKKOS_FORCEINLINE_FUNCTION static Part start(const Reducer& reducer) { return reducer.identity(); }
 
@@ -46,15 +53,28 @@ struct LeafFold {
     reducer.merge(part, later);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static void join(const Reducer& /*reducer*/, [[maybe_unused]] Part& part,
-                                               State& /*shared*/, [[maybe_unused]] const State& other) {
-    if constexpr (atomic) part += other;
+  KOKKOS_FORCEINLINE_FUNCTION static void join([[maybe_unused]] const Reducer& reducer,
+                                               [[maybe_unused]] Part& part, State& /*shared*/,
+                                               [[maybe_unused]] const State& other) {
+    if constexpr (atomic) reducer.merge(part, other);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static void flush(const Reducer& /*reducer*/, State& shared, const Part& part)
+  KOKKOS_FORCEINLINE_FUNCTION static void flush([[maybe_unused]] const Reducer& reducer, State& shared,
+                                                const Part& part)
     requires atomic
   {
-    Kokkos::atomic_add(&shared, part);
+    if constexpr (std::is_base_of_v<Counting, Reducer>) {
+      Kokkos::atomic_add(&shared, part);
+    } else {
+      for (State seen = Kokkos::atomic_load(&shared);;) {
+        State merged = seen;
+        reducer.merge(merged, part);
+        if (merged == seen) return;
+        const State found = Kokkos::atomic_compare_exchange(&shared, seen, merged);
+        if (found == seen) return;
+        seen = found;
+      }
+    }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static void publish(const Reducer& /*reducer*/, Record& record,
@@ -71,6 +91,15 @@ struct LeafFold {
                                                  const Part& part) {
     shared = part;
   }
+
+  KOKKOS_FUNCTION static void clear(const Reducer& reducer, Compact& compact) {
+    compact = reducer.identity();
+  }
+
+  KOKKOS_FUNCTION static bool expand(const Reducer& /*reducer*/, State& state, const Compact& compact) {
+    state = compact;
+    return true;
+  }
 };
 
 /// The part is a floating-point expansion: a few doubles whose sum is exact. Spills are integer atomics, so
@@ -79,6 +108,7 @@ template <class Terms>
 struct LeafFold<ExactTotal<Terms>> {
   using Reducer = ExactTotal<Terms>;
   using State = typename Reducer::state_type;
+  using Compact = ExactWindow<Terms::degree>;
   static constexpr bool spills = true;
   static constexpr bool atomic = true;
   static constexpr int length = 3;
@@ -94,8 +124,8 @@ struct LeafFold<ExactTotal<Terms>> {
 
   KOKKOS_FORCEINLINE_FUNCTION static Part start(const Reducer& /*reducer*/) { return {}; }
 
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION static void add(const Reducer& /*reducer*/, Part& part, State& shared,
+  template <class Shared, class T>
+  KOKKOS_FORCEINLINE_FUNCTION static void add(const Reducer& /*reducer*/, Part& part, Shared& shared,
                                               const T& cell, std::int64_t /*position*/) {
     // Terms in range can neither overflow these sums nor leave a subnormal error.
     if (!Terms::in_range(cell)) return spill<Terms>(shared, cell);
@@ -114,7 +144,8 @@ struct LeafFold<ExactTotal<Terms>> {
     if (other.must_carry()) spill_all(shared, other);
   }
 
-  KOKKOS_FUNCTION static void flush(const Reducer& /*reducer*/, State& shared, const Part& part) {
+  template <class Shared>
+  KOKKOS_FUNCTION static void flush(const Reducer& /*reducer*/, Shared& shared, const Part& part) {
     for (const double sum : part.sums) {
       if (sum != 0) spill<Values>(shared, sum);
     }
@@ -137,10 +168,16 @@ struct LeafFold<ExactTotal<Terms>> {
     for (const double sum : part.sums) shared.add(sum);
   }
 
+  KOKKOS_FUNCTION static void clear(const Reducer& /*reducer*/, Compact& compact) { compact = {}; }
+
+  KOKKOS_FUNCTION static bool expand(const Reducer& /*reducer*/, State& state, const Compact& compact) {
+    return compact.add_to(state);
+  }
+
  private:
   /// Out of line, because it is rare and many times as long as the usual path.
-  template <class Of, class T>
-  __attribute__((noinline)) KOKKOS_FUNCTION static void spill(State& shared, T cell) {
+  template <class Of, class Shared, class T>
+  __attribute__((noinline)) KOKKOS_FUNCTION static void spill(Shared& shared, T cell) {
     Of::template add<true>(shared, cell);
   }
 
@@ -155,7 +192,8 @@ struct LeafFold<ExactTotal<Terms>> {
   }
 
   /// Knuth's two-sum: each rounding error goes on to the next double.
-  KOKKOS_FORCEINLINE_FUNCTION static void add_term(Part& part, State& shared, double term) {
+  template <class Shared>
+  KOKKOS_FORCEINLINE_FUNCTION static void add_term(Part& part, Shared& shared, double term) {
     for (int index = 0; index < length; ++index) {
       double& sum = part.sums[index];
       const double rounded = strict_sum(sum, term);

@@ -25,13 +25,15 @@ struct KeyedBatch {
 };
 
 /// The tables in global memory that one thread writes to.
-template <class Fusion>
+template <class Fusion, class Shared = typename Fusion::state_type>
 struct Outlets {
   int outputs;
   /// Its team's, with a part for each output.
   typename ThreadFold<Fusion>::Part* parts;
   /// One that it shares with other threads, for spills and flushes.
-  typename Fusion::state_type* states;
+  Shared* states;
+  /// Where every leaf is atomic, a `SingleTable` takes only the outputs from this one on, as many as it has.
+  int first = 0;
 
   /// For a reducer that does not spill, it is never touched.
   KOKKOS_FORCEINLINE_FUNCTION auto& shared(int output) const {
@@ -98,10 +100,10 @@ class CopiedTable {
 };
 
 /// For many outputs. A thread adds up its cells for as long as they have one output, and then sends that part
-/// on. Counts and exact totals go by atomics to a table that the teams share. For any other reducer each
-/// team has a table, and each output there belongs to one of its threads: a sender marks itself in the
+/// on. Counts, extrema and exact totals go by atomics to a table that the teams share. For any other reducer
+/// each team has a table, and each output there belongs to one of its threads: a sender marks itself in the
 /// owner's mask, and the owner merges the parts in the order of the bits.
-template <class Member, class Fusion>
+template <class Member, class Fusion, class Shared = typename Fusion::state_type>
 class SingleTable {
   using Fold = ThreadFold<Fusion>;
   using Part = typename Fold::Part;
@@ -122,7 +124,7 @@ class SingleTable {
     return Fold::atomic ? 0 : scratch_for<Parcel>(team_size) + scratch_for<Mask>(masks_for(team_size));
   }
 
-  KOKKOS_FUNCTION SingleTable(const Member& team, const Fusion& fused, const Outlets<Fusion>& outlets,
+  KOKKOS_FUNCTION SingleTable(const Member& team, const Fusion& fused, const Outlets<Fusion, Shared>& outlets,
                               [[maybe_unused]] int scratch_level)
       : team_(team), fused_(fused), outlets_(outlets), part_(Fold::start(fused)) {
     if constexpr (!Fold::atomic) {
@@ -138,7 +140,9 @@ class SingleTable {
   template <class Batch>
   KOKKOS_FORCEINLINE_FUNCTION void add(const Batch& batch) {
     for (int index = 0; index < Batch::size; ++index) {
-      const int output = batch.outputs[index];
+      int output = batch.outputs[index];
+      if constexpr (Fold::atomic && Fold::spills)
+        output = output - outlets_.first < outlets_.outputs ? output - outlets_.first : -1;
       const bool changes = output >= 0 && output != output_;
       send(changes ? output_ : -1);
       if (changes) {
@@ -179,7 +183,7 @@ class SingleTable {
 
   const Member& team_;
   const Fusion& fused_;
-  Outlets<Fusion> outlets_;
+  Outlets<Fusion, Shared> outlets_;
   /// The thread's cells since its output last changed.
   Part part_;
   int output_ = -1;

@@ -12,8 +12,8 @@
 
 namespace blockfold::detail::team {
 
-/// Its parts and records have the shape of the reducer's state. `each(reducer, operation, trees...)` calls
-/// `operation(fold, leaf, items...)` for each leaf, with that leaf's item of each tree.
+/// Its parts, records and compact states have the shape of the reducer's state. `each(reducer, operation,
+/// trees...)` calls `operation(fold, leaf, items...)` for each leaf, with that leaf's item of each tree.
 template <class Reducer>
 struct FoldTree : LeafFold<Reducer> {
   template <class Operation, class... Trees>
@@ -25,10 +25,9 @@ struct FoldTree : LeafFold<Reducer> {
 
 template <class Projection, class Reducer>
 struct FoldTree<Projected<Projection, Reducer>> : FoldTree<Reducer> {
-  template <class T, class Position>
+  template <class Shared, class T, class Position>
   KOKKOS_FORCEINLINE_FUNCTION static void add(const Reducer& reducer, typename FoldTree<Reducer>::Part& part,
-                                              typename Reducer::state_type& shared, const T& cell,
-                                              const Position& position) {
+                                              Shared& shared, const T& cell, const Position& position) {
     FoldTree<Reducer>::add(reducer, part, shared, Projection::of(cell), position);
   }
 };
@@ -38,6 +37,7 @@ struct FoldTree<FusedReducers<std::index_sequence<I...>, Reducers...>> {
   using Reducer = Fused<Reducers...>;
   using Part = Pack<typename FoldTree<Reducers>::Part...>;
   using Record = Pack<typename FoldTree<Reducers>::Record...>;
+  using Compact = Pack<typename FoldTree<Reducers>::Compact...>;
   static constexpr bool spills = (FoldTree<Reducers>::spills || ...);
   static constexpr bool atomic = (FoldTree<Reducers>::atomic && ...);
 
@@ -45,9 +45,8 @@ struct FoldTree<FusedReducers<std::index_sequence<I...>, Reducers...>> {
     return {{FoldTree<Reducers>::start(item<I>(fused.parts))}...};
   }
 
-  template <class T, class Position>
-  KOKKOS_FORCEINLINE_FUNCTION static void add(const Reducer& fused, Part& part,
-                                              typename Reducer::state_type& shared, const T& cell,
+  template <class Shared, class T, class Position>
+  KOKKOS_FORCEINLINE_FUNCTION static void add(const Reducer& fused, Part& part, Shared& shared, const T& cell,
                                               const Position& position) {
     (FoldTree<Reducers>::add(item<I>(fused.parts), item<I>(part), item<I>(shared), cell, position), ...);
   }
@@ -75,6 +74,7 @@ struct FoldTree<Replicated<Element, Count>> {
   using Inner = FoldTree<Element>;
   using Part = Kokkos::Array<typename Inner::Part, Count>;
   using Record = Kokkos::Array<typename Inner::Record, Count>;
+  using Compact = Kokkos::Array<typename Inner::Compact, Count>;
   static constexpr bool spills = Inner::spills;
   static constexpr bool atomic = Inner::atomic;
 
@@ -84,10 +84,9 @@ struct FoldTree<Replicated<Element, Count>> {
     return part;
   }
 
-  template <class T, class Position>
-  KOKKOS_FORCEINLINE_FUNCTION static void add(const Reducer& reducer, Part& part,
-                                              typename Reducer::state_type& shared, const T& cell,
-                                              const Position& position) {
+  template <class Shared, class T, class Position>
+  KOKKOS_FORCEINLINE_FUNCTION static void add(const Reducer& reducer, Part& part, Shared& shared,
+                                              const T& cell, const Position& position) {
     for (std::size_t index = 0; index < Count; ++index)
       Inner::add(reducer.element, part[index], shared[index], element_of(cell, index), position);
   }
@@ -106,6 +105,7 @@ struct ThreadFold : FoldTree<Reducer> {
   using State = typename Reducer::state_type;
   using Part = typename Tree::Part;
   using Record = typename Tree::Record;
+  using Compact = typename Tree::Compact;
 
   KOKKOS_FORCEINLINE_FUNCTION static void merge(const Reducer& reducer, Part& part, State& shared,
                                                 const Part& later) {
@@ -117,7 +117,8 @@ struct ThreadFold : FoldTree<Reducer> {
     Tree::each(reducer, [](auto leaf, auto&... items) { leaf.join(items...); }, part, shared, other);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static void flush(const Reducer& reducer, State& shared, const Part& part) {
+  template <class Shared>
+  KOKKOS_FORCEINLINE_FUNCTION static void flush(const Reducer& reducer, Shared& shared, const Part& part) {
     Tree::each(reducer, [](auto leaf, auto&... items) { leaf.flush(items...); }, shared, part);
   }
 
@@ -133,6 +134,17 @@ struct ThreadFold : FoldTree<Reducer> {
 
   KOKKOS_FORCEINLINE_FUNCTION static void settle(const Reducer& reducer, State& shared, const Part& part) {
     Tree::each(reducer, [](auto leaf, auto&... items) { leaf.settle(items...); }, shared, part);
+  }
+
+  KOKKOS_FUNCTION static void clear(const Reducer& reducer, Compact& compact) {
+    Tree::each(reducer, [](auto leaf, auto&... items) { leaf.clear(items...); }, compact);
+  }
+
+  KOKKOS_FUNCTION static bool expand(const Reducer& reducer, State& state, const Compact& compact) {
+    bool whole = true;
+    Tree::each(
+        reducer, [&whole](auto leaf, auto&... items) { whole &= leaf.expand(items...); }, state, compact);
+    return whole;
   }
 };
 

@@ -29,6 +29,10 @@ struct LongAccumulator {
   /// No digit exceeds 2^32 times one more than this.
   unsigned load;
 
+  KOKKOS_FORCEINLINE_FUNCTION static unsigned special_of(double not_finite) {
+    return is_nan(not_finite) ? not_a_number : bits_of(not_finite) < 0 ? minus_infinity : plus_infinity;
+  }
+
   template <bool Shared = false>
   KOKKOS_FUNCTION void add(const Unbounded& term) {
     const auto offset = static_cast<unsigned>(term.exponent - lowest);
@@ -45,7 +49,7 @@ struct LongAccumulator {
   template <bool Shared = false>
   KOKKOS_FUNCTION void add(double term) {
     if (is_finite(term)) return add<Shared>(Unbounded::of(term));
-    note<Shared>(is_nan(term) ? not_a_number : bits_of(term) < 0 ? minus_infinity : plus_infinity);
+    note<Shared>(special_of(term));
   }
 
   /// Adds `multiple` × 2^`exponent`.
