@@ -10,6 +10,7 @@ add_library(blockfold_compiled OBJECT
   blockfold/detail/grouping/strided_memory.cpp
   blockfold/detail/host/dispatch.cpp
   blockfold/detail/host/grouped/exact/digit_table.cpp
+  blockfold/detail/host/grouped/exact/rounding.cpp
   blockfold/detail/host/grouped/window_rows.cpp
   blockfold/detail/host/kernels/exponent_table.cpp
   blockfold/detail/host/load/array_tiles.cpp

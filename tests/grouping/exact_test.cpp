@@ -91,6 +91,13 @@ void check_exact_groups(const std::vector<double>& values, const std::vector<int
     expect_answers(answers, &DoubleAnswers::mean, 1, mean);
     expect_answers(answers, &DoubleAnswers::l1, 0, l1);
     expect_answers(answers, &DoubleAnswers::variance, 1, variance);
+    // Without a variance, no whole state is built.
+    const auto [short_sum, short_mean] =
+        bf::reduce(host, cube, grouping, exact(bf::Sum{}), exact(bf::Mean{}));
+    for (int output = 0; output < sum.size(); ++output) {
+      ASSERT_TRUE(within_ulps(short_sum.data()[output], sum.data()[output], 0)) << output;
+      ASSERT_TRUE(within_ulps(short_mean.data()[output], mean.data()[output], 0)) << output;
+    }
     int filled = 0;
     for (int output = 0; output < sum.size(); ++output)
       filled += count.data()[output] != 0 || sum.data()[output] != 0 ? 1 : 0;
@@ -226,6 +233,32 @@ TEST(ExactGroups, TiesAreBrokenByTheLastBitAtAnyScale) {
     expect_answers(answers, &DoubleAnswers::sum, 0,
                    bf::reduce(host, view_of(values), bf::windows(3), exact(bf::Sum{})));
   });
+}
+
+// Each call has one scale, so that its table has only the planes of that scale.
+TEST(ExactGroups, ShortColumnsRoundTiesSubnormalsAndOverflows) {
+  for (const int exponent :
+       {-1074, -1060, -1023, -1022, -1021, -1000, -27, -26, -3, 0, 11, 24, 25, 26, 77, 1023}) {
+    for (const int depth : {1, 52, 54, 63, 64, 65, 66, 104, 105, 117, 118, 170}) {
+      std::vector<double> values;
+      for (const double sign : {1, -1}) {
+        for (const double leading : {1.0, 1 + 0x1p-52, 2 - 0x1p-52}) {
+          for (const double half : {1, 0, -1}) {
+            for (const double last : {1, 0, -1}) {
+              values.insert(values.end(),
+                            {std::ldexp(sign * leading, exponent), std::ldexp(half, exponent - 53),
+                             std::ldexp(last, exponent - depth)});
+            }
+          }
+        }
+      }
+      std::vector<int> outputs(values.size());
+      for (std::size_t cell = 0; cell < values.size(); ++cell) outputs[cell] = static_cast<int>(cell / 3);
+      SCOPED_TRACE(std::to_string(exponent) + " and " + std::to_string(depth));
+      expect_answers(answers_by(outputs, values), &DoubleAnswers::sum, 0,
+                     bf::reduce(Host(), view_of(values), bf::windows(3), exact(bf::Sum{})));
+    }
+  }
 }
 
 TEST(ExactGroups, DigitsCarryInLongColumnsAndFullBins) {

@@ -20,12 +20,6 @@
 
 namespace blockfold::detail {
 
-template <class Leaf>
-using IsExactTotal = std::bool_constant<is_exact_total<Leaf>>;
-
-template <class Reducer>
-concept HasExactTotals = any_leaf<IsExactTotal, Reducer>();
-
 /// Declares the parts of `state`, which lies within the state at `whole`.
 template <class Reducer>
 void add_parts(StateTable& table, const Reducer& reducer, const typename Reducer::state_type& state,

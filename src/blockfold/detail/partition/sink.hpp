@@ -141,8 +141,15 @@ struct GroupSink {
     if (states.first != nullptr) {
       for (std::int64_t index = 0; index < count; ++index)
         states.put(first - first_state + index, state_at(index));
-      return;
+    } else {
+      finish_all(fused, first, count, domain, state_at);
     }
+  }
+
+  /// That for a sink that passes no states on. The reducer may be any that has the same results.
+  template <class Fusion, class Domain, class StateAt>
+  [[gnu::always_inline]] void finish_all(const Fusion& fused, std::int64_t first, std::int64_t count,
+                                         const Domain& domain, const StateAt& state_at) const {
     [&]<std::size_t... I>(std::index_sequence<I...> all) __attribute__((always_inline)) {
       for (std::int64_t done = 0; done < count;) {
         const std::int64_t output = first + done;
@@ -158,8 +165,9 @@ struct GroupSink {
 
  private:
   template <class Fusion, class Domain, std::size_t... I>
-  KOKKOS_FORCEINLINE_FUNCTION void finish(const Fusion& fused, std::int64_t output, const State& state,
-                                          const Domain& domain, std::index_sequence<I...> /*all*/) const {
+  KOKKOS_FORCEINLINE_FUNCTION void finish(const Fusion& fused, std::int64_t output,
+                                          const typename Fusion::state_type& state, const Domain& domain,
+                                          std::index_sequence<I...> /*all*/) const {
     if constexpr (Counted) {
       if (item<sizeof...(I)>(state) == 0 && empty != Empty::result) {
         if (empty == Empty::zero) (item<I>(results).put(output, Results{}), ...);

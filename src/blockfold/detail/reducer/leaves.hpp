@@ -47,7 +47,7 @@ struct Leaf {
   }
 
   template <class State>
-  [[gnu::always_inline]] static typename Reducer::state_type& state_in(State& root) {
+  [[gnu::always_inline]] static auto& state_in(State& root) {
     return state<Path...>(root);
   }
 

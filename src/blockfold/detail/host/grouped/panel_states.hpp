@@ -7,6 +7,8 @@
 #include <memory>
 #include <mutex>
 
+#include <blockfold/detail/host/grouped/exact/rounding.hpp>
+#include <blockfold/detail/host/grouped/exact/shortened.hpp>
 #include <blockfold/detail/host/grouped/exact/split.hpp>
 #include <blockfold/detail/support/growing_arena.hpp>
 
@@ -74,7 +76,7 @@ struct PanelStates {
     for (DigitTable& table : totals) table.close();
   }
 
-  /// Gives the sink a whole state for each output from `from` up to `to`, of a panel that begins at `first`.
+  /// Gives the sink a state for each output from `from` up to `to`, of a panel that begins at `first`.
   /// The totals of the `later` states are added to these.
   template <class Sink, class Domain>
   [[gnu::noinline]] void deliver(const Fusion& fused, const Sink& sink, const Domain& domain,
@@ -85,6 +87,26 @@ struct PanelStates {
       const State* const whole = states + from;
       sink.take_all(fused, first + from, to - from, domain,
                     [&](std::int64_t index) -> const State& { return whole[index]; });
+    } else if constexpr (may_shorten<Fusion>() && requires { sink.results; }) {
+      // Exact states that are passed on go to a `TableSink`, so this one finishes them.
+      const auto finisher = shortened(fused);
+      constexpr int batch = 64;
+      LeadingBits leading[Parts::tables][batch];
+      for (; from < to; from += batch) {
+        const auto count = static_cast<int>(std::min<std::int64_t>(batch, to - from));
+        for (int table = 0; table < Parts::tables; ++table) {
+          round_totals({&totals[table], later.count > 0 ? &later[0].totals[table] : nullptr, later.stride,
+                        later.count},
+                       from, count, leading[table]);
+        }
+        sink.finish_all(finisher, first + from, count, domain, [&](std::int64_t index) {
+          typename decltype(finisher)::state_type state;
+          Parts::for_each_total(state,
+                                [&](int table, ShortTotal& total) { total = {leading[table][index]}; });
+          if constexpr (Parts::has_rest) Parts::restore(states[from + index], state);
+          return state;
+        });
+      }
     } else {
       constexpr auto batch =
           static_cast<int>(std::clamp<std::size_t>(batch_bytes / sizeof(State), 1, DigitBatch::most_outputs));

@@ -2,24 +2,41 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <type_traits>
 
+#include <blockfold/detail/reducer/exact/leading_bits.hpp>
 #include <blockfold/detail/reducer/exact/long_accumulator.hpp>
 
-// From exact totals to results. An amount is what a mean divides by: a count, or a total of weights.
+// From exact totals to results. An amount is what a mean divides by: a count, or a total of weights. A
+// formula that has `rounds_totals` also takes each total as a `ShortTotal`.
 
 namespace blockfold::detail {
+
+/// It reads as a `LongAccumulator` does.
+struct ShortTotal : LeadingBits {
+  KOKKOS_FUNCTION Unbounded value() const { return {mantissa, exponent, negative}; }
+
+  template <class T>
+  KOKKOS_FUNCTION T special_value() const {
+    return LongAccumulator<1>::value_of_special<T>(special);
+  }
+};
 
 KOKKOS_INLINE_FUNCTION Unbounded amount_of(std::int64_t count) { return Unbounded::of_count(count); }
 
 /// Zero unless it is finite, so that either way there is no mean.
-KOKKOS_INLINE_FUNCTION Unbounded amount_of(const LongAccumulator<1>& weights) {
+template <class Total>
+  requires std::is_class_v<Total>
+KOKKOS_FUNCTION Unbounded amount_of(const Total& weights) {
   return weights.special == 0 ? weights.value() : Unbounded{};
 }
 
 template <class Result>
 struct ExactSum {
-  template <int Degree>
-  KOKKOS_FUNCTION Result operator()(const LongAccumulator<Degree>& total) const {
+  static constexpr bool rounds_totals = true;
+
+  template <class Total>
+  KOKKOS_FUNCTION Result operator()(const Total& total) const {
     return total.special != 0 ? total.template special_value<Result>()
                               : total.value().template rounded<Result>();
   }
@@ -27,10 +44,13 @@ struct ExactSum {
 
 template <class Result>
 struct ExactMean {
-  template <int Degree, class Amount>
-  KOKKOS_FUNCTION Result operator()(const LongAccumulator<Degree>& total, const Amount& amount) const {
+  static constexpr bool rounds_totals = true;
+
+  template <class Total, class Amount>
+  KOKKOS_FUNCTION Result operator()(const Total& total, const Amount& amount) const {
     const Unbounded divisor = amount_of(amount);
-    if (divisor.mantissa == 0 || total.special == total.not_a_number) return quiet_nan<Result>();
+    if (divisor.mantissa == 0 || total.special == LongAccumulator<1>::not_a_number)
+      return quiet_nan<Result>();
     if (total.special != 0) return (divisor.negative ? -1 : 1) * total.template special_value<Result>();
     return total.value().divided_by(divisor).template rounded<Result>();
   }
@@ -39,12 +59,14 @@ struct ExactMean {
 /// The root of a total of squares, or of their mean.
 template <class Result>
 struct ExactRoot {
-  template <int Degree, class Amount = std::int64_t>
-  KOKKOS_FUNCTION Result operator()(const LongAccumulator<Degree>& squares, const Amount& amount = 1) const {
+  static constexpr bool rounds_totals = true;
+
+  template <class Total, class Amount = std::int64_t>
+  KOKKOS_FUNCTION Result operator()(const Total& squares, const Amount& amount = 1) const {
     const Unbounded divisor = amount_of(amount);
     if (divisor.mantissa == 0) return quiet_nan<Result>();
     if (squares.special != 0)
-      return squares.special == squares.plus_infinity ? infinity<Result>() : quiet_nan<Result>();
+      return squares.special == LongAccumulator<1>::plus_infinity ? infinity<Result>() : quiet_nan<Result>();
     const Unbounded mean = squares.value().divided_by(divisor);
     return mean.negative && mean.mantissa != 0 ? quiet_nan<Result>() : mean.root().rounded<Result>();
   }

@@ -81,9 +81,12 @@ struct LongAccumulator {
   /// The sum, if `special` is not zero.
   template <class T>
   KOKKOS_FUNCTION T special_value() const {
-    return special == not_a_number    ? quiet_nan<T>()
-           : special == plus_infinity ? infinity<T>()
-                                      : -infinity<T>();
+    return value_of_special<T>(special);
+  }
+
+  template <class T>
+  KOKKOS_FUNCTION static T value_of_special(unsigned kinds) {
+    return kinds == not_a_number ? quiet_nan<T>() : kinds == plus_infinity ? infinity<T>() : -infinity<T>();
   }
 
   /// The sum of the finite terms.

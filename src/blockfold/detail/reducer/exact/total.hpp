@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include <blockfold/detail/reducer/exact/long_accumulator.hpp>
+#include <blockfold/detail/reducer/leaves.hpp>
 #include <blockfold/detail/reducer/terms.hpp>
 #include <blockfold/detail/support/indices.hpp>
 
@@ -37,6 +38,12 @@ inline constexpr bool is_exact_total = false;
 
 template <class Terms>
 inline constexpr bool is_exact_total<ExactTotal<Terms>> = true;
+
+template <class Leaf>
+using IsExactTotal = std::bool_constant<is_exact_total<Leaf>>;
+
+template <class Reducer>
+concept HasExactTotals = any_leaf<IsExactTotal, Reducer>();
 
 /// An exact total has no parameters, so two of one type that see the same cells reach the same state: a sum,
 /// a mean and a variance all have the total of the values. This is the first such among the `Leaves` for the

@@ -77,6 +77,7 @@ class DigitTable {
 
  private:
   friend class DigitBatch;
+  friend class Rounding;
 
   /// One more plane has the terms that were not finite, as in `LongAccumulator::special`.
   static constexpr int special_plane = digit_planes;

@@ -74,8 +74,6 @@ constexpr bool leaves_a_rest() {
 
 template <class Reducer, class... Leaves, std::size_t... I>
 class Split<Reducer, List<Leaves...>, std::index_sequence<I...>> {
-  using State = typename Reducer::state_type;
-
   template <std::size_t Index, class Leaf>
   static constexpr std::size_t original = original_of<Index, Leaf, Leaves...>;
 
@@ -115,15 +113,16 @@ class Split<Reducer, List<Leaves...>, std::index_sequence<I...>> {
     (add_leaf<I, Leaves>(reducer, tile, outputs, first + starts[I]), ...);
   }
 
-  /// Calls `visit(table, total)` for each exact total in a state, with the number of its table.
-  template <class Visit>
+  /// Calls `visit(table, total)` for each exact total in a state, with the number of its table. Here and
+  /// below, the state may be that of the `shortened` reducer.
+  template <class State, class Visit>
   static void for_each_total(State& state, const Visit& visit, int first = 0) {
     (visit_leaf<typename Leaves::type>(Leaves::state_in(state), visit, first + starts[original<I, Leaves>]),
      ...);
   }
 
   /// Copies a state of the rest to its places in a whole one.
-  template <class RestState>
+  template <class RestState, class State>
   static void restore(const RestState& from, State& whole) {
     [&]<std::size_t... Kept, std::size_t... Part>(std::index_sequence<Kept...>,
                                                   std::index_sequence<Part...>) {
@@ -175,9 +174,9 @@ class Split<Reducer, List<Leaves...>, std::index_sequence<I...>> {
     }
   }
 
-  template <class Part, class Visit>
-  static void visit_leaf([[maybe_unused]] typename Part::state_type& state,
-                         [[maybe_unused]] const Visit& visit, [[maybe_unused]] int table) {
+  template <class Part, class State, class Visit>
+  static void visit_leaf([[maybe_unused]] State& state, [[maybe_unused]] const Visit& visit,
+                         [[maybe_unused]] int table) {
     if constexpr (is_exact_total<Part>) {
       visit(table, state);
     } else if constexpr (tables_of<Part> > 0) {
@@ -187,8 +186,8 @@ class Split<Reducer, List<Leaves...>, std::index_sequence<I...>> {
     }
   }
 
-  template <class Part, class RestState>
-  static void restore_leaf(const RestState& from, typename Part::state_type& state) {
+  template <class Part, class RestState, class State>
+  static void restore_leaf(const RestState& from, State& state) {
     if constexpr (tables_of<Part> == 0) {
       state = from;
     } else {
