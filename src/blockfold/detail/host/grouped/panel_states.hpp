@@ -32,6 +32,10 @@ class PlaneLender {
   std::mutex mutex_;
 };
 
+/// A sink that finishes the states. Those with exact totals that are to be kept go to a `TableSink` instead.
+template <class Sink>
+concept Finishing = requires(const Sink& sink) { sink.results; };
+
 /// What is known of a panel's outputs: a table for each exact total, and a state for each output of the rest.
 template <class Fusion>
 struct PanelStates {
@@ -87,8 +91,7 @@ struct PanelStates {
       const State* const whole = states + from;
       sink.take_all(fused, first + from, to - from, domain,
                     [&](std::int64_t index) -> const State& { return whole[index]; });
-    } else if constexpr (may_shorten<Fusion>() && requires { sink.results; }) {
-      // Exact states that are passed on go to a `TableSink`, so this one finishes them.
+    } else if constexpr (may_shorten<Fusion>() && Finishing<Sink>) {
       const auto finisher = shortened(fused);
       constexpr int batch = 64;
       LeadingBits leading[Parts::tables][batch];

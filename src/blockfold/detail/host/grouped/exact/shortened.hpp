@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <type_traits>
 #include <utility>
 
 #include <blockfold/detail/host/grouped/exact/split.hpp>
@@ -23,6 +22,9 @@ struct ShortenedTotal {
     return total;
   }
 };
+
+template <class Reducer>
+concept HasFormula = requires(const Reducer& reducer) { reducer.formula; };
 
 template <class Reducer>
 concept RoundsItsTotals = requires { requires decltype(Reducer::formula)::rounds_totals; };
@@ -56,7 +58,7 @@ auto shortened([[maybe_unused]] const Reducer& reducer) {
     return Replicated<decltype(shortened(reducer.element)), Reducer::count>{shortened(reducer.element)};
   } else if constexpr (IsFused<Reducer>) {
     return [&]<std::size_t... I>(std::index_sequence<I...>) {
-      if constexpr (requires { reducer.formula; }) {
+      if constexpr (HasFormula<Reducer>) {
         return derive(reducer.formula, shortened(item<I>(reducer.parts))...);
       } else {
         return fuse(shortened(item<I>(reducer.parts))...);
