@@ -72,6 +72,9 @@ TEST(Gpu, BinsOfAnyNumberHaveTheHostsBits) {
         const auto [sums, cells] = bf::reduce(teams, device, grouping, exact(bf::Sum{}), bf::Count{});
         EXPECT_THAT(right.first, testing::ElementsAreArray(sums.begin(), sums.end()));
         EXPECT_TRUE(std::ranges::equal(cells, counts));
+        const auto [totals, peaks] = bf::reduce(teams, device, grouping, exact(bf::Sum{}), bf::ArgMax{});
+        EXPECT_TRUE(std::ranges::equal(totals, right.first));
+        for (int bin = 0; bin < bins; ++bin) ASSERT_EQ(peaks(bin).value, right.second[bin]) << bin;
       }
     }
   }

@@ -7,6 +7,7 @@
 #include <string>
 
 #include <blockfold/core/workspace.hpp>
+#include <blockfold/detail/domain/traversal.hpp>
 #include <blockfold/detail/team/delivery.hpp>
 #include <blockfold/detail/team/launch.hpp>
 #include <blockfold/detail/team/thread_fold.hpp>
