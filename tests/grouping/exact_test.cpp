@@ -8,7 +8,7 @@
 #include "support/check.hpp"
 #include "support/exact_oracle.hpp"
 
-// The host engine's tables of exact totals, against MPFR.
+// Both engines' tables of exact totals, against MPFR.
 
 namespace test {
 namespace {
@@ -91,6 +91,13 @@ void check_exact_groups(const std::vector<double>& values, const std::vector<int
     expect_answers(answers, &DoubleAnswers::mean, 1, mean);
     expect_answers(answers, &DoubleAnswers::l1, 0, l1);
     expect_answers(answers, &DoubleAnswers::variance, 1, variance);
+    // Without a variance, no whole state is built.
+    const auto [short_sum, short_mean] =
+        bf::reduce(host, cube, grouping, exact(bf::Sum{}), exact(bf::Mean{}));
+    for (int output = 0; output < sum.size(); ++output) {
+      ASSERT_TRUE(within_ulps(short_sum.data()[output], sum.data()[output], 0)) << output;
+      ASSERT_TRUE(within_ulps(short_mean.data()[output], mean.data()[output], 0)) << output;
+    }
     int filled = 0;
     for (int output = 0; output < sum.size(); ++output)
       filled += count.data()[output] != 0 || sum.data()[output] != 0 ? 1 : 0;
@@ -147,6 +154,66 @@ TEST(ExactGroups, BinsAreRightOverTheWholeRange) {
   }
 }
 
+// So many bins get windows. The narrow samples fit those, and the others need more passes.
+TEST(ExactGroups, TeamsFillLargeTablesOverTheWholeRange) {
+  constexpr int bins = 9000;
+  const std::vector<int> keys = mixed_keys(bins);
+  const auto grouping = bins_of(keys, bins);
+  auto samples = exact_samples();
+  // One bin of the last slab misses a term.
+  samples.push_back(samples[0]);
+  samples.back()[std::ranges::max_element(keys) - keys.begin()] = 1e200;
+  for (const auto& values : samples) {
+    SCOPED_TRACE(values[0]);
+    const auto answers = answers_by(keys, values);
+    const ExactCube cube = exact_block(values);
+    const auto peaks = bf::reduce(Host(), cube, grouping, bf::Max{});
+    const auto check = [&](const auto& tables) {
+      const auto& [sum, variance, peak] = tables;
+      expect_answers(answers, &DoubleAnswers::sum, 0, sum);
+      expect_answers(answers, &DoubleAnswers::variance, 1, variance);
+      for (int bin = 0; bin < bins; ++bin) {
+        ASSERT_TRUE(within_ulps(peak(bin), peaks(bin), 0)) << bin;
+        ASSERT_TRUE(answers.contains(bin) || sum(bin) == 0) << bin;
+      }
+    };
+    const bf::Teams teams(host_instances()[host_instances().size() / 2], {.teams = 3});
+    check(bf::reduce(teams, cube, grouping, exact(bf::Sum{}), exact(bf::Variance{}), bf::Max{}));
+    check(
+        bf::reduce_state(teams, cube, grouping, exact(bf::Sum{}), exact(bf::Variance{}), bf::Max{}).finish());
+  }
+}
+
+// Each pair of terms is as far apart as a window can hold, or just further, and is repeated until it
+// overflows.
+TEST(ExactGroups, AWindowIsExactOrSaysThatItMissed) {
+  using Window = bf::detail::team::ExactWindow<1>;
+  int held = 0;
+  int missed = 0;
+  for (const double first : {1.0, -0x1.fffffffffffffp-900, 0x1p-1074, 0x1.8p930}) {
+    for (int apart = -170; apart < 100; ++apart) {
+      for (const double factor : {0x1.fffffffffffffp0, -0x1.0000000000001p0, 1.0}) {
+        const double second = std::ldexp(factor, std::min(std::ilogb(first) + apart, 1020));
+        std::vector<double> terms(9, second);
+        terms.front() = first;
+        terms.back() = -first;
+        Window window{};
+        for (const double term : terms) window.add<true>(term);
+        Window::Whole whole{};
+        if (!window.add_to(whole)) {
+          ASSERT_TRUE(apart < -100 || apart > 85) << first << " and " << second;
+          ++missed;
+          continue;
+        }
+        ++held;
+        ASSERT_EQ(whole.value().rounded<double>(), exact_oracle(terms).sum) << first << " and " << second;
+      }
+    }
+  }
+  EXPECT_GT(held, missed);
+  EXPECT_GT(missed, 0);
+}
+
 TEST(ExactGroups, TiesAreBrokenByTheLastBitAtAnyScale) {
   std::vector<double> values;
   for (int exponent = -40; exponent < 24; ++exponent) {
@@ -166,6 +233,32 @@ TEST(ExactGroups, TiesAreBrokenByTheLastBitAtAnyScale) {
     expect_answers(answers, &DoubleAnswers::sum, 0,
                    bf::reduce(host, view_of(values), bf::windows(3), exact(bf::Sum{})));
   });
+}
+
+// Each call has one scale, so that its table has only the planes of that scale.
+TEST(ExactGroups, ShortColumnsRoundTiesSubnormalsAndOverflows) {
+  for (const int exponent :
+       {-1074, -1060, -1023, -1022, -1021, -1000, -27, -26, -3, 0, 11, 24, 25, 26, 77, 1023}) {
+    for (const int depth : {1, 52, 54, 63, 64, 65, 66, 104, 105, 117, 118, 170}) {
+      std::vector<double> values;
+      for (const double sign : {1, -1}) {
+        for (const double leading : {1.0, 1 + 0x1p-52, 2 - 0x1p-52}) {
+          for (const double half : {1, 0, -1}) {
+            for (const double last : {1, 0, -1}) {
+              values.insert(values.end(),
+                            {std::ldexp(sign * leading, exponent), std::ldexp(half, exponent - 53),
+                             std::ldexp(last, exponent - depth)});
+            }
+          }
+        }
+      }
+      std::vector<int> outputs(values.size());
+      for (std::size_t cell = 0; cell < values.size(); ++cell) outputs[cell] = static_cast<int>(cell / 3);
+      SCOPED_TRACE(std::to_string(exponent) + " and " + std::to_string(depth));
+      expect_answers(answers_by(outputs, values), &DoubleAnswers::sum, 0,
+                     bf::reduce(Host(), view_of(values), bf::windows(3), exact(bf::Sum{})));
+    }
+  }
 }
 
 TEST(ExactGroups, DigitsCarryInLongColumnsAndFullBins) {

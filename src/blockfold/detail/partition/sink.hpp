@@ -113,10 +113,13 @@ struct GroupSink {
   Destination<State> states;
   /// Unless null, is set if an integer result does not fit.
   int* overflowed = nullptr;
+  /// The output whose state is the first in `states`.
+  std::int64_t first_state = 0;
 
   GroupSink numbered(Traversal order) const {
     return [&]<std::size_t... I>(std::index_sequence<I...>) {
-      return GroupSink{{{item<I>(results).numbered(order)}...}, empty, states.numbered(order), overflowed};
+      return GroupSink{
+          {{item<I>(results).numbered(order)}...}, empty, states.numbered(order), overflowed, first_state};
     }(std::index_sequence_for<Results...>{});
   }
 
@@ -124,7 +127,7 @@ struct GroupSink {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Fusion& fused, std::int64_t output, const State& state,
                                               const Domain& domain) const {
     if (states.first != nullptr) {
-      states.put(output, state);
+      states.put(output - first_state, state);
     } else {
       finish(fused, output, state, domain, std::index_sequence_for<Results...>{});
     }
@@ -136,9 +139,17 @@ struct GroupSink {
   [[gnu::always_inline]] void take_all(const Fusion& fused, std::int64_t first, std::int64_t count,
                                        const Domain& domain, const StateAt& state_at) const {
     if (states.first != nullptr) {
-      for (std::int64_t index = 0; index < count; ++index) states.put(first + index, state_at(index));
-      return;
+      for (std::int64_t index = 0; index < count; ++index)
+        states.put(first - first_state + index, state_at(index));
+    } else {
+      finish_all(fused, first, count, domain, state_at);
     }
+  }
+
+  /// That for a sink that passes no states on. The reducer may be any that has the same results.
+  template <class Fusion, class Domain, class StateAt>
+  [[gnu::always_inline]] void finish_all(const Fusion& fused, std::int64_t first, std::int64_t count,
+                                         const Domain& domain, const StateAt& state_at) const {
     [&]<std::size_t... I>(std::index_sequence<I...> all) __attribute__((always_inline)) {
       for (std::int64_t done = 0; done < count;) {
         const std::int64_t output = first + done;
@@ -154,8 +165,9 @@ struct GroupSink {
 
  private:
   template <class Fusion, class Domain, std::size_t... I>
-  KOKKOS_FORCEINLINE_FUNCTION void finish(const Fusion& fused, std::int64_t output, const State& state,
-                                          const Domain& domain, std::index_sequence<I...> /*all*/) const {
+  KOKKOS_FORCEINLINE_FUNCTION void finish(const Fusion& fused, std::int64_t output,
+                                          const typename Fusion::state_type& state, const Domain& domain,
+                                          std::index_sequence<I...> /*all*/) const {
     if constexpr (Counted) {
       if (item<sizeof...(I)>(state) == 0 && empty != Empty::result) {
         if (empty == Empty::zero) (item<I>(results).put(output, Results{}), ...);

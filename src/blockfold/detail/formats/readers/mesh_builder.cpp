@@ -58,7 +58,7 @@ MeshBuilder::MeshBuilder(Path path, std::int64_t bytes, const Metric& metric, in
   if (!metric.geometry) {
     doubt((metric.name.empty() ? "the file does not name its coordinates"
                                : "the metric of the coordinates " + metric.name + " is not known") +
-          "; --geometry can say which they are");
+          "; OpenOptions::geometry can say which they are");
   }
 }
 
