@@ -84,11 +84,30 @@ void check_team_scratch(const Sums& sums, const Field& field, const Grouping& gr
 
 TEST(GroupScratch, TeamsTakeTensOfBytesForAnExactBin) {
   constexpr int bins = 1 << 17;
-  const bf::Box<1> box{.end = {2 * bins}};
-  const auto keys = bf::field<Host>(box, [](int i) { return static_cast<int>(i * 40503U % bins); });
-  check_team_scratch(Kokkos::View<double*, Kokkos::HostSpace>("sums", bins + 3),
-                     bf::map([](int key) { return key / 10.0; }, keys),
+  const Kokkos::View<int*, Kokkos::HostSpace> keys("keys", 2 * bins);
+  const Kokkos::View<double*, Kokkos::HostSpace> cells("cells", 2 * bins);
+  for (int i = 0; i < 2 * bins; ++i) {
+    keys(i) = static_cast<int>(i * 40503U % bins);
+    cells(i) = keys(i) / 10.0;
+  }
+  check_team_scratch(Kokkos::View<double*, Kokkos::HostSpace>("sums", bins + 3), cells,
                      bf::bins(keys, bf::Edges::linear(bins, 0, bins)), bins, 2);
+}
+
+// Saving scratch on these values would take several passes, in which the function would find zeros.
+TEST(GroupScratch, TeamsCallAFunctionOnceForEachCellOfALargeTable) {
+  constexpr int bins = 1 << 13;
+  const Kokkos::View<int*, Kokkos::HostSpace> keys("keys", 3 * bins);
+  const Kokkos::View<double*, Kokkos::HostSpace> cells("cells", 3 * bins);
+  for (int i = 0; i < 3 * bins; ++i) {
+    keys(i) = i / 3;
+    cells(i) = i % 3 == 1 ? 1e-200 : (1 - i % 3) * 1e200;
+  }
+  const auto take = [=](int i) { return std::exchange(cells(i), 0); };
+  const auto sums =
+      bf::reduce(bf::Teams(host_instances().back()), bf::field<Host>(bf::Box<1>{.end = {3 * bins}}, take),
+                 bf::bins(keys, bf::Edges::linear(bins, 0, bins)), exact(bf::Sum{}));
+  EXPECT_EQ(std::count(sums.begin(), sums.end(), 1e-200), bins);
 }
 
 TEST(GroupScratch, TeamsTakeTensOfBytesForAnExactColumnOfAMesh) {

@@ -20,6 +20,8 @@ inline void check_component(const std::string& name, int component, std::size_t 
 }
 
 struct ElementAt {
+  static constexpr const char* blockfold_call = "component";
+
   std::size_t index;
 
   template <class Cell>

@@ -16,8 +16,11 @@ using MapResult =
 
 /// The library's own functions say which call an error should name.
 template <class Function>
+concept OwnFunction = requires { static_cast<const char*>(Function::blockfold_call); };
+
+template <class Function>
 constexpr const char* call_of() {
-  if constexpr (requires { static_cast<const char*>(Function::blockfold_call); }) {
+  if constexpr (OwnFunction<Function>) {
     return Function::blockfold_call;
   } else {
     return "map";
@@ -28,6 +31,7 @@ template <class Function, class... Fields>
 struct MapField : Composite<Fields...> {
   using value_type = MapResult<Function, Fields...>;
   static constexpr bool masked = (Fields::masked || ...);
+  static constexpr bool rereadable = OwnFunction<Function> && (Fields::rereadable && ...);
 
   std::decay_t<Function> function;
 

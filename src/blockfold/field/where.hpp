@@ -29,6 +29,7 @@ template <class Source, class Mask>
 struct MaskedField : Composite<Source, Mask> {
   using value_type = typename Source::value_type;
   static constexpr bool masked = true;
+  static constexpr bool rereadable = Source::rereadable && Mask::rereadable;
 
   MaskedField(const Source& source, const Mask& mask) : Composite<Source, Mask>("where", source, mask) {}
 

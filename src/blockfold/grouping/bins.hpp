@@ -19,6 +19,8 @@ namespace detail {
 /// A `double` that is in the same bin as a key. A key with more digits is rounded down, because a bin
 /// includes its lower edge.
 struct AsKey {
+  static constexpr const char* blockfold_call = "bins";
+
   /// The last edge, which alone may belong to the bin below it.
   double upper;
 

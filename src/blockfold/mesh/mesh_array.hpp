@@ -156,6 +156,7 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
   using space = execution_space;
   static constexpr detail::Layout layout = Strided ? detail::Layout::strided : detail::Layout::right;
   static constexpr bool masked = false;
+  static constexpr bool rereadable = true;
   template <class Execution>
   static constexpr bool readable_from = detail::can_access<Execution, MemorySpace>;
 

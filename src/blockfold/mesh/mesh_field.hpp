@@ -19,6 +19,7 @@ struct VolumeField : FieldOn<Mesh<Rank>> {
   using space = void;
   static constexpr Layout layout = Layout::right;
   static constexpr bool masked = false;
+  static constexpr bool rereadable = true;
   template <class Execution>
   static constexpr bool readable_from = true;
 

@@ -21,6 +21,7 @@ struct ArrayField : FieldBase<static_cast<int>(View::rank()), Index> {
   using space = typename View::execution_space;
   static constexpr Layout layout = layout_of<typename View::array_layout>;
   static constexpr bool masked = false;
+  static constexpr bool rereadable = true;
   template <class Execution>
   static constexpr bool readable_from = can_access<Execution, typename View::memory_space>;
 
@@ -78,6 +79,7 @@ struct ComponentField : FieldBase<Components::rank, int> {
   using space = typename Components::execution_space;
   static constexpr Layout layout = Layout::right;
   static constexpr bool masked = false;
+  static constexpr bool rereadable = true;
   template <class Execution>
   static constexpr bool readable_from = can_access<Execution, typename Components::memory_space>;
 

@@ -34,6 +34,9 @@ struct FieldOn : FieldTag {
   using index_type = typename Domain::index_type;
   static constexpr int rank = index_count<Domain>;
 
+  /// Whether loading a cell runs none of the caller's functions. Those may write, so each may run only once.
+  static constexpr bool rereadable = false;
+
   /// For `Layout::strided`, which way round the strides run.
   Traversal memory_order = Traversal::last_fastest;
   /// The error that making it met, if that was postponed to the call that uses it.

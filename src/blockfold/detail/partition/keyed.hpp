@@ -62,6 +62,7 @@ struct Keyed {
   static constexpr bool follows_memory = true;
   static constexpr bool scatters = true;
   static constexpr bool masked = (Keys::field_type::masked || ...);
+  static constexpr bool rereadable = (Keys::field_type::rereadable && ...);
 
   Pack<Keys...> keys;
   /// The product of the scales' sizes.

@@ -30,7 +30,8 @@ struct ScatterKernel {
   using Fold = ThreadFold<Fusion>;
   using T = typename F::value_type;
   using Domain = typename F::domain_type;
-  static constexpr bool may_be_compact = Fold::atomic && Fold::spills;
+  static constexpr bool may_be_compact =
+      Fold::atomic && Fold::spills && F::rereadable && Partition::rereadable;
   static constexpr bool on_host = runs_on_host<Execution>;
   static constexpr unsigned least_resident = 1;
   /// The keys take registers too.
