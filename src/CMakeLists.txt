@@ -20,6 +20,7 @@ add_library(blockfold_compiled OBJECT
   blockfold/detail/mesh/layout/parts.cpp
   blockfold/detail/mesh/layout/region.cpp
   blockfold/detail/mesh/layout/region_tree.cpp
+  blockfold/detail/mesh/layout/tree.cpp
   blockfold/detail/quantile/brackets.cpp
   blockfold/detail/quantile/host_sieve.cpp
   blockfold/detail/quantile/peers.cpp

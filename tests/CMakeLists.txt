@@ -76,10 +76,12 @@ blockfold_add_tests(library_tests library
     mesh/layouts_test.cpp
     mesh/mesh_test.cpp
     mesh/reduce_test.cpp
+    mesh/tree_test.cpp
     reduce/device_test.cpp
     reduce/grouped_state_test.cpp
     reduce/manners_test.cpp
     reduce/nested_test.cpp
+    reduce/result_row_test.cpp
     reduce/state_test.cpp
     reduce/team_reducer_test.cpp
     reducer/complex_test.cpp
@@ -168,7 +170,7 @@ if(TARGET blockfold::mpi)
     target_link_libraries(mpi_tests PRIVATE blockfold::hdf5)
   endif()
 
-  target_sources(mpi_tests PRIVATE mpi/diagnostics_test.cpp)
+  target_sources(mpi_tests PRIVATE mpi/diagnostics_test.cpp mpi/tree_test.cpp)
   target_link_libraries(mpi_tests PRIVATE blockfold::diagnostics)
 
   add_executable(end_the_job mpi/end_the_job.cpp)

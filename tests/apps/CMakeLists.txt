@@ -17,6 +17,7 @@ if(TARGET blockfold::mpi)
   add_test(NAME mesh_integral COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:mesh_integral>)
   blockfold_set_up_test(mesh_integral apps)
   set_tests_properties(mesh_integral PROPERTIES PASS_REGULAR_EXPRESSION "mass 6.28[0-9]*, densest at r = 0.0078125")
+  blockfold_add_pytest(migration_tests apps test_amr_migration.py)
 endif()
 
 blockfold_add_pytest(euler_tests apps test_euler.py)

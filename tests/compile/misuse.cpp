@@ -1,8 +1,10 @@
 // Must not compile. Each misuse gives exactly one error, which contains the text of the comment above it.
 
+#include <cstdint>
 #include <string>
 
 #include <blockfold/blockfold.hpp>
+#include <blockfold/diagnostics.hpp>
 
 namespace bf = blockfold;
 
@@ -56,7 +58,7 @@ void misuse(const bf::HostBlock<double, 3>& rho, const bf::HostBlock<Pair, 2>& p
   bf::reduce(add, bf::Sum{});
   // error: blockfold::reduce: at least one reducer must follow the field
   bf::reduce(rho);
-  // error: blockfold::reduce: a built-in reducer needs numbers
+  // error: for several sums return a Kokkos::Array
   bf::reduce(pairs, bf::Sum{});
   // error: blockfold::reduce: a predicate must combine two of the field's values into a third
   bf::reduce(rho, [](double a) { return a; });
@@ -133,7 +135,7 @@ void misuse(const bf::HostBlock<double, 3>& rho, const bf::HostBlock<Pair, 2>& p
   bf::reduce_into(out, rho, bf::Min{}, bf::Max{});
   // error: blockfold::reduce_into: each result must convert to its View's value type
   bf::reduce_into(out, rho, bf::ArgMax{});
-  // error: blockfold::reduce_into: the output must be a writable rank-0 View
+  // error: blockfold::reduce_into: the output goes before the field, and is a writable View of rank 0 or 1
   bf::reduce_into(rho, bf::Sum{});
 }
 
@@ -245,4 +247,57 @@ void misuse_of_nan(const bf::HostBlock<double, 1>& line, const bf::HostBlock<Pai
   bf::reduce(pairs, bf::require_finite(bf::Count{}));
   // error: blockfold::team_reducer: a kernel cannot throw
   bf::team_reducer<double>(bf::require_finite(bf::Min{}));
+}
+
+void misuse_of_order(const bf::HostBlock<float, 1>& line, const bf::HostBlock<Pair, 1>& pairs,
+                     const Kokkos::View<double, Kokkos::HostSpace>& out, const bf::Workspace& workspace) {
+  // error: a workspace, ranks and a Root go first, before any output and the field
+  bf::reduce(line, bf::Sum{}, bf::Ranks());
+  // error: a workspace, ranks and a Root go first, before any output and the field
+  bf::reduce(bf::Ranks(), line, bf::Median{}, bf::Root{0});
+  // error: a workspace, ranks and a Root go first, before any output and the field
+  bf::reduce_into(out, bf::Ranks(), line, bf::Sum{});
+  // error: write a communicator as mpi_ranks(communicator) and a root as Root{rank}
+  bf::reduce(bf::Ranks(), 0, line, bf::Sum{});
+  // error: blockfold::reduce: the grouping and the reducers go after the field
+  bf::reduce(bf::AtLevel<3, 2>(), line, bf::Sum{});
+  // error: blockfold::reduce: a call takes one field, so combine several with zip(x, y)
+  bf::reduce(line, line, bf::Covariance{});
+  // error: to leave them in a View, use reduce_into or start_reduce_into
+  (void)bf::start_reduce(bf::Ranks(), out, line, bf::Min{});
+  // error: blockfold::Workspace: a call writes to its workspace
+  bf::reduce(workspace, line, bf::Count{});
+  // error: for several values return a Kokkos::Array in place of a struct
+  bf::weighted(pairs, line);
+}
+
+void misuse_of_outputs(const bf::HostBlock<float, 1>& line,
+                       const Kokkos::View<double[3], Kokkos::HostSpace>& row,
+                       const Kokkos::View<std::uint64_t, Kokkos::HostSpace>& word) {
+  // error: a View of rank 1 needs exactly one entry for each result
+  bf::reduce_into(row, line, bf::Min{}, bf::Max{});
+  // error: to share one View, every result must convert to its value type
+  bf::reduce_into(row, line, bf::Min{}, bf::Max{}, bf::ArgMax{});
+  // error: Digest for Fingerprint
+  bf::reduce_into(word, line, bf::Fingerprint{});
+}
+
+void misuse_of_parameters(const bf::HostBlock<float, 1>& line, const bf::LogicalLocation* locations) {
+  // error: for several write Quantiles{0.1, 0.9}
+  (void)bf::Quantile{0.1, 0.9};
+  // error: the count is a template argument, as in Largest<5>{}
+  (void)bf::Largest{5};
+  // error: the count is a template argument, as in Smallest<5>{}
+  (void)bf::Smallest{5};
+  // error: blockfold::State::finish: only a state with a grouping takes ranks
+  bf::reduce_state(line, bf::Count{}).finish(bf::Ranks());
+  // error: pass a pointer as std::span(pointer, count)
+  bf::Mesh<1>::from_tree({}, {1}, 0, locations);
+}
+
+void misuse_of_bind(bf::Diagnostics& diagnostics, const bf::MeshArray<double, 3>& rho) {
+  // error: put a weight in the text
+  diagnostics.bind("rho", bf::by_volume(rho));
+  // error: define a constant in the text
+  diagnostics.bind("gamma", 1.4);
 }

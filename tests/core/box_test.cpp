@@ -40,6 +40,25 @@ TEST(Box, IsHalfOpen) {
   EXPECT_EQ(to_string(bf::Box<3>{.end = {8, 8, 4}}), "8×8×4");
 }
 
+TEST(Box, HasAnInclusiveForm) {
+  constexpr auto plane = bf::Box<3>::inclusive({0, 2, -2}, {0, 5, 5});
+  EXPECT_EQ(to_string(plane), "[0, 1)×[2, 6)×[-2, 6)");
+  EXPECT_TRUE(bf::Box<2>::inclusive({0, 2}, {-1, 5}).empty());
+  EXPECT_EQ((bf::Box<1, std::int64_t>::inclusive({0}, {INT_MAX}).size()), 2'147'483'648);
+}
+
+TEST(Box, RefusesBadInclusiveBounds) {
+  EXPECT_EQ(
+      error_of([] { bf::Box<2>::inclusive({0, 0}, {3, INT_MAX}); }),
+      "blockfold::Box::inclusive: the last cell, (3, 2147483647), leaves no room for the end of axis 1; a "
+      "Box takes a wider type as its second template argument");
+  EXPECT_THROW((bf::Box<1, std::int64_t>::inclusive({0}, {INT64_MAX})), bf::Error);
+  EXPECT_EQ(error_of([] {
+              bf::for_each(Host(), bf::Box<3>::inclusive({0, 5, 0}, {0, 3, 0}), [](int, int, int) {});
+            }),
+            "blockfold::for_each: the box [0, 1)×[5, 4)×[0, 1) ends before it begins on axis 1");
+}
+
 TEST(Box, CountsIn64Bits) {
   EXPECT_EQ((bf::Box<2>{.begin = {INT_MIN, 0}, .end = {INT_MAX, 2}}.size()), 8'589'934'590);
 }

@@ -183,6 +183,8 @@ TEST(Diagnostics, CanBeBoundAgainAfterARegrid) {
   EXPECT_EQ(diagnostics.evaluate()["n"].value(), before.mesh().size());
   diagnostics.bind("a", after);
   EXPECT_THAT(error_of([&] { diagnostics.evaluate(); }), HasSubstr("but b is on another, a mesh of"));
+  diagnostics.bind("b", Kokkos::View<double*>("b", 4));
+  EXPECT_THAT(error_of([&] { diagnostics.evaluate(); }), HasSubstr("put a View on the mesh with wrap"));
   diagnostics.bind("b", after);
   const auto results = diagnostics.evaluate();
   EXPECT_EQ(results["n"].value(), after.mesh().size());

@@ -18,7 +18,7 @@ def squeezed(code):
 
 @each_page
 def test_every_snippet_is_in_an_example(page):
-    examples = [squeezed(path.read_text()) for path in (TOP / "apps/examples").rglob("*.cpp")]
+    examples = [squeezed(path.read_text()) for path in (TOP / "apps/examples").rglob("*.[ch]pp")]
     for snippet in re.findall(r"```cpp\n(.*?)```", page.read_text(), re.DOTALL):
         # An example may have more between a snippet's paragraphs.
         paragraphs = [squeezed(paragraph) for paragraph in snippet.split("\n\n")]

@@ -216,7 +216,8 @@ TEST_F(AtLevel, RefusesWhatDoesNotFit) {
   };
   EXPECT_THAT(refusal({}), HasSubstr("the AtLevel is default-constructed"));
   EXPECT_THAT(refusal(bf::at_level(bf::Mesh<3>(refined_grid(), three_levels()), 1, axes)),
-              HasSubstr("but at_level or slice was given another"));
+              testing::AllOf(HasSubstr("but at_level or slice was given another"),
+                             HasSubstr("after a regrid, call it again")));
 }
 
 }  // namespace

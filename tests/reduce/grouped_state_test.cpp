@@ -103,9 +103,11 @@ TEST(GroupedState, KeepsTheRulesOfACall) {
   };
   decltype(state_of({})) state;
   EXPECT_THAT(error_of([&] { state.finish(); }), HasSubstr("nothing has been merged"));
+  EXPECT_THAT(error_of([&] { state.finish(); }), HasSubstr("the reduce_state of an empty field"));
   state.merge(state_of({3}));
   state.merge({});
   EXPECT_THAT(error_of([&] { state.merge(state_of({1}, 3)); }), HasSubstr("the two states differ"));
+  EXPECT_THAT(error_of([&] { state.merge(state_of({1}, 3)); }), HasSubstr("with the same Edges"));
   EXPECT_THAT(values_of(state.finish()), ElementsAre(3, 0, 0, 0, 0));
   state.merge(state_of({NAN}));
   EXPECT_THAT(error_of([&] { state.finish(); }), HasSubstr("cell (0) has NaN"));

@@ -249,7 +249,8 @@ TEST(Quantiles, ApplyToEachValueOfAnArray) {
 TEST(Quantiles, RefuseAShareOutOfRange) {
   for (const double share : {-0.1, 50.0, std::numeric_limits<double>::quiet_NaN()}) {
     EXPECT_THAT(error_of([&] { one_quantile<double>({}, share); }),
-                HasSubstr("blockfold::Quantile: a share must be from 0 to 1"));
+                testing::AllOf(HasSubstr("blockfold::Quantile: a share must be from 0 to 1"),
+                               HasSubstr("write the 90th percentile as 0.9")));
   }
 }
 

@@ -19,6 +19,23 @@ struct Box {
   Coordinates<Rank, Index> begin{};
   Coordinates<Rank, Index> end{};
 
+  /// Returns the box of the cells from `first` to `last` on every axis, with both ends included, as a loop
+  /// `for (i = is; i <= ie; ++i)` takes them. It is empty if `last` is one less than `first` on some axis.
+  /// It throws if `last` is the greatest value of `Index`, because `end` could not be stored.
+  static constexpr Box inclusive(const Coordinates<Rank, Index>& first,
+                                 const Coordinates<Rank, Index>& last) {
+    Box box{first, last};
+    for (int axis = 0; axis < Rank; ++axis) {
+      if (last[axis] == std::numeric_limits<Index>::max()) {
+        detail::fail("Box::inclusive", "the last cell, " + to_string(last) +
+                                           ", leaves no room for the end of axis " + std::to_string(axis) +
+                                           "; a Box takes a wider type as its second template argument");
+      }
+      ++box.end[axis];
+    }
+    return box;
+  }
+
   KOKKOS_FUNCTION constexpr std::int64_t extent(int axis) const {
     return static_cast<std::int64_t>(end[axis]) - begin[axis];
   }

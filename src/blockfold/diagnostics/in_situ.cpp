@@ -73,9 +73,12 @@ struct Diagnostics::State {
       const Variable& variable = *variables[node.number];
       if (variable.postponed != nullptr) detail::fail(variable.postponed);
       if (variable.extent == first.extent) continue;
-      detail::fail("Diagnostics", show(names[numbers[0]]) + " is on " + first.where + ", but " +
-                                      show(names[node.number]) + " is on another, " + variable.where +
-                                      "; after a regrid, bind each variable again");
+      detail::fail("Diagnostics",
+                   show(names[numbers[0]]) + " is on " + first.where + ", but " + show(names[node.number]) +
+                       " is on another, " + variable.where +
+                       (!variable.extent.mesh == !first.extent.mesh
+                            ? "; after a regrid, bind each variable again"
+                            : "; put a View on the mesh with wrap(mesh, view, variable, ghosts)"));
     }
     return *prepared;
   }

@@ -52,9 +52,10 @@ auto weighted(const Source& source, const Weights& weights) {
   if constexpr (detail::NumericField<Source> && detail::NumberField<Weights>) {
     return map(detail::AttachWeight{}, source, weights);
   } else {
-    static_assert(detail::any_invalid<Source, Weights>,
-                  "blockfold::weighted: expected a field of numbers, and then a field of their weights; for "
-                  "one weight, scale the result");
+    static_assert(
+        detail::any_invalid<Source, Weights>,
+        "blockfold::weighted: expected a field of numbers, and then a field of their weights; for "
+        "several values return a Kokkos::Array in place of a struct, and for one weight scale the result");
     return detail::InvalidField{};
   }
 }

@@ -98,7 +98,8 @@ class AtLevel : public detail::GroupingBase<detail::Crossing::as_any_call> {
       detail::fail("reduce", "the AtLevel is default-constructed; make one with at_level or slice");
     if (field.mesh().mesh != domain_.mesh) {
       detail::fail("reduce", field.name() + " is on " + to_string(field.mesh()) +
-                                 ", but at_level or slice was given another, " + to_string(domain_.mesh));
+                                 ", but at_level or slice was given another, " + to_string(domain_.mesh) +
+                                 "; after a regrid, call it again with the new mesh");
     }
     detail::Agreement agreement;
     for (const auto& point : {projection_.levels, projection_.kept, projection_.box.begin}) {

@@ -8,9 +8,11 @@
 #include <vector>
 
 #include <blockfold/core/ranks.hpp>
+#include <blockfold/detail/mesh/layout/tree.hpp>
 #include <blockfold/detail/mesh/mesh_data.hpp>
 #include <blockfold/detail/support/bounds.hpp>
 #include <blockfold/mesh/grid.hpp>
+#include <blockfold/mesh/logical_location.hpp>
 #include <blockfold/mesh/sites.hpp>
 
 namespace blockfold {
@@ -59,6 +61,30 @@ class Mesh {
   static Mesh split(const Grid<Rank>& grid, const Coordinates<Rank>& sizes, const Ranks& ranks = {}) {
     Mesh mesh;
     mesh.build(Layout::split(detail::to_domain(grid), detail::to_point(sizes, 1), ranks), {}, ranks.rank());
+    return mesh;
+  }
+
+  /// Builds the mesh of a code that keeps a tree of equal blocks. With `ranks` it is collective, and if one
+  /// rank throws they all do. It throws unless the blocks of all the ranks fill the grid.
+  ///
+  /// @param grid        The domain, with the cells of the root grid. An axis of one cell is not refined.
+  /// @param sizes       The cells of one block, without ghosts, in the order of the indices: {nx3, nx2, nx1}.
+  /// @param root_level  The tree's level for the blocks of the root grid. It becomes the mesh's level 0.
+  /// @param locations   The leaves that this process holds, in the order of its blocks. It is a container or
+  ///                    span of `LogicalLocation`, or of your own type with those members or functions.
+  /// @param ranks       The processes that share the tree.
+  template <class Locations = std::vector<LogicalLocation>>
+  static Mesh from_tree(const Grid<Rank>& grid, const Coordinates<Rank>& sizes, int root_level,
+                        const Locations& locations, const Ranks& ranks = {}) {
+    const auto domain = detail::to_domain(grid);
+    std::vector<detail::layout::Block> blocks;
+    ranks.together([&] {
+      blocks = place_leaves(domain, detail::to_point(sizes, 1), root_level, detail::to_locations(locations));
+    });
+    const auto layout = Layout::gather(domain, blocks, {}, ranks);
+    check_leaves_fill_grid(*layout, root_level);
+    Mesh mesh;
+    mesh.build(layout, {}, ranks.rank());
     return mesh;
   }
 

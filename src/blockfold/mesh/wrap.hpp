@@ -100,8 +100,10 @@ struct Wrapper {
       needed.end[axis] = extents[axis] + 2 * ghosts[axis];
     }
     if (given != needed) {
-      fail("wrap", name(view) + " has " + to_string(given) + " cells a block, but " + block() +
-                       " with ghosts " + to_string(ghosts) + " is " + to_string(needed));
+      fail("wrap",
+           name(view) + " has " + to_string(given) + " cells a block, but " + block() + " with ghosts " +
+               to_string(ghosts) + " is " + to_string(needed) +
+               (Rank > 1 ? "; if an axis has no ghosts, give each its width, as in Ghosts{0, 2, 2}" : ""));
     }
     if (view.data() == nullptr) fail("wrap", name(view) + " has no memory");
   }

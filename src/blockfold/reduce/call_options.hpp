@@ -28,6 +28,11 @@ struct NoInstance {};
 template <class T>
 inline constexpr bool is_instance = ExecutionSpace<T>;
 
+/// What may come before a call's output and field: a label, an instance, a workspace, ranks or a root.
+template <class T, class Plain = std::remove_cvref_t<T>>
+concept CallOption = is_instance<Plain> || std::is_same_v<Plain, Workspace> || std::is_same_v<Plain, Ranks> ||
+                     std::is_same_v<Plain, Root> || std::is_convertible_v<const Plain&, std::string_view>;
+
 /// The optional leading arguments of a call. `ranks` is null unless `Across`.
 template <class Instance, bool Across = false>
 struct CallOptions {
@@ -78,6 +83,10 @@ auto parse_call(const CallOptions<Instance, Across>& given, First& first, Rest&.
   } else if constexpr (std::is_same_v<First, Workspace>) {
     return parse_call<Call>(
         CallOptions<Instance, Across>{given.label, given.instance, &first, given.ranks, given.root}, rest...);
+  } else if constexpr (std::is_same_v<Type, Workspace>) {
+    static_assert(sizeof(Call) == 0,
+                  "blockfold::Workspace: a call writes to its workspace, so that cannot be const");
+    return parse_call<Call>(given, rest...);
   } else if constexpr (std::is_same_v<Type, Ranks>) {
     return parse_call<Call>(
         CallOptions<Instance, true>{given.label, given.instance, given.workspace, &first, given.root},

@@ -39,7 +39,7 @@ class GroupedState {
       if (later.states_->signature != states_->signature) {
         detail::fail("GroupedState::merge",
                      "the two states differ in their groupings, in the indices that those keep, or in their "
-                     "reducers");
+                     "reducers; make both with the same call, and with the same Edges");
       }
       failure.attempt(detail::Failure::unknown_rank,
                       [&] { states_->table.merge(std::move(later.states_->table)); });
@@ -74,7 +74,10 @@ class GroupedState {
   static std::string label() { return "blockfold::finish"; }
 
   void check_holds() const {
-    if (!states_) detail::fail("GroupedState::finish", "nothing has been merged into this state");
+    if (!states_)
+      detail::fail("GroupedState::finish",
+                   "nothing has been merged into this state; if there are no cells, merge the reduce_state "
+                   "of an empty field");
   }
 
   template <std::size_t... I>

@@ -62,14 +62,46 @@ using ReduceCallFor =
 
 }  // namespace detail
 
-/// `reduce([label], [instance], [workspace], [ranks], [root], field, [grouping], reducers...)` reduces a
-/// block, a View or a field in one pass. It returns the result, or a `std::tuple` of them if there are
-/// several reducers. With a grouping, each result is a `Table`. With `ranks`, or on a mesh that has them, it
-/// is collective and every rank gets the same bits. With a `Root` the result is a `std::optional`, which only
-/// that rank has.
-template <class... Arguments>
-auto reduce(Arguments&&... arguments) {
-  return detail::make_call<detail::ReduceCallFor<Arguments...>>(arguments...);
+/// Reduces the cells of a field with all the reducers, in one pass. A quantile may take more passes. On a
+/// mesh that was built with ranks the call is collective, and every rank gets the same bits.
+///
+/// @param field     A Kokkos View, a block, a mesh array, or what `field`, `map`, `where` or `weighted`
+/// returns.
+/// @param reducers  One or more reducers, such as `Sum{}`, `ArgMax{}` or `exact(Mean{})`.
+/// @return The reducer's result, or a `std::tuple` of the results if there are several reducers.
+template <class Field, class... Reducers>
+  requires(!detail::CallOption<Field>)
+auto reduce(const Field& field, const Reducers&... reducers) {
+  return detail::make_call<detail::ReduceCallFor<Reducers...>>(field, reducers...);
+}
+
+/// Reduces each group of a field's cells to a result of its own, in one pass.
+///
+/// @param field     A Kokkos View, a block, a mesh array, or what `field`, `map`, `where` or `weighted`
+/// returns.
+/// @param grouping  Says which cells share a result, such as `keep_axes(0)` or `bins(keys, edges)`.
+/// @param reducers  One or more reducers, such as `Sum{}`, `ArgMax{}` or `exact(Mean{})`.
+/// @return A `Table` on the host, or a `std::tuple` of tables if there are several reducers.
+template <class Field, detail::Grouping Grouping, class... Reducers>
+  requires(!detail::CallOption<Field>)
+auto reduce(const Field& field, const Grouping& grouping, const Reducers&... reducers) {
+  return detail::make_call<detail::ReduceCallFor<Reducers...>>(field, grouping, reducers...);
+}
+
+/// Reduces a field with options: `reduce(options..., field, [grouping], reducers...)`.
+///
+/// @param option  The first option. The options may come in any order, and each is one of these:
+///                - a string, which names the kernel in Kokkos Tools;
+///                - an execution space instance to run on, which is the only one that is fenced;
+///                - a `Workspace` to take scratch from, in place of the library's pool;
+///                - `Ranks`, which makes the call collective over those processes;
+///                - `Root{rank}`, which gives the result to that rank alone.
+/// @param rest    Any further options, then the field, an optional grouping, and one or more reducers.
+/// @return What the call returns without options. With a `Root`, that is inside a `std::optional`, which is
+///         empty on the other ranks.
+template <detail::CallOption Option, class... Rest>
+auto reduce(Option&& option, Rest&&... rest) {
+  return detail::make_call<detail::ReduceCallFor<Rest...>>(option, rest...);
 }
 
 }  // namespace blockfold

@@ -10,6 +10,7 @@
 #include <blockfold/detail/call/grouped.hpp>
 #include <blockfold/detail/call/partial.hpp>
 #include <blockfold/detail/call/plan.hpp>
+#include <blockfold/detail/call/result_row.hpp>
 #include <blockfold/detail/support/convert.hpp>
 #include <blockfold/reduce/reduce.hpp>
 
@@ -45,6 +46,9 @@ auto as_outputs(const std::tuple<Views...>& views) {
       [](const auto&... each) { return StoreResults<std::remove_cvref_t<Views>...>{{{each}...}}; }, views);
 }
 
+template <class View, class Domain, class Places, class... Reducers>
+StoreRow<View, ResultOf<Reducers, Domain>...> row_for(const FusedReducers<Places, Reducers...>& fused);
+
 template <class Call>
 struct FirstHalf;
 
@@ -56,7 +60,8 @@ struct ReduceIntoCall {
                   [[maybe_unused]] const Outputs& outputs, [[maybe_unused]] const Source& source = {},
                   [[maybe_unused]] const Reducers&... reducers) {
     if constexpr (accepts<Instance, Across, Outputs, Source, Reducers...>())
-      write<FieldOf<Made<Source>>>(options, as_outputs(outputs), source, reducers...);
+      write<FieldOf<Made<Source>>>(options, sink_of<Instance, Source, Reducers...>(outputs), source,
+                                   reducers...);
   }
 
   template <class Instance, bool Across, class Outputs, class Source, Grouping G, class... Reducers>
@@ -74,19 +79,38 @@ struct ReduceIntoCall {
   template <class Instance, bool Across, class Outputs, class Source, class... Reducers>
   static constexpr bool accepts() {
     using Cells = std::conditional_t<Across, Made<Source>, Source>;
-    if constexpr (!requires(const Outputs& outputs) { as_outputs(outputs); }) {
-      static_assert(
-          sizeof(Outputs) == 0,
-          "blockfold::reduce_into: the output must be a writable rank-0 View, or a std::tuple of them");
+    if constexpr (!RowView<Outputs> && !requires(const Outputs& outputs) { as_outputs(outputs); }) {
+      static_assert(sizeof(Outputs) == 0,
+                    "blockfold::reduce_into: the output goes before the field, and is a writable View of "
+                    "rank 0 or 1, or "
+                    "std::tie(a, b) of rank-0 Views; for a plain variable, take the result of reduce");
     } else if constexpr (check_reduction<Instance, Cells, Reducers...>()) {
       using F = FieldOf<Cells>;
       using Execution = typename Placement<F, Instance>::execution;
       using Domain = typename F::domain_type;
-      using Sink = decltype(as_outputs(std::declval<const Outputs&>()));
+      using Sink = decltype(sink_of<Instance, Source, Reducers...>(std::declval<const Outputs&>()));
       using Fusion = decltype(bind_all<Execution, F>(Domain{}, std::declval<Reducers>()...));
-      return check_outputs<Execution, Domain, Fusion>(std::type_identity<Sink>{});
+      if constexpr (RowView<Outputs>) {
+        return check_no_cell_needed<Fusion>() && Sink::template suits<Execution>();
+      } else {
+        return check_outputs<Execution, Domain, Fusion>(std::type_identity<Sink>{});
+      }
     }
     return false;
+  }
+
+  /// What writes the results of an ungrouped call to its outputs.
+  template <class Instance, class Source, class... Reducers, class Outputs>
+  static auto sink_of(const Outputs& outputs) {
+    if constexpr (RowView<Outputs>) {
+      using F = FieldOf<Made<Source>>;
+      using Domain = typename F::domain_type;
+      using Execution = typename Placement<F, Instance>::execution;
+      using Fusion = decltype(bind_all<Execution, F>(Domain{}, std::declval<Reducers>()...));
+      return decltype(row_for<Outputs, Domain>(std::declval<const Fusion&>())){outputs};
+    } else {
+      return as_outputs(outputs);
+    }
   }
 
   template <class Instance, bool Across, class Outputs, class Source, class G, class... Reducers>
@@ -116,22 +140,32 @@ struct ReduceIntoCall {
     return (converts_to<ResultOf<Reducers, Domain>, typename Arrays::value_type>() && ...);
   }
 
+  template <class Fusion>
+  static constexpr bool check_no_cell_needed() {
+    static_assert(
+        !NeedsACell<Fusion>,
+        "blockfold::reduce_into: a predicate needs with_identity or with_initial, because this call "
+        "cannot throw if there are no cells");
+    return !NeedsACell<Fusion>;
+  }
+
   template <class Execution, class Domain, class Fusion, int Rank = 0, template <class...> class Outputs,
             class... Arrays>
   static constexpr bool check_outputs(std::type_identity<Outputs<Arrays...>> /*outputs*/) {
     if constexpr (sizeof...(Arrays) != Fusion::places::size()) {
-      static_assert(sizeof(Domain) == 0, "blockfold::reduce_into: there must be one View for each reducer");
-    } else if constexpr (NeedsACell<Fusion>) {
-      static_assert(
-          sizeof(Domain) == 0,
-          "blockfold::reduce_into: a predicate needs with_identity or with_initial, because this call "
-          "cannot throw if there are no cells");
+      static_assert(sizeof(Domain) == 0,
+                    "blockfold::reduce_into: there must be one View for each reducer, as in std::tie(a, b); "
+                    "with no grouping, one View of rank 1 can take all the results");
+    } else if constexpr (!check_no_cell_needed<Fusion>()) {
+      return false;
     } else if constexpr (!(takes_rank<Arrays>(Rank) && ...)) {
       static_assert(sizeof(Domain) == 0,
                     "blockfold::reduce_into: the output must have one axis for each that the grouping gives");
     } else if constexpr (!converts<Domain, Arrays...>(std::type_identity<Fusion>{})) {
       static_assert(sizeof(Domain) == 0,
-                    "blockfold::reduce_into: each result must convert to its View's value type");
+                    "blockfold::reduce_into: each result must convert to its View's value type, so give the "
+                    "View the type that reduce returns: Located for ArgMax, Digest for Fingerprint, "
+                    "Kokkos::Array for Quantiles or Largest");
     } else if constexpr (!(reaches<Execution, Arrays>() && ...)) {
       static_assert(sizeof(Domain) == 0,
                     "blockfold::reduce_into: the instance cannot reach the output's memory");
@@ -192,8 +226,49 @@ struct ReduceIntoCall {
     }
   }
 
-  template <class Sink, std::size_t... I>
-  static void check_all_allocated(const Sink& sink, std::index_sequence<I...> /*places*/) {
+  template <class Execution, class View, class... Results, class Fusion, class Domain, std::size_t... I>
+  static void copy_results([[maybe_unused]] const Execution& execution, const StoreRow<View, Results...>& row,
+                           const Fusion& fused, const typename Fusion::state_type& state,
+                           const Domain& domain, std::index_sequence<I...> /*places*/) {
+    if constexpr (is_synchronous<Execution>) {
+      row(fused, state, domain);
+    } else {
+      row.copy(execution, item<I>(fused.parts).finish(item<I>(state), domain)...);
+    }
+  }
+
+  /// For a call whose results reach the host in any case, which `Reduce` makes.
+  template <class Reduce, class Instance, bool Across, class View, class Source, class... Reducers>
+  static void write_row(const CallOptions<Instance, Across>& options, const View& view, const Source& source,
+                        const Reducers&... reducers) {
+    const auto reduce = [&] {
+      if constexpr (sizeof...(Reducers) == 1) {
+        return std::make_tuple(Reduce::run(options, source, reducers...));
+      } else {
+        return Reduce::run(options, source, reducers...);
+      }
+    };
+    using Place = Placement<FieldOf<Made<Source>>, Instance>;
+    using Row = decltype(row_of<View>(reduce()));
+    if constexpr (Row::template suits<typename Place::execution>()) {
+      const Row row{view};
+      const Ranks ranks = ranks_of_call(options, source);
+      ranks.together([&] { row.check(); });
+      const auto engine = Place::choose(options.instance);
+      std::apply([&](const auto&... results) { row.copy(execution_of(engine), results...); }, reduce());
+    }
+  }
+
+  template <class View, class... Results>
+  static StoreRow<View, Results...> row_of(const std::tuple<Results...>& results);
+
+  template <class View, class... Results, class Places>
+  static void check_all_allocated(const StoreRow<View, Results...>& row, Places /*places*/) {
+    row.check();
+  }
+
+  template <class... Views, std::size_t... I>
+  static void check_all_allocated(const StoreResults<Views...>& sink, std::index_sequence<I...> /*places*/) {
     (check_allocated(item<I>(sink.views).data(), I), ...);
   }
 
@@ -211,13 +286,44 @@ using ReduceIntoCallFor =
 
 }  // namespace detail
 
-/// `reduce_into([label], [instance], [workspace], [ranks], [root], output, field, [grouping], reducers...)`
-/// is `reduce` with its result left in a View or, for several reducers, in a tuple of them
-/// (`std::tie(a, b)`). Without a grouping they have rank 0. It does not fence, unless it crosses ranks or has
-/// `require_finite`. With a `Root`, the other ranks' outputs are not used.
-template <class... Arguments>
-void reduce_into(Arguments&&... arguments) {
-  detail::make_call<detail::ReduceIntoCallFor<Arguments...>>(arguments...);
+/// Reduces a field as `reduce` does, and leaves the results in Views, so that they can stay on the device. It
+/// does not fence, unless it crosses ranks or has a quantile or `require_finite`.
+///
+/// @param output    A View of rank 0, or `std::tie(a, b)` with one such View for each reducer. It may instead
+///                  be one View of rank 1, which gets the results in order, with an entry for each value of a
+///                  result that is an array or a tuple. Results are converted to the View's value type.
+/// @param field     A Kokkos View, a block, a mesh array, or what `field`, `map`, `where` or `weighted`
+/// returns.
+/// @param reducers  One or more reducers, such as `Sum{}`, `ArgMax{}` or `exact(Mean{})`.
+template <class Output, class Field, class... Reducers>
+  requires(!detail::CallOption<Output>)
+void reduce_into(const Output& output, const Field& field, const Reducers&... reducers) {
+  detail::make_call<detail::ReduceIntoCallFor<Reducers...>>(output, field, reducers...);
+}
+
+/// Reduces each group of a field's cells, and leaves the results in arrays of yours.
+///
+/// @param output    A View, a block or a mesh array with exactly the shape that the grouping gives, or
+///                  `std::tie(a, b)` with one such array for each reducer.
+/// @param field     A Kokkos View, a block, a mesh array, or what `field`, `map`, `where` or `weighted`
+/// returns.
+/// @param grouping  Says which cells share a result, such as `keep_axes(0)` or `bins(keys, edges)`.
+/// @param reducers  One or more reducers, such as `Sum{}`, `ArgMax{}` or `exact(Mean{})`.
+template <class Output, class Field, detail::Grouping Grouping, class... Reducers>
+  requires(!detail::CallOption<Output>)
+void reduce_into(const Output& output, const Field& field, const Grouping& grouping,
+                 const Reducers&... reducers) {
+  detail::make_call<detail::ReduceIntoCallFor<Reducers...>>(output, field, grouping, reducers...);
+}
+
+/// Reduces into Views with options: `reduce_into(options..., output, field, [grouping], reducers...)`.
+///
+/// @param option  The first option: a label, an execution space instance, a `Workspace`, `Ranks` or a `Root`,
+///                as for `reduce`. With a `Root`, the other ranks' outputs are not used and may be empty.
+/// @param rest    Any further options, then the output, the field, an optional grouping, and the reducers.
+template <detail::CallOption Option, class... Rest>
+void reduce_into(Option&& option, Rest&&... rest) {
+  detail::make_call<detail::ReduceIntoCallFor<Rest...>>(option, rest...);
 }
 
 }  // namespace blockfold

@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <type_traits>
 
 #include <blockfold/detail/call/finish.hpp>
@@ -43,6 +44,15 @@ class State {
     detail::check_finite({}, partial_.reducers, partial_.data.state, detail::NoDomain{});
     return detail::finish_all({}, Kokkos::DefaultHostExecutionSpace(), partial_.reducers, partial_.data.state,
                               detail::NoDomain{});
+  }
+
+  /// Refuses ranks, which only a `GroupedState` takes.
+  template <class... More>
+  auto finish(const Ranks& /*ranks*/, const More&... /*more*/) const {
+    static_assert(sizeof(std::tuple<More*...>) == 0,
+                  "blockfold::State::finish: only a state with a grouping takes ranks; gather the ranks' "
+                  "states and merge them, or call reduce(ranks, field, reducers...)");
+    return finish();
   }
 
  private:
@@ -90,13 +100,43 @@ struct ReduceStateCall {
 
 }  // namespace detail
 
-/// `reduce_state([label], [instance], [workspace], [ranks], field, [grouping], reducers...)` is `reduce` of
-/// this process's cells, stopped short of the result. It returns a `State`, or with a grouping a
-/// `GroupedState`. It never communicates: `ranks` says who owns a located cell, and makes `per_block` use the
-/// global numbers of a mesh's blocks.
-template <class... Arguments>
-auto reduce_state(Arguments&&... arguments) {
-  return detail::make_call<detail::ReduceStateCall>(arguments...);
+/// Reduces this process's cells as `reduce` does, but stops before the result is computed, so that more cells
+/// can be merged in. It never communicates, even on a mesh that has ranks.
+///
+/// @param field     A Kokkos View, a block, a mesh array, or what `field`, `map`, `where` or `weighted`
+/// returns.
+/// @param reducers  One or more reducers. They cannot be quantiles or Kokkos's own, or capture anything.
+/// @return A `State`, whose `finish()` gives what `reduce` would have returned.
+template <class Field, class... Reducers>
+  requires(!detail::CallOption<Field>)
+auto reduce_state(const Field& field, const Reducers&... reducers) {
+  return detail::make_call<detail::ReduceStateCall>(field, reducers...);
+}
+
+/// Reduces each group of this process's cells, but stops before the results are computed. Use it to add up a
+/// histogram over many steps. It never communicates.
+///
+/// @param field     A Kokkos View, a block, a mesh array, or what `field`, `map`, `where` or `weighted`
+/// returns.
+/// @param grouping  Says which cells share a result, such as `keep_axes(0)` or `bins(keys, edges)`.
+/// @param reducers  One or more reducers. They cannot be quantiles, or capture anything.
+/// @return A `GroupedState`, whose `finish()` gives the tables that `reduce` would have returned.
+template <class Field, detail::Grouping Grouping, class... Reducers>
+  requires(!detail::CallOption<Field>)
+auto reduce_state(const Field& field, const Grouping& grouping, const Reducers&... reducers) {
+  return detail::make_call<detail::ReduceStateCall>(field, grouping, reducers...);
+}
+
+/// Makes a state with options: `reduce_state(options..., field, [grouping], reducers...)`.
+///
+/// @param option  The first option: a label, an execution space instance, a `Workspace` or `Ranks`. The call
+///                still does not communicate. `Ranks` only says which rank owns a located cell, and makes
+///                `per_block` number a mesh's blocks among those of all ranks.
+/// @param rest    Any further options, then the field, an optional grouping, and one or more reducers.
+/// @return A `State`, or a `GroupedState` if there is a grouping.
+template <detail::CallOption Option, class... Rest>
+auto reduce_state(Option&& option, Rest&&... rest) {
+  return detail::make_call<detail::ReduceStateCall>(option, rest...);
 }
 
 }  // namespace blockfold

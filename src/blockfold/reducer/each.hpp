@@ -39,7 +39,9 @@ struct Recipe<Each<Reducers...>> : RecipeFor<Takes::cell, Weights::passed> {
     using Value = UnweightedType<T>;
     constexpr std::size_t count = Parts<Value>::count;
     if constexpr (count == 0) {
-      static_assert(sizeof(T) == 0, "blockfold::each: the field's cells must be arrays or tuples");
+      static_assert(sizeof(T) == 0,
+                    "blockfold::each: the field's cells must be arrays or tuples, so return a Kokkos::Array "
+                    "or zip several fields");
       return Counting{};
     } else if constexpr (sizeof...(Reducers) != 1 && sizeof...(Reducers) != count) {
       static_assert(sizeof(T) == 0,

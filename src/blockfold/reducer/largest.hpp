@@ -12,14 +12,35 @@ namespace blockfold {
 /// and NaN go as they do there. If there are fewer cells, the last entries are not `found`.
 template <int K>
 struct Largest {
-  static_assert(K >= 1 && K <= 256, "blockfold::Largest: it keeps from 1 to 256 cells");
+  static_assert(K >= 1 && K <= 256,
+                "blockfold::Largest: it keeps from 1 to 256 cells; for more, find a threshold with Quantile");
+
+  Largest() = default;
+
+  /// Refuses a count that is not a template argument.
+  explicit Largest(int /*count*/) {
+    static_assert(K < 0, "blockfold::Largest: the count is a template argument, as in Largest<5>{}");
+  }
 };
+
+Largest(int) -> Largest<1>;
 
 /// The same for the `K` least values, least first.
 template <int K>
 struct Smallest {
-  static_assert(K >= 1 && K <= 256, "blockfold::Smallest: it keeps from 1 to 256 cells");
+  static_assert(
+      K >= 1 && K <= 256,
+      "blockfold::Smallest: it keeps from 1 to 256 cells; for more, find a threshold with Quantile");
+
+  Smallest() = default;
+
+  /// Refuses a count that is not a template argument.
+  explicit Smallest(int /*count*/) {
+    static_assert(K < 0, "blockfold::Smallest: the count is a template argument, as in Smallest<5>{}");
+  }
 };
+
+Smallest(int) -> Smallest<1>;
 
 namespace detail {
 

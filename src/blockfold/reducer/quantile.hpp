@@ -20,6 +20,13 @@ struct Quantile {
   double share;
 
   constexpr explicit Quantile(double from_0_to_1) : share(from_0_to_1) {}
+
+  /// Refuses several shares.
+  template <class Second, class... More>
+  Quantile(double first, Second /*second*/, More... /*more*/) : share(first) {
+    static_assert(sizeof(Second) == 0,
+                  "blockfold::Quantile: it takes one share, so for several write Quantiles{0.1, 0.9}");
+  }
 };
 
 /// Several quantiles, in any order. The result is a `Kokkos::Array`.
@@ -56,8 +63,9 @@ struct Recipe<Reducer> : RecipeFor<Takes::cell, Weights::ignored> {
   template <class T, class Binder>
   static Counting bind(const Reducer& /*request*/, const Binder& /*binder*/) {
     static_assert(sizeof(T) == 0,
-                  "blockfold: a median or quantile may take several passes, so only a blocking reduce or "
-                  "reduce_into takes one, and not inside each");
+                  "blockfold: a median or quantile may take several passes, so pass it straight to reduce or "
+                  "reduce_into, and not to each, reduce_state or team_reducer; to accumulate over steps, "
+                  "count the cells in bins");
     return {};
   }
 };

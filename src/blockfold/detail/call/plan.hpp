@@ -49,7 +49,25 @@ struct Placement {
 /// Checks what every reduction asks of its field and reducers, and reports the first rule that is broken.
 template <class Instance, class Source, class... Reducers>
 constexpr bool check_reduction() {
-  if constexpr (!FieldLike<Source>) {
+  if constexpr (CallOption<Source> || (CallOption<Reducers> || ...)) {
+    static_assert(
+        sizeof(Source) == 0,
+        "blockfold::reduce: a label, an instance, a workspace, ranks and a Root go first, before any "
+        "output and the field, as in reduce(ranks, field, Sum{})");
+    return false;
+  } else if constexpr ((FieldLike<Reducers> || ...) && !std::is_same_v<Source, InvalidField>) {
+    constexpr bool output = Kokkos::is_view<Source>::value && !FieldLike<Source>;
+    static_assert(!output,
+                  "blockfold::reduce: this call returns its results; to leave them in a View, use "
+                  "reduce_into or start_reduce_into");
+    static_assert(FieldLike<Source> || output,
+                  "blockfold::reduce: the grouping and the reducers go after the field; before it, write a "
+                  "communicator as mpi_ranks(communicator) and a root as Root{rank}");
+    static_assert(!FieldLike<Source>,
+                  "blockfold::reduce: a call takes one field, so combine several with zip(x, y), weighted or "
+                  "map; a View for the result goes before the field, in reduce_into");
+    return false;
+  } else if constexpr (!FieldLike<Source>) {
     static_assert(std::is_same_v<Source, InvalidField>,
                   "blockfold::reduce: expected a block, a Kokkos::View of rank 1 or more, or the result of "
                   "field, map or where, as in field(box, function)");

@@ -161,7 +161,7 @@ struct FirstHalf<ReduceIntoCall> {
     if constexpr (ReduceIntoCall::accepts<Instance, Across, Outputs, Source, Reducers...>()) {
       using Places = std::index_sequence_for<Reducers...>;
       const auto engine = Placement<FieldOf<Made<Source>>, Instance>::choose(options.instance);
-      const auto sink = as_outputs(outputs);
+      const auto sink = ReduceIntoCall::sink_of<Instance, Source, Reducers...>(outputs);
       const Ranks ranks = ranks_of_call(options, source);
       const auto checked = [&] {
         if (delivery.reaches(ranks)) ReduceIntoCall::check_all_allocated(sink, Places{});

@@ -220,9 +220,9 @@ template <class Source>
 constexpr bool check_bindable() {
   if constexpr (FieldLike<Source>) {
     using F = FieldOf<Source>;
-    static_assert(
-        Number<typename F::value_type>,
-        "blockfold::Diagnostics::bind: each cell must be one real number, so bind each component by itself");
+    static_assert(Number<typename F::value_type>,
+                  "blockfold::Diagnostics::bind: each cell must be one real number, so bind each component "
+                  "by itself, and put a weight in the text, as in mean(rho, weight = volume)");
     static_assert(!F::masked,
                   "blockfold::Diagnostics::bind: a variable has no mask, so put the condition after where = "
                   "in the text");
@@ -230,7 +230,7 @@ constexpr bool check_bindable() {
   } else {
     static_assert(std::is_same_v<Source, InvalidField>,
                   "blockfold::Diagnostics::bind: expected a View, a block or a field; for a function, pass "
-                  "field(mesh, function)");
+                  "field(mesh, function), and define a constant in the text, as in gamma = 1.4");
     return false;
   }
 }

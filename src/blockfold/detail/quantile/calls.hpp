@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <blockfold/detail/call/result_row.hpp>
 #include <blockfold/detail/quantile/found.hpp>
 
 // `reduce` and `reduce_into` if there are quantiles. Any other reducers go to the plain call, `Reduce` or
@@ -155,7 +156,11 @@ struct ReduceIntoInPasses {
   template <class Instance, bool Across, class Outputs, class Source = void*, class... Reducers>
   static void run(const CallOptions<Instance, Across>& options, const Outputs& outputs,
                   const Source& source = {}, const Reducers&... reducers) {
-    run(options, outputs, source, Ungrouped{}, reducers...);
+    if constexpr (!RowView<Outputs>) {
+      run(options, outputs, source, Ungrouped{}, reducers...);
+    } else if constexpr (check_call<Instance, Across, Source, Ungrouped, Reducers...>()) {
+      ReduceInto::template write_row<ReduceInPasses<Reduce>>(options, outputs, source, reducers...);
+    }
   }
 
   template <class Instance, bool Across, class Outputs, class Source, Grouping G, class... Reducers>

@@ -106,8 +106,8 @@ Answers::Answers(const Request& request)
 void check_shares(const Request& request) {
   for (const Share& share : request.shares) {
     if (std::isnan(share.share) || share.share < 0 || share.share > 1)
-      fail("Quantile",
-           request.call + "a share must be from 0 to 1, but one is " + describe_number(share.share));
+      fail("Quantile", request.call + "a share must be from 0 to 1, but one is " +
+                           describe_number(share.share) + "; write the 90th percentile as 0.9");
   }
 }
 

@@ -51,7 +51,8 @@ void Delivery::sign(Signature& signature, const Ranks& ranks) const {
   if (!root) return;
   if (*root < 0 || *root >= ranks.size()) {
     fail("Root", "the call has ranks 0 to " + std::to_string(ranks.size() - 1) + ", so there is no rank " +
-                     std::to_string(*root));
+                     std::to_string(*root) +
+                     (ranks.size() == 1 ? "; to cross ranks, also pass mpi_ranks(communicator)" : ""));
   }
   signature.sign(*root);
 }

@@ -37,9 +37,11 @@ namespace blockfold::detail {
 
 template <class T>
 constexpr bool check_number() {
-  static_assert(Number<T>,
-                "blockfold::reduce: a built-in reducer needs numbers, so map the field to numbers, pass a "
-                "predicate, or specialise blockfold::NumericTraits");
+  static_assert(
+      Number<T>,
+      "blockfold::reduce: a built-in reducer needs numbers; for several sums return a Kokkos::Array "
+      "in place of a struct, or else map the field to numbers, pass a "
+      "predicate, or specialise blockfold::NumericTraits");
   return Number<T>;
 }
 
