@@ -45,7 +45,7 @@ TEST(ResultRow, SpreadsArraysAndTuplesOverAStridedView) {
   const Kokkos::View<float**, Kokkos::LayoutRight, Shared> history("history", 4, 2);
   const auto column = Kokkos::subview(history, Kokkos::ALL, 1);
   const auto powers = bf::map(NestedPowers{}, one_to_nine());
-  bf::start_reduce_into(Host(), bf::Ranks(), column, powers, bf::Sum{}, bf::Count{}).wait();
+  bf::start_reduce_into(Device(), bf::Ranks(), column, powers, bf::Sum{}, bf::Count{}).wait();
   EXPECT_THAT(entries_of_row(column), ElementsAre(45, 285, 9, 9));
   EXPECT_THAT(entries_of_row(Kokkos::subview(history, Kokkos::ALL, 0)), ElementsAre(0, 0, 0, 0));
 }

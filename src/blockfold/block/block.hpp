@@ -71,10 +71,14 @@ class Block {
   using execution_space = typename MemorySpace::execution_space;
   using view_type = Kokkos::View<typename detail::ViewData<T, Rank>::type, Kokkos::LayoutRight, MemorySpace>;
 
-  /// A block with no cells.
+  /// Makes a block with no cells.
   Block() = default;
 
-  /// Allocates `sizes` interior cells and the ghosts around them, all value-initialised.
+  /// Allocates a block, with every cell value-initialised.
+  ///
+  /// @param label Names the block in error messages and in Kokkos Tools.
+  /// @param sizes The number of interior cells on each axis.
+  /// @param ghosts The number of ghost cells on each side of the interior.
   template <int Count = 1>
   Block(const std::string& label, const Coordinates<Rank>& sizes, const Ghosts<Count>& ghosts = Ghosts<1>(0))
       : ghosts_(detail::each_axis<Rank>(ghosts)), box_{.end = sizes} {
@@ -87,7 +91,8 @@ class Block {
     execution.fence("blockfold::Block");
   }
 
-  /// The cell at these indices, which may be a ghost.
+  /// Returns the cell at `indices`, one for each axis. Ghosts have indices below 0 and beyond the interior.
+  /// Debug builds check the indices.
   template <detail::IntegerLike... Indices>
   KOKKOS_FORCEINLINE_FUNCTION T& operator()(Indices... indices) const {
     static_assert(sizeof...(Indices) == Rank,
@@ -99,23 +104,30 @@ class Block {
     }
   }
 
+  /// Returns the cell whose indices are in `cell`.
   template <class Index>
   KOKKOS_FORCEINLINE_FUNCTION T& operator()(const Coordinates<Rank, Index>& cell) const {
     return detail::invoke_at<false, Index>(*this, cell, Axes{});
   }
 
+  /// Returns the label that the block was constructed with.
   std::string label() const { return view_.label(); }
 
-  /// The cells that `reduce`, `fill` and `for_each` act on: the interior, unless this handle came from `sub`.
+  /// Returns the cells that `reduce`, `fill` and `for_each` act on. They are the interior, unless this handle
+  /// came from `sub` or `with_ghosts`.
   KOKKOS_FUNCTION const Box<Rank>& box() const { return box_; }
+  /// Returns the number of cells of `box()` along `axis`.
   KOKKOS_FUNCTION int extent(int axis) const { return box_.end[axis] - box_.begin[axis]; }
+  /// Returns the number of cells in `box()`.
   KOKKOS_FUNCTION std::int64_t size() const { return box_.size(); }
+  /// Returns the number of ghost cells on each side of `axis`.
   KOKKOS_FUNCTION int ghosts(int axis) const { return ghosts_[axis]; }
 
-  /// All of the storage, ghosts included. Its indices start at 0, at the outermost ghost.
+  /// Returns a View of all the storage, ghosts included. Its index 0 is the outermost ghost.
   KOKKOS_FUNCTION const view_type& view() const { return view_; }
 
-  /// A handle to the cells in `box`, which may include ghosts. They keep their indices.
+  /// Returns a handle to the cells in `box`, which may include ghosts. The cells are shared, and keep their
+  /// indices. It throws if `box` reaches outside the storage.
   Block sub(const Box<Rank>& box) const {
     detail::check_inside("Block::sub", box, stored_box(), [this] { return name(); });
     Block part = *this;
@@ -123,21 +135,23 @@ class Block {
     return part;
   }
 
-  /// A handle to the interior and the ghosts.
+  /// Returns a handle whose `box()` has the ghosts as well as the interior.
   Block with_ghosts() const { return sub(stored_box()); }
 
+  /// Sets every cell of `box()` to `value`, on the instance `execution`, and does not wait.
   template <detail::ExecutionSpace Execution>
   void fill(const Execution& execution, const T& value) const {
     blockfold::for_each("blockfold::Block::fill", execution, *this, detail::FillCell<Block>{*this, value});
   }
 
+  /// Sets every cell of `box()` to `value`, and waits.
   void fill(const T& value) const {
     detail::run_in_turn<execution_space>("blockfold::Block::fill",
                                          [&](const auto& execution) { fill(execution, value); });
   }
 
-  /// Gives this handle new storage. Interior cells in both sizes keep their values; the rest are
-  /// value-initialised.
+  /// Gives this handle new storage with `sizes` interior cells. An interior cell that is within both the old
+  /// and the new sizes keeps its value, and the others are value-initialised.
   void resize(const Coordinates<Rank>& sizes) {
     check_whole("Block::resize");
     Block resized(label(), sizes, Ghosts<Rank>(ghosts_));
@@ -150,7 +164,8 @@ class Block {
     *this = resized;
   }
 
-  /// Copies every cell, ghosts included, from a block of the same shape in any memory space.
+  /// Copies every cell of `source`, ghosts included, on the instance `execution`. The source must have the
+  /// same sizes and ghosts, and may be in any memory space.
   template <detail::ExecutionSpace Execution, class Other>
   void copy_from(const Execution& execution, const Block<T, Rank, Other>& source) const {
     check_whole("Block::copy_from");
@@ -161,18 +176,21 @@ class Block {
     Kokkos::deep_copy(execution, view_, source.view_);
   }
 
+  /// Copies every cell of `source`, ghosts included, and waits.
   template <class Other>
   void copy_from(const Block<T, Rank, Other>& source) const {
     detail::run_in_turn<detail::TransferSpace<MemorySpace, Other>>(
         "blockfold::Block::copy_from", [&](const auto& execution) { copy_from(execution, source); });
   }
 
-  /// New storage with a copy of every cell, ghosts included, even if the memory space is the same.
+  /// Returns a new block on the device with a copy of every cell, ghosts included. It copies even if this
+  /// block is on the device already. The instance `execution` is optional.
   template <detail::ExecutionSpace... Execution>
   Block<T, Rank, DeviceMemory> to_device(const Execution&... execution) const {
     return copy_to<DeviceMemory>(execution...);
   }
 
+  /// Returns a new block on the host with a copy of every cell, as `to_device` does for the device.
   template <detail::ExecutionSpace... Execution>
   Block<T, Rank, Kokkos::HostSpace> to_host(const Execution&... execution) const {
     return copy_to<Kokkos::HostSpace>(execution...);

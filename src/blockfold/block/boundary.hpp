@@ -12,12 +12,13 @@
 
 namespace blockfold {
 
-/// One of the two walls across an axis.
+/// One wall of the domain: the lower end of `axis`, or its upper end if `upper` is true.
 struct Side {
   int axis = 0;
   bool upper = false;
 };
 
+/// The boundary condition that sets each ghost to `value`.
 template <class T>
 struct Constant {
   T value;
@@ -26,13 +27,15 @@ struct Constant {
 template <class T>
 Constant(T) -> Constant<T>;
 
-/// The nearest interior value.
+/// The boundary condition that gives each ghost the nearest interior value.
 struct ZeroGradient {};
 
-/// The values at the other end of the axis.
+/// The boundary condition that gives each ghost the value from the other end of the axis. It is for a
+/// `Block`. On a mesh, make the `Axis` periodic and call `exchange_ghosts`.
 struct Periodic {};
 
-/// The mirror image of the interior, or with `odd` its negative.
+/// The boundary condition that gives each ghost the value of its mirror image in the wall. If `odd` is true
+/// the sign is changed, as for the velocity across a wall.
 struct Reflecting {
   bool odd = false;
 };

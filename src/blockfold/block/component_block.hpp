@@ -9,10 +9,10 @@
 
 namespace blockfold {
 
-/// A cell's components are side by side.
+/// The arrangement of a `ComponentBlock` in which a cell's components are side by side in memory.
 struct ArrayOfStructs {};
 
-/// Each component has all its cells together.
+/// The arrangement of a `ComponentBlock` in which each component has all its cells together in memory.
 struct StructOfArrays {};
 
 /// A block whose cells have `Count` components. Code that uses it is the same for either `Arrangement`. As a
@@ -36,14 +36,17 @@ class ComponentBlock {
   using memory_space = MemorySpace;
   using execution_space = typename MemorySpace::execution_space;
 
+  /// Makes a block with no cells.
   ComponentBlock() = default;
 
+  /// Allocates `sizes` interior cells and the `ghosts` around them, all value-initialised. The `label` names
+  /// the block in error messages.
   template <int Widths = 1>
   ComponentBlock(const std::string& label, const Coordinates<Rank>& sizes,
                  const Ghosts<Widths>& ghosts = Ghosts<1>(0))
       : storage_(label, widen(sizes, Count), Ghosts<Rank + 1>(widen(detail::each_axis<Rank>(ghosts), 0))) {}
 
-  /// One component of the cell at these indices, which may be a ghost.
+  /// Returns one `component` of the cell at `indices`, which may be a ghost.
   template <detail::IntegerLike... Indices>
   KOKKOS_FORCEINLINE_FUNCTION T& operator()(int component, Indices... indices) const {
     static_assert(
@@ -58,11 +61,16 @@ class ComponentBlock {
     }
   }
 
+  /// Returns the label that the block was constructed with.
   std::string label() const { return storage_.label(); }
+  /// Returns the number of cells of `box()` along `axis`.
   KOKKOS_FUNCTION int extent(int axis) const { return storage_.extent(stored_axis(axis)); }
+  /// Returns the number of ghost cells on each side of `axis`.
   KOKKOS_FUNCTION int ghosts(int axis) const { return storage_.ghosts(stored_axis(axis)); }
+  /// Returns the number of cells in `box()`. It does not count their components.
   KOKKOS_FUNCTION std::int64_t size() const { return storage_.size() / Count; }
 
+  /// Returns the cells that `reduce`, `fill` and `for_each` act on, which at first are the interior.
   KOKKOS_FUNCTION Box<Rank> box() const {
     Box<Rank> cells;
     for (int axis = 0; axis < Rank; ++axis) {
@@ -72,21 +80,24 @@ class ComponentBlock {
     return cells;
   }
 
-  /// The same values, as a block with one more axis.
+  /// Returns the same memory as a `Block` with one more axis, whose number is `component_axis`.
   KOKKOS_FUNCTION const Storage& storage() const { return storage_; }
 
-  // These are as for a `Block`.
+  /// Returns a handle to the box `cells`, which may include ghosts. The cells are shared, and keep their
+  /// indices.
   ComponentBlock sub(const Box<Rank>& cells) const {
     detail::check_inside("ComponentBlock::sub", cells, with_ghosts().box(),
                          [this] { return detail::quote(label(), "the block"); });
     return around(storage_.sub({widen(cells.begin, 0), widen(cells.end, Count)}));
   }
 
+  /// Returns a handle whose `box()` has the ghosts as well as the interior.
   ComponentBlock with_ghosts() const {
     return storage_.view().data() == nullptr ? *this : around(storage_.with_ghosts());
   }
 
-  /// The value is a whole cell, or one number for every component.
+  /// Sets every cell of `box()` on the instance `execution`, and does not wait. `value` is a whole cell, or
+  /// one number for every component.
   template <detail::ExecutionSpace Execution, class Value = value_type>
   void fill(const Execution& execution, const Value& value) const {
     if constexpr (std::is_same_v<Value, value_type>) {
@@ -99,17 +110,20 @@ class ComponentBlock {
     }
   }
 
+  /// Sets every cell of `box()` to `value`, and waits.
   template <class Value = value_type>
   void fill(const Value& value) const {
     detail::run_in_turn<execution_space>("blockfold::ComponentBlock::fill",
                                          [&](const auto& execution) { fill(execution, value); });
   }
 
+  /// Returns a new block on the device with a copy of every cell. The instance `execution` is optional.
   template <detail::ExecutionSpace... Execution>
   auto to_device(const Execution&... execution) const {
     return around(storage_.to_device(execution...));
   }
 
+  /// Returns a new block on the host with a copy of every cell. The instance `execution` is optional.
   template <detail::ExecutionSpace... Execution>
   auto to_host(const Execution&... execution) const {
     return around(storage_.to_host(execution...));

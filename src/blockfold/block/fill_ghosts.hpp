@@ -99,8 +99,15 @@ struct FillGhostsCall {
 
 }  // namespace detail
 
-/// `fill_ghosts([label], [instance], block_or_mesh_array, [side], condition)` sets the ghosts beyond one wall
-/// of the domain, or beyond each in turn. Edges and corners are included. It does not fence.
+/// Sets the ghosts beyond the walls of the domain, with their edges and corners, and does not fence:
+/// `fill_ghosts([label], [instance], array, [side], condition)`. The `arguments` are these, in order:
+///
+/// @param label Names the kernel in Kokkos Tools. It is optional.
+/// @param instance The execution space instance to run on. It is optional.
+/// @param array A block or a mesh array.
+/// @param side The `Side` to fill. Without one, each wall is filled in turn, first axis first.
+/// @param condition `Constant`, `ZeroGradient`, `Periodic`, `Reflecting`, or a function that takes a ghost's
+///     indices and returns its value.
 template <class... Arguments>
 void fill_ghosts(const Arguments&... arguments) {
   detail::make_call<detail::FillGhostsCall>(arguments...);

@@ -7,12 +7,15 @@ namespace blockfold {
 /// The number of ghost cells on each side: `Ghosts{2}` for every axis, or `Ghosts{0, 2, 2}` axis by axis.
 template <int Count>
 struct Ghosts {
+  /// The one width of all axes, or the width of each.
   Coordinates<Count> widths;
 
+  /// Takes one width for all axes, or as many `values` as there are axes.
   template <class... Integers>
     requires(std::is_convertible_v<Integers, std::int64_t> && ...)
   constexpr explicit Ghosts(Integers... values) : widths(values...) {}
 
+  /// Takes the widths from the list `values`.
   constexpr explicit Ghosts(const Coordinates<Count>& values) : widths(values) {}
 };
 

@@ -10,13 +10,17 @@
 
 namespace blockfold {
 
-/// The cells from `begin` up to, but not including, `end` on every axis.
+/// A range of cells on each of `Rank` axes, from `begin` up to, but not including, `end`. For bounds that
+/// include their upper end, use `Box::inclusive`. `Index` is the integer type that a function of the cells
+/// gets.
 template <int Rank, class Index = int>
 struct Box {
   static constexpr int rank = Rank;
   using index_type = Index;
 
+  /// The first index on each axis.
   Coordinates<Rank, Index> begin{};
+  /// One more than the last index on each axis.
   Coordinates<Rank, Index> end{};
 
   /// Returns the box of the cells from `first` to `last` on every axis, with both ends included, as a loop
@@ -36,10 +40,12 @@ struct Box {
     return box;
   }
 
+  /// Returns the number of cells along `axis`.
   KOKKOS_FUNCTION constexpr std::int64_t extent(int axis) const {
     return static_cast<std::int64_t>(end[axis]) - begin[axis];
   }
 
+  /// Returns whether the box has no cells, which is so if any axis has none.
   KOKKOS_FUNCTION constexpr bool empty() const {
     for (int axis = 0; axis < Rank; ++axis) {
       if (end[axis] <= begin[axis]) return true;
@@ -47,7 +53,7 @@ struct Box {
     return false;
   }
 
-  /// The number of cells.
+  /// Returns the number of cells in the box.
   KOKKOS_FUNCTION constexpr std::int64_t size() const {
     if (empty()) return 0;
     std::int64_t cells = 1;
@@ -55,6 +61,7 @@ struct Box {
     return cells;
   }
 
+  /// Returns whether `cell` is in the box.
   KOKKOS_FUNCTION constexpr bool contains(const Coordinates<Rank, std::int64_t>& cell) const {
     for (int axis = 0; axis < Rank; ++axis) {
       if (cell[axis] < begin[axis] || cell[axis] >= end[axis]) return false;
@@ -62,6 +69,7 @@ struct Box {
     return true;
   }
 
+  /// Returns whether `a` and `b` have the same bounds.
   KOKKOS_FUNCTION friend constexpr bool operator==(const Box& a, const Box& b) {
     return a.begin == b.begin && a.end == b.end;
   }
@@ -76,7 +84,7 @@ KOKKOS_FUNCTION constexpr Box<Rank, To> box_cast(const Box<Rank, From>& box) {
 
 }  // namespace detail
 
-/// "8×8×4" for a box that starts at the origin, otherwise "[-2, 10)×[0, 8)".
+/// Returns `box` as text: "8×8×4" if it starts at the origin, and otherwise in the form "[-2, 10)×[0, 8)".
 template <int Rank, class Index>
 std::string to_string(const Box<Rank, Index>& box) {
   const auto wide = detail::box_cast<std::int64_t>(box);

@@ -36,8 +36,8 @@ KOKKOS_FUNCTION constexpr Index to_coordinate(Integer value) {
 
 }  // namespace detail
 
-/// One integer for each axis: a cell's index, or a list of sizes. Built from exactly `Rank` integers of any
-/// type.
+/// One integer of type `Index` for each of `Rank` axes: a cell's index, or a list of sizes. A constructor
+/// throws an `Error` if a value does not fit in `Index`.
 template <int Rank, class Index = int>
 class Coordinates {
   static_assert(Rank >= 1 && Rank <= 8, "blockfold::Coordinates: the rank must be from 1 to 8");
@@ -45,8 +45,10 @@ class Coordinates {
                 "blockfold::Coordinates: the coordinate type must be int or a wider signed integer");
 
  public:
+  /// Makes coordinates that are all zero.
   Coordinates() = default;
 
+  /// Takes exactly `Rank` `values`, which may be integers of any type.
   template <class... Integers>
     requires(sizeof...(Integers) > 0 && (std::is_convertible_v<Integers, std::int64_t> && ...))
   KOKKOS_FUNCTION constexpr Coordinates(Integers... values) {
@@ -60,20 +62,25 @@ class Coordinates {
     }
   }
 
+  /// Converts `other`, which has another integer type.
   template <class Other>
   KOKKOS_FUNCTION constexpr Coordinates(const Coordinates<Rank, Other>& other) {
     for (int axis = 0; axis < Rank; ++axis) values_[axis] = detail::to_coordinate<Index>(other[axis]);
   }
 
+  /// Takes the `values` from an array.
   template <std::integral Integer>
   constexpr Coordinates(const std::array<Integer, Rank>& values) {
     for (int axis = 0; axis < Rank; ++axis) values_[axis] = detail::to_coordinate<Index>(values[axis]);
   }
 
+  /// Returns the value for `axis`, which is not checked.
   KOKKOS_FUNCTION constexpr Index& operator[](int axis) { return values_[axis]; }
   KOKKOS_FUNCTION constexpr const Index& operator[](int axis) const { return values_[axis]; }
+  /// Returns a pointer to the `Rank` values.
   KOKKOS_FUNCTION constexpr const Index* data() const { return values_; }
 
+  /// Returns whether `other` has the same value on every axis.
   template <class Other>
   KOKKOS_FUNCTION constexpr bool operator==(const Coordinates<Rank, Other>& other) const {
     for (int axis = 0; axis < Rank; ++axis) {
@@ -86,7 +93,7 @@ class Coordinates {
   Index values_[Rank] = {};
 };
 
-/// "(1, 2, 3)"
+/// Returns `point` as text, in the form "(1, 2, 3)".
 template <int Rank, class Index>
 std::string to_string(const Coordinates<Rank, Index>& point) {
   return detail::describe_point(Coordinates<Rank, std::int64_t>(point).data(), Rank);

@@ -19,12 +19,13 @@ struct Digest {
   /// hash times its cell's index. They all wrap.
   std::uint64_t words[Rank + 2] = {};
 
-  /// Takes in the cells of another part of the field.
+  /// Adds the digest `other`, of another part of the field, so that this one describes both parts.
   KOKKOS_FORCEINLINE_FUNCTION Digest& operator+=(const Digest& other) {
     for (int word = 0; word < Rank + 2; ++word) words[word] += other.words[word];
     return *this;
   }
 
+  /// Returns whether `a` and `b` have the same words.
   KOKKOS_FUNCTION friend bool operator==(const Digest& a, const Digest& b) {
     for (int word = 0; word < Rank + 2; ++word) {
       if (a.words[word] != b.words[word]) return false;
@@ -32,7 +33,7 @@ struct Digest {
     return true;
   }
 
-  /// The inverse of `to_string`. Throws an `Error` if the text is anything else.
+  /// Returns the digest that `to_string` wrote as `text`. It throws an `Error` for any other text.
   static Digest parse(std::string_view text) {
     Digest digest;
     detail::parse_words(text, digest.words);
@@ -40,7 +41,7 @@ struct Digest {
   }
 };
 
-/// The words in hexadecimal, with hyphens between them.
+/// Returns the words of `digest` in hexadecimal, with hyphens between them.
 template <int Rank>
 std::string to_string(const Digest<Rank>& digest) {
   return detail::describe_words(digest.words);
@@ -53,9 +54,12 @@ struct GlobalCell {
   Coordinates<Rank, std::int64_t> index{};
 };
 
-/// The cell in which two fields differ, or which only one of them has. It gives nothing if there is no such
-/// cell, or more than one. Every index must be from `-limit` up to `limit`, and the chance of a wrong answer
-/// is about `limit` in 2^63.
+/// Finds the one cell in which two fields differ, from their fingerprints alone. A cell that only one of the
+/// fields has also counts as a difference.
+///
+/// @param a, b The fingerprints of the two fields.
+/// @param limit A bound on the size of every index. The chance of a wrong answer is about `limit` in 2^63.
+/// @return The cell, or nothing if the fields are equal or differ in more than one cell.
 template <int Rank>
 std::optional<GlobalCell<Rank>> differing_cell(const Digest<Rank>& a, const Digest<Rank>& b,
                                                std::int64_t limit = std::int64_t{1} << 31) {

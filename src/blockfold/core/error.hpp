@@ -7,7 +7,8 @@
 
 namespace blockfold {
 
-/// What every misuse of a value throws. The message names the call, the labels and the values.
+/// The exception that blockfold throws for a bad value, in release builds too. Its message names the call,
+/// the labels of the arrays and the values at fault.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

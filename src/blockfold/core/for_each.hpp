@@ -124,10 +124,15 @@ struct ForEachCall {
 
 }  // namespace detail
 
-/// `for_each([label], [instance], cells, function)` calls `function(k, j, i)` once for each cell of a `Box`,
-/// a block, a View or a field, in parallel. On a mesh or a `MeshArray` it calls `function(block, k, j, i)`.
-/// It does not fence. It takes cells in the order of their memory. A `Box` or a mesh has none, so pass
-/// `Kokkos::LayoutLeft{}` last if the function uses memory in which the first index is fastest.
+/// Calls a function once for each cell, in parallel and without a fence: `for_each([label], [instance],
+/// cells, function, [layout])`. The `arguments` are these, in order:
+///
+/// @param label Names the kernel in Kokkos Tools. It is optional.
+/// @param instance The execution space instance to run on. It is optional.
+/// @param cells A `Box`, a block, a View, a mesh, a mesh array or a field with no mask.
+/// @param function Is called as `function(k, j, i)`, or on a mesh as `function(block, k, j, i)`.
+/// @param layout Cells are taken in the order of their memory, but a `Box` or a mesh has no memory. After one
+///     of those, pass `Kokkos::LayoutLeft{}` if the function uses arrays whose first index is fastest.
 template <class... Arguments>
 void for_each(const Arguments&... arguments) {
   detail::make_call<detail::ForEachCall>(arguments...);

@@ -30,7 +30,8 @@ inline std::size_t edit_distance(const std::string& a, const std::string& b) {
 
 }  // namespace detail
 
-/// "; did you mean NAME?" for the known name that is fewest edits from `name`, or "" if none is near.
+/// Returns "; did you mean NAME?" for the one of the `known` names that is fewest edits from `name`. It
+/// returns an empty string if none is near.
 inline std::string suggest_nearest(const std::string& name, const std::vector<std::string>& known) {
   const auto distance = [&](const std::string& other) { return detail::edit_distance(name, other); };
   const auto nearest = std::ranges::min_element(known, {}, distance);
@@ -38,7 +39,7 @@ inline std::string suggest_nearest(const std::string& name, const std::vector<st
   return "; did you mean " + *nearest + "?";
 }
 
-/// The text, with "\xNN" for each byte that could steer a terminal or is not UTF-8.
+/// Returns `text` with "\xNN" in place of each byte that could steer a terminal or is not UTF-8.
 inline std::string printable(std::string_view text) {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string safe;

@@ -14,6 +14,7 @@ namespace blockfold {
 template <class T>
 struct NumericTraits {};
 
+/// Integers are summed in 64 bits, or in their own type if that is wider.
 template <std::integral T>
 struct NumericTraits<T> {
   using value_type = T;
@@ -22,6 +23,7 @@ struct NumericTraits<T> {
                          std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>;
 };
 
+/// Floating-point numbers are summed in `double`, or in their own type if that is wider.
 template <std::floating_point T>
 struct NumericTraits<T> {
   using value_type = std::common_type_t<T, float>;

@@ -56,18 +56,21 @@ class Transport {
 
 }  // namespace detail
 
-/// The processes that share a call or a mesh: by default this one alone, or those of
-/// `mpi_ranks(communicator)`.
+/// The MPI processes that share a call or a mesh. Make one with `mpi_ranks(communicator)`.
 class Ranks {
  public:
+  /// Stands for this process alone, and needs no MPI.
   Ranks() = default;
+  /// Is for `mpi_ranks`, which makes the `transport`.
   explicit Ranks(std::shared_ptr<const detail::Transport> transport) : transport_(std::move(transport)) {}
 
+  /// Returns this process's number among the ranks.
   int rank() const { return transport_ ? transport_->rank() : 0; }
+  /// Returns the number of ranks.
   int size() const { return transport_ ? transport_->size() : 1; }
 
-  /// Runs `work()`, and then one collective. If it threw on any rank, every rank throws an `Error` with the
-  /// message of the lowest.
+  /// Runs `work()`, which must not communicate, and then makes one collective call. If `work` threw on any
+  /// rank, every rank throws an `Error` with the message of the lowest such rank.
   template <class Work>
   void together(const Work& work) const {
     if (size() == 1) return static_cast<void>(work());

@@ -6,7 +6,8 @@
 
 namespace blockfold {
 
-/// A `float`, with its range, whose results need be right only to about three digits.
+/// A number that is stored as a `float`, and whose reductions need be right only to about three digits. It
+/// converts to and from `float` implicitly.
 class RelaxedFloat {
  public:
   RelaxedFloat() = default;

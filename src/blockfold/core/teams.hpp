@@ -8,19 +8,22 @@
 
 namespace blockfold {
 
-/// Upper limits on a launch of the team engine. Zero leaves the choice to the library.
+/// Upper limits on a launch of the GPU's kernels. A limit of zero leaves the choice to the library.
 struct TeamLimits {
+  /// The most threads in a team.
   int team_size = 0;
+  /// The most teams in a launch.
   int teams = 0;
 };
 
-/// Passed in place of an instance, makes a call use the team engine, as every call on a GPU does. On a host
-/// backend that runs the GPU's kernels on the CPU, which is for testing and not for speed.
+/// Goes in place of an instance, and makes a call use the kernels that every call on a GPU uses. On a host
+/// backend it runs those kernels on the CPU, which is for testing and not for speed.
 template <detail::ExecutionSpace Execution>
 struct Teams {
   Execution execution;
   TeamLimits limits;
 
+  /// Runs on `instance`, within the limits `at_most`. It throws if a limit is negative.
   explicit Teams(const Execution& instance, const TeamLimits& at_most = {})
       : execution(instance), limits(at_most) {
     if (limits.team_size < 0 || limits.teams < 0) {

@@ -17,8 +17,10 @@ class Tuple {
  public:
   Tuple() = default;
 
+  /// Holds a copy of each of the `values`.
   KOKKOS_FORCEINLINE_FUNCTION constexpr Tuple(const Ts&... values) : items_{{values}...} {}
 
+  /// Returns value number `I`, counted from 0. Structured bindings work too.
   template <std::size_t I>
   KOKKOS_FORCEINLINE_FUNCTION constexpr auto& get() {
     return detail::item<I>(items_);
@@ -29,6 +31,7 @@ class Tuple {
     return detail::item<I>(items_);
   }
 
+  /// Returns whether `a` and `b` are equal in every value.
   KOKKOS_FUNCTION friend constexpr bool operator==(const Tuple& a, const Tuple& b) {
     return equal(a, b, std::index_sequence_for<Ts...>{});
   }
@@ -43,6 +46,7 @@ class Tuple {
   detail::Pack<Ts...> items_;
 };
 
+/// Returns value number `I` of `tuple`, counted from 0.
 template <std::size_t I, class... Ts>
 KOKKOS_FORCEINLINE_FUNCTION constexpr const auto& get(const Tuple<Ts...>& tuple) {
   return tuple.template get<I>();

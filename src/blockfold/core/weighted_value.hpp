@@ -2,7 +2,7 @@
 
 namespace blockfold {
 
-/// A cell of a field that `weighted` made.
+/// A cell of a field that `weighted` or `by_volume` made: its `value`, and the `weight` that it counts with.
 template <class T, class Weight = double>
 struct Weighted {
   T value;

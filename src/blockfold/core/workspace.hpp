@@ -88,9 +88,11 @@ struct Arenas {
 
 }  // namespace detail
 
-/// Scratch memory for calls that should not share the library's own. It grows to what they need and keeps it.
-/// It serves one call at a time, on one instance until that is fenced, and must be destroyed before
-/// `Kokkos::finalize`.
+/// Scratch memory that you own. Pass it among a call's options, and the call uses it in place of the
+/// library's pool. It grows to what its calls need, and keeps that memory.
+///
+/// It serves one call at a time. Before you use it on another instance, fence the last one that used it.
+/// Destroy it before `Kokkos::finalize`.
 class Workspace {
  public:
   Workspace() = default;

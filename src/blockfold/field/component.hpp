@@ -30,7 +30,7 @@ struct ElementAt {
 
 }  // namespace detail
 
-/// One component of a field whose cells are arrays.
+/// Returns the field of value number `index` of each cell of `source`, whose cells must be arrays.
 template <detail::FieldLike Source>
 auto component([[maybe_unused]] const Source& source, [[maybe_unused]] int index) {
   using Value = detail::UnweightedType<typename detail::FieldOf<Source>::value_type>;
@@ -45,7 +45,8 @@ auto component([[maybe_unused]] const Source& source, [[maybe_unused]] int index
   }
 }
 
-/// That of a `ComponentBlock` is read in place.
+/// Returns the field of component number `index` of `block`. It reads that component in place, and leaves the
+/// others unread.
 template <class T, int Count, int Rank, class Arrangement, class MemorySpace>
 auto component(const ComponentBlock<T, Count, Rank, Arrangement, MemorySpace>& block, int index) {
   detail::check_component(detail::quote(block.label(), "the block"), index, Count);

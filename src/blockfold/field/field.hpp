@@ -81,8 +81,13 @@ auto function_field([[maybe_unused]] const Domain& domain, [[maybe_unused]] cons
 
 }  // namespace detail
 
-/// The field whose cell (k, j, i) in `box` is `function(k, j, i)`. It runs in `Space` if the call names no
-/// instance. Pass `Kokkos::LayoutLeft{}` if the function reads memory in which the first index is fastest.
+/// Returns the field whose cell (k, j, i) is `function(k, j, i)`. Nothing is computed until it is reduced.
+///
+/// @tparam Space Where a call runs if it names no instance. By default that is Kokkos's default space.
+/// @param box The cells of the field.
+/// @param function Takes one index for each axis, and returns the cell's value. For several values it returns
+///     a `Kokkos::Array` or a `Tuple`.
+/// @param layout Pass `Kokkos::LayoutLeft{}` if the function reads arrays whose first index is fastest.
 template <class Space = void, int Rank, class Index, class Function, class Layout = Kokkos::LayoutRight>
   requires(!detail::FieldLike<Function>)
 auto field(const Box<Rank, Index>& box, const Function& function, const Layout& /*layout*/ = Layout()) {
@@ -92,7 +97,8 @@ auto field(const Box<Rank, Index>& box, const Function& function, const Layout& 
   return made;
 }
 
-/// The part of a View, a block or another field that is in `box`. Cells keep their indices.
+/// Returns the part of `source` that is in `box`. The source is a View, a block or another field, and must
+/// hold the whole box. Its cells are not copied, and keep their indices.
 template <int Rank, class Index, detail::FieldLike Source>
 auto field(const Box<Rank, Index>& box, const Source& source) {
   using Part = detail::FieldOf<Source>;

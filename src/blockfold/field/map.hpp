@@ -54,8 +54,9 @@ struct MapField : Composite<Fields...> {
 
 }  // namespace detail
 
-/// The field of `function(a, b, ...)`, cell by cell, over fields with equal boxes. A cell that any of them
-/// rejects is rejected, and never reaches the function.
+/// Returns the field whose cell is `function(a, b, ...)`, where `a`, `b` and so on are that cell's values in
+/// the `sources`. The sources must have the same box or mesh. A cell that is masked in any of them is masked
+/// in the result, and never reaches the function.
 template <class Function, class... Sources>
 auto map(const Function& function, const Sources&... sources) {
   if constexpr (sizeof...(Sources) == 0 || !(detail::FieldLike<Sources> && ...)) {

@@ -18,8 +18,8 @@ struct HasNoNan {
 
 }  // namespace detail
 
-/// The cells of a field that are not NaN. Like any mask it skips a whole cell, if one of its values or its
-/// weight is NaN. Infinities stay.
+/// Returns the field `source` with its NaN cells masked. A whole cell is left out if its weight or any of its
+/// values is NaN. Infinities are kept.
 template <class Source>
 auto skip_nan(const Source& source) {
   if constexpr (detail::FieldLike<Source>) {

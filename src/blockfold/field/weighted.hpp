@@ -45,8 +45,9 @@ inline constexpr bool any_invalid = (std::is_same_v<Sources, InvalidField> || ..
 
 }  // namespace detail
 
-/// A field whose cells count in proportion to those of another. Sums, means, norms and variances use the
-/// weights; extrema and `Count` do not.
+/// Returns the field `source` with a weight for each cell, taken from the field `weights`, which must have
+/// the same box or mesh. Sums, means, norms, variances and quantiles use the weights. Extrema and `Count` do
+/// not.
 template <class Source, class Weights>
 auto weighted(const Source& source, const Weights& weights) {
   if constexpr (detail::NumericField<Source> && detail::NumberField<Weights>) {
@@ -60,7 +61,8 @@ auto weighted(const Source& source, const Weights& weights) {
   }
 }
 
-/// The field of a × b, each rounded once to `double`. Its `Sum` is the dot product.
+/// Returns the field of the products of the cells of `a` and `b`, each rounded once to `double`. Its `Sum` is
+/// the dot product.
 template <class A, class B>
 auto products(const A& a, const B& b) {
   if constexpr (detail::NumberField<A> && detail::NumberField<B>) {

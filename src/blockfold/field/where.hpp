@@ -43,8 +43,11 @@ struct MaskedField : Composite<Source, Mask> {
 
 }  // namespace detail
 
-/// The cells of a field for which `condition(value)` is true or, if `condition` is a field with the same box,
-/// where that is non-zero. The others are skipped.
+/// Returns a field with a mask, so that a reduction takes only some of its cells.
+///
+/// @param source A View, a block or a field.
+/// @param condition A function that takes a cell's value and returns true to keep the cell. It may instead be
+///     a field with the same box or mesh, which keeps the cells where it is not zero.
 template <class Source, class Condition>
 auto where(const Source& source, const Condition& condition) {
   if constexpr (!detail::FieldLike<Source>) {

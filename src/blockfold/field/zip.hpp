@@ -20,8 +20,8 @@ struct MakeTuple {
 
 }  // namespace detail
 
-/// The field whose cell is a `Tuple` of the cells of some others. A cell that any of them rejects is
-/// rejected.
+/// Returns the field whose cell is a `Tuple` of that cell's values in the `sources`, which must have the same
+/// box or mesh. A cell that is masked in any of them is masked in the result.
 template <class... Sources>
 auto zip(const Sources&... sources) {
   if constexpr (sizeof...(Sources) > 0 && (detail::FieldLike<Sources> && ...)) {

@@ -118,13 +118,19 @@ auto binning([[maybe_unused]] const std::array<Edges, sizeof...(Sources)>& edges
 
 }  // namespace detail
 
-/// One result for each bin, of the cells whose `keys` fall in it.
+/// Returns the grouping of a histogram, which gives one result for each bin. Three more results follow the
+/// bins, for keys that are under the edges, over them, and NaN.
+///
+/// @param keys A field of numbers with the box or mesh of the field that is reduced. A cell goes to the bin
+///     that holds its key.
+/// @param edges The edges of the bins.
 template <class Keys>
 auto bins(const Keys& keys, const Edges& edges) {
   return detail::binning({edges}, keys);
 }
 
-/// The same for each pair of bins of two keys.
+/// Returns the grouping of a 2-D histogram. The keys `first` and their `first_edges` give the first index of
+/// a result, and the keys `second` and their `second_edges` give the second.
 template <class First, class Second>
 auto bins(const First& first, const Edges& first_edges, const Second& second, const Edges& second_edges) {
   if (std::int64_t{first_edges.outputs()} * second_edges.outputs() >= std::numeric_limits<int>::max()) {

@@ -20,41 +20,50 @@ namespace blockfold {
 /// share the edges.
 class Edges {
  public:
-  /// One to assign to. It has no bins, and `bins` and `find` refuse it.
+  /// Makes edges that are only to be assigned to. They have no bins, and calls refuse them.
   Edges() = default;
 
+  /// Returns the edges of `bins` bins of equal width, from `lower` to `upper`.
   static Edges linear(std::int64_t bins, double lower, double upper) {
     return {"Edges::linear", detail::spaced_edges(bins, lower, upper, false)};
   }
 
+  /// Returns the edges of `bins` bins of equal ratio, from `lower` to `upper`.
   static Edges logarithmic(std::int64_t bins, double lower, double upper) {
     return {"Edges::logarithmic", detail::spaced_edges(bins, lower, upper, true)};
   }
 
+  /// Returns the bins between the given `edges`, which must increase. The first and last may be infinite.
   static Edges listed(std::vector<double> edges) { return {"Edges::listed", std::move(edges)}; }
 
-  /// The same edges, with a last bin that leaves out its upper edge as the others do. A key there is `over`.
+  /// Returns the same edges with, if `open` is true, a last bin that leaves out its upper edge as the others
+  /// do. A key on that edge then goes to `over()`.
   Edges half_open(bool open = true) const {
     Edges edges = *this;
     edges.table_.grid.half_open = open;
     return edges;
   }
 
+  /// Returns whether the last bin leaves out its upper edge.
   bool is_half_open() const { return table_.grid.half_open; }
+  /// Returns the number of bins.
   int bins() const { return table_.grid.bins; }
 
-  /// The outputs for keys below the first edge, above the last, and NaN, and then the number of outputs.
+  /// Returns the index of the result for keys below the first edge.
   int under() const { return bins(); }
+  /// Returns the index of the result for keys above the last edge.
   int over() const { return bins() + 1; }
+  /// Returns the index of the result for keys that are NaN.
   int nan() const { return bins() + 2; }
+  /// Returns the number of results, which is three more than the number of bins.
   int outputs() const { return table_.size(); }
 
-  /// The edges, of which there is one more than there are bins.
+  /// Returns the edges, of which there is one more than there are bins.
   std::span<const double> values() const {
     return {table_.edges.host, storage_ ? static_cast<std::size_t>(bins()) + 1 : 0};
   }
 
-  /// The output that a key goes to.
+  /// Returns the index of the result that a cell with this `key` goes to.
   int find(double key) const {
     check_made("Edges::find", *this);
     return table_.find(key);

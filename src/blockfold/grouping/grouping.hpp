@@ -67,7 +67,9 @@ concept ChoosesEmpty = requires(const G& grouping) { grouping.empty == Empty::ke
 
 }  // namespace detail
 
-/// The same grouping, with a choice of what an output gets if it has no cells, or only masked ones.
+/// Returns `grouping` with a choice of what a group gets if it has no cells, or only masked ones. `empty` is
+/// `Empty::result` for the reducer's usual result, `Empty::zero` for zero, or `Empty::keep` to leave the
+/// output of `reduce_into` as it was.
 template <detail::Grouping G>
 auto when_empty(const G& grouping, Empty empty) {
   return detail::WhenEmpty<G>{grouping, empty};

@@ -23,14 +23,15 @@
 
 namespace blockfold {
 
-/// A grouping of consecutive cells, in index order. It keeps its own copy of the offsets, which its copies
-/// share.
+/// A grouping in which each group, or segment, is a run of consecutive cells in index order. `segments` and
+/// `segments_from_heads` make one. It keeps its own copy of the offsets, which its copies share.
 class Segments : public detail::GroupingBase<detail::Crossing::never> {
  public:
-  /// No segments.
+  /// Makes a grouping with no segments.
   Segments() = default;
 
-  /// If `whole`, the last offset must be the size of the field.
+  /// Copies `offsets` to the device, on the instance `execution`. If `whole` is true, the last offset must be
+  /// the size of the field.
   template <class Execution>
   Segments(const Execution& execution, std::vector<std::int64_t> offsets, bool whole)
       : storage_(std::make_shared<detail::Storage>()), whole_(whole) {
@@ -50,10 +51,10 @@ class Segments : public detail::GroupingBase<detail::Crossing::never> {
     partition_.offsets = mirror(execution, std::move(offsets));
   }
 
-  /// How many segments there are.
+  /// Returns the number of segments.
   std::int64_t size() const { return partition_.count; }
 
-  /// Where each begins, and then where the last ends, on the host.
+  /// Returns, on the host, the offset at which each segment begins, and then the end of the last.
   std::span<const std::int64_t> offsets() const {
     static constexpr std::int64_t none = 0;
     return {storage_ ? partition_.offsets.host : &none, static_cast<std::size_t>(size()) + 1};
@@ -99,26 +100,28 @@ class Segments : public detail::GroupingBase<detail::Crossing::never> {
   bool whole_ = false;
 };
 
-/// The segments in which a field's keys are equal.
+/// The grouping that `runs` makes: the segments in which neighbouring keys are equal, and the key of each.
 template <class Key>
 class Runs : public Segments {
  public:
-  /// A `std::vector<bool>` has no array.
+  /// A key in a wrapper, because a `std::vector<bool>` would not store its keys as an array.
   using Stored = detail::Slot<0, Key>;
 
-  /// No runs.
+  /// Makes a grouping with no runs.
   Runs() = default;
 
+  /// Copies the `offsets` of the runs and their first `keys` to the device, on the instance `execution`.
   template <class Execution>
   Runs(const Execution& execution, std::vector<std::int64_t> offsets, std::vector<Stored> keys)
       : Segments(execution, std::move(offsets), true), keys_(mirror(execution, std::move(keys))) {}
 
-  /// Each run's first key, on the host.
+  /// Returns the first key of each run, on the host.
   std::span<const Key> keys() const {
     return {reinterpret_cast<const Key*>(keys_.host), static_cast<std::size_t>(size())};
   }
 
-  /// The same for the default execution space, for as long as these runs or a copy of them exist.
+  /// Returns the first key of each run, for the default execution space. The View is valid for as long as
+  /// these runs, or a copy of them, exist.
   Kokkos::View<const Key*, Kokkos::MemoryTraits<Kokkos::Unmanaged>> device_keys() const {
     return decltype(device_keys())(reinterpret_cast<const Key*>(keys_.device), size());
   }
@@ -174,7 +177,8 @@ auto builder_for(const Instance& instance) {
 
 }  // namespace detail
 
-/// Segment `n` has the cells from `offsets[n]` up to `offsets[n + 1]`, counted from the field's first.
+/// Returns the grouping whose segment `n` has the cells from `offsets[n]` up to, but not including,
+/// `offsets[n + 1]`. Cells are counted from the field's first. `offsets` is a standard container of integers.
 template <class Offsets>
   requires(!detail::FieldLike<Offsets> &&
            std::integral<std::iter_value_t<decltype(std::begin(std::declval<const Offsets&>()))>>)
@@ -182,6 +186,7 @@ Segments segments(const Offsets& offsets) {
   return {Kokkos::DefaultExecutionSpace(), {std::begin(offsets), std::end(offsets)}, false};
 }
 
+/// Returns the segments between `offsets` that are given as a braced list.
 template <class Execution = Kokkos::DefaultExecutionSpace>
 Segments segments(std::initializer_list<detail::AnyInteger> offsets) {
   std::vector<std::int64_t> list;
@@ -189,7 +194,8 @@ Segments segments(std::initializer_list<detail::AnyInteger> offsets) {
   return {Execution(), std::move(list), false};
 }
 
-/// The same from a View, or any field. These three builders run on the instance, and fence it.
+/// Returns the segments between `offsets` that are in a View or a field. It reads them on `instance`, and
+/// fences it.
 template <detail::PlainInstance Instance, detail::FieldLike Source>
 Segments segments(const Instance& instance, const Source& offsets) {
   static_assert(std::is_integral_v<typename detail::FieldOf<Source>::value_type>,
@@ -201,7 +207,8 @@ Segments segments(const Instance& instance, const Source& offsets) {
   return {execution, std::move(list), false};
 }
 
-/// A segment begins at the first cell, and at each whose flag is not zero.
+/// Returns the segments that begin at the first cell, and at each later cell where the field `flags` is not
+/// zero. It reads the flags on `instance`, and fences it.
 template <detail::PlainInstance Instance, detail::FieldLike Source>
 Segments segments_from_heads(const Instance& instance, const Source& flags) {
   const auto execution = detail::builder_for<Source>(instance);
@@ -213,7 +220,8 @@ Segments segments_from_heads(const Instance& instance, const Source& flags) {
   return {execution, std::move(list), true};
 }
 
-/// A run goes on for as long as `equal(previous key, key)`.
+/// Returns the `Runs` of the field `keys`. A run goes on for as long as `equal(previous key, key)` is true.
+/// It reads the keys on `instance`, and fences it.
 template <detail::PlainInstance Instance, detail::FieldLike Source, class Equal = op::Equal>
 auto runs(const Instance& instance, const Source& keys, const Equal& equal = {}) {
   using Result = Runs<typename detail::FieldOf<Source>::value_type>;
@@ -232,16 +240,19 @@ auto runs(const Instance& instance, const Source& keys, const Equal& equal = {})
   return Result(execution, std::move(list), std::move(first_keys));
 }
 
+/// Returns the segments between `offsets` that are in a View or a field, read on its default instance.
 template <detail::FieldLike Source>
 Segments segments(const Source& offsets) {
   return segments(detail::NoInstance{}, offsets);
 }
 
+/// Returns the segments that begin where `flags` is not zero, read on its default instance.
 template <detail::FieldLike Source>
 Segments segments_from_heads(const Source& flags) {
   return segments_from_heads(detail::NoInstance{}, flags);
 }
 
+/// Returns the runs in which neighbouring `keys` are `equal`, read on their default instance.
 template <detail::FieldLike Source, class Equal = op::Equal>
 auto runs(const Source& keys, const Equal& equal = {}) {
   return runs(detail::NoInstance{}, keys, equal);

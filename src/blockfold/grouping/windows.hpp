@@ -200,20 +200,22 @@ auto listing(Axes... axes) {
 
 }  // namespace detail
 
-/// One result for each index of these axes, which must increase. The others are reduced.
+/// Returns the grouping with one result for each index of the given `axes`, whose numbers must increase. The
+/// other axes are reduced, so `keep_axes(0)` of a field (k, j, i) gives a result for each k.
 template <class... Axes>
 auto keep_axes(Axes... axes) {
   return detail::listing<true>(axes...);
 }
 
-/// Reduces these axes, and keeps the others.
+/// Returns the grouping that reduces the given `axes` and keeps the others, so `over_axes(0)` of a field (k,
+/// j, i) gives a result for each (j, i).
 template <class... Axes>
 auto over_axes(Axes... axes) {
   return detail::listing<false>(axes...);
 }
 
-/// One result for each window of these widths, one for each axis. They begin at the field's first cell, and
-/// those at the upper ends may be cut short.
+/// Returns the grouping with one result for each window, which is a box of cells with the given `widths`. The
+/// windows begin at the field's first cell, and those at the upper ends may be cut short.
 template <int Rank, class Index>
 auto windows(const Coordinates<Rank, Index>& widths) {
   for (int axis = 0; axis < Rank; ++axis) {
@@ -223,23 +225,27 @@ auto windows(const Coordinates<Rank, Index>& widths) {
   return detail::Cutting<detail::WindowRule<Rank>>{{}, {widths}};
 }
 
+/// Returns the same grouping from `widths` that are separate arguments, one for each axis.
 template <class... Widths>
 auto windows(Widths... widths) {
   return windows(detail::Cuts<sizeof...(Widths)>(widths...));
 }
 
-/// The axes or windows of each block by itself. The output's first index is the block's number.
+/// Returns the grouping that applies `within`, which is axes or windows, to each block separately. The first
+/// index of a result is the block's number.
 template <class Rule>
 auto per_block(const detail::Cutting<Rule>& within) {
   return detail::Cutting<detail::BlockRule<Rule>, true>{{}, {within.rule}};
 }
 
+/// Applies `within` to each block separately, and keeps the choice that `when_empty` gave it.
 template <class Inner>
 auto per_block(const detail::WhenEmpty<Inner>& within) {
   return when_empty(per_block(static_cast<const Inner&>(within)), within.empty);
 }
 
-/// One result for each of this process's blocks. On a box, a block is an index of the first axis.
+/// Returns the grouping with one result for each of this process's blocks. On a box, each index of the first
+/// axis counts as a block.
 inline auto per_block() { return per_block(keep_axes()); }
 
 }  // namespace blockfold

@@ -13,10 +13,13 @@
 
 namespace blockfold {
 
+/// The options of `write_snapshot`.
 struct SnapshotOptions {
+  /// The simulation's time, which is stored in the file.
   double time = 0;
+  /// The simulation's step, which is stored in the file.
   std::int64_t step = 0;
-  /// From 0, for no compression, to 9.
+  /// The level of compression, from 0 for none to 9.
   int gzip = 0;
   /// Whether to write PATH.xdmf too, for ParaView and VisIt.
   bool xdmf = true;
@@ -24,16 +27,19 @@ struct SnapshotOptions {
   Ranks ranks = Ranks();  // NOLINT(readability-redundant-member-init): or -Wextra warns where it is left out.
 };
 
+/// The description of one field in a snapshot, as `Snapshot::fields` gives it.
 struct SnapshotField {
+  /// The name by which the field is read.
   std::string name;
-  /// "float64", "int32", "bool" and so on.
+  /// The type of a cell, such as "float64", "int32" or "bool".
   std::string type;
-  /// False for a lone block.
+  /// True for a mesh array, and false for a `Block` that was written by itself.
   bool on_mesh = false;
-  /// For each axis: the ghosts on each side, and 1 if the values are on faces.
+  /// For each axis, the number of ghost cells on each side.
   std::vector<int> ghosts;
+  /// For each axis, 1 if the values are on its faces, and otherwise 0.
   std::vector<int> staggered;
-  /// The interior of the lone block, or of the largest on the mesh.
+  /// The interior cells on each axis of the `Block`, or of the mesh's largest block.
   std::vector<std::int64_t> sizes;
 };
 

@@ -19,23 +19,27 @@ class Snapshot {
   using DeviceMemory = Kokkos::DefaultExecutionSpace::memory_space;
 
  public:
+  /// Opens the file at `path`, on each of the `ranks`.
   explicit Snapshot(const std::string& path, Ranks ranks = {}) : ranks_(std::move(ranks)) {
     ranks_.together([&] { reader_ = std::make_shared<detail::Reader>(path); });
   }
 
+  /// Returns the time that the file was written with.
   double time() const { return reader_->header().time; }
+  /// Returns the step that the file was written with.
   std::int64_t step() const { return reader_->header().step; }
 
-  /// In the order in which they were written.
+  /// Returns a description of each field, in the order in which they were written.
   const std::vector<SnapshotField>& fields() const { return reader_->header().fields; }
 
-  /// 0 if the file has only lone blocks.
+  /// Returns the number of axes of the file's mesh, or 0 if it has no mesh.
   int mesh_rank() const {
     const auto& stored = reader_->header().mesh;
     return stored ? stored->domain.rank : 0;
   }
 
-  /// The file's blocks, in its order. Each rank gets a run of them with about as many cells.
+  /// Returns the file's mesh, with its blocks in the file's order. Each rank gets consecutive blocks, with
+  /// about an equal share of the cells.
   template <int Rank>
   Mesh<Rank> mesh() const {
     const detail::StoredMesh& stored = reader_->mesh(Rank);
@@ -53,7 +57,8 @@ class Snapshot {
     return Mesh<Rank>(grid, own, ranks_);
   }
 
-  /// A new array with the ghosts that the field was written with. `on` is staggered if need be.
+  /// Returns a new array on the mesh `on` with the field called `name`, whose cells must be of type `T`. The
+  /// array has the ghosts that the field was written with, and its mesh is staggered as the field's was.
   template <class T, class Memory = DeviceMemory, int Rank>
   MeshArray<T, Rank, Memory> read(const std::string& name, const Mesh<Rank>& on) const {
     const SnapshotField& field = reader_->field(name, true, Rank, detail::NumberType::of<T>());
@@ -71,9 +76,12 @@ class Snapshot {
     }
   }
 
-  /// Sets an array on any blocks that the file's cover, level by level. A block that the file has too also
-  /// gets the ghosts that both have. It first waits for the work on the instance, and after an error the
-  /// array is as it was.
+  /// Reads a field into an existing array. After an error the array is as it was.
+  ///
+  /// @param execution The instance whose work the call first waits for.
+  /// @param name The field's name in the file.
+  /// @param array Its blocks may be cut differently from the file's, if the file has their cells on the same
+  ///     level. A block that the file has too also gets the ghosts that both have.
   template <detail::ExecutionSpace Execution, class T, int Rank, class Memory, bool Strided>
   void read_into(const Execution& execution, const std::string& name,
                  const MeshArray<T, Rank, Memory, Strided>& array) const {
@@ -84,14 +92,14 @@ class Snapshot {
     copy_back(array, host);
   }
 
-  /// The same, after the work on every instance.
+  /// Reads the field called `name` into `array`, after waiting for the work on every instance.
   template <class T, int Rank, class Memory, bool Strided>
   void read_into(const std::string& name, const MeshArray<T, Rank, Memory, Strided>& array) const {
     detail::fence_all("blockfold::Snapshot::read_into");
     read_into(Kokkos::DefaultExecutionSpace(), name, array);
   }
 
-  /// A lone block, which every rank gets whole.
+  /// Returns the `Block` that was written by itself under `name`. Every rank gets all of it.
   template <class T, int Rank, class Memory = DeviceMemory>
   Block<T, Rank, Memory> read_block(const std::string& name) const {
     const SnapshotField& field = reader_->field(name, false, Rank, detail::NumberType::of<T>());

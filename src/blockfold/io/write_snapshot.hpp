@@ -11,9 +11,10 @@
 
 namespace blockfold {
 
-/// A mesh array or a lone block, and its name in a file: by default its label.
+/// One entry in the list that `write_snapshot` takes: a mesh array or a `Block`, and its name in the file.
 class NamedField {
  public:
+  /// Stands for the mesh array `array`, to be written under `name`.
   template <class T, int Rank, class Memory, bool Strided>
   NamedField(std::string name, const MeshArray<T, Rank, Memory, Strided>& array) {
     describe<std::remove_const_t<T>, Rank>(std::move(name), array);
@@ -27,6 +28,7 @@ class NamedField {
     }
   }
 
+  /// Stands for `block`, to be written under `name`. It must be a whole block, and not a part from `sub`.
   template <class T, int Rank, class Memory>
   NamedField(std::string name, const Block<T, Rank, Memory>& block) {
     describe<T, Rank>(std::move(name), block);
@@ -36,6 +38,7 @@ class NamedField {
 
   template <class Array>
     requires requires(const Array& array) { detail::host_cells(array); }
+  /// Stands for `array`, a mesh array or a block, to be written under its label.
   NamedField(const Array& array) : NamedField(array.label(), array) {}
 
  private:
@@ -56,9 +59,12 @@ class NamedField {
   detail::FieldToWrite field_;
 };
 
-/// Writes the fields, their ghosts and their mesh to one HDF5 file. Whatever was at `path` stays until the
-/// new file is whole and on disk. It first waits for the work on the instance, and is collective over the
-/// mesh's ranks.
+/// Writes fields, with their ghosts and their mesh, to one HDF5 file. It is collective over the mesh's ranks.
+///
+/// @param execution The instance whose work the call first waits for.
+/// @param path The file to write. Whatever was there stays until the new file is whole and on disk.
+/// @param fields The arrays, as in `{rho, {"pressure", p}}`. Mesh arrays must all have the same blocks.
+/// @param options The time, the step, the compression and so on.
 template <detail::ExecutionSpace Execution>
 void write_snapshot(const Execution& execution, const std::string& path,
                     const std::vector<NamedField>& fields, const SnapshotOptions& options = {}) {
@@ -69,7 +75,7 @@ void write_snapshot(const Execution& execution, const std::string& path,
   detail::write_file(path, std::move(all), options);
 }
 
-/// The same, after the work on every instance.
+/// Writes `fields` to `path` with these `options`, after waiting for the work on every instance.
 inline void write_snapshot(const std::string& path, const std::vector<NamedField>& fields,
                            const SnapshotOptions& options = {}) {
   detail::fence_all("blockfold::write_snapshot");

@@ -54,7 +54,7 @@ class AtLevel : public detail::GroupingBase<detail::Crossing::as_any_call> {
   static constexpr bool is_subdivided = std::is_same_v<typename F::domain_type, detail::Subdivision<Rank>>;
 
  public:
-  /// One to assign to. A call refuses it.
+  /// Makes a grouping that is only to be assigned to. Calls refuse it.
   AtLevel() = default;
 
   /// Collective, so that a mistake on one rank reaches them all.
@@ -142,17 +142,21 @@ auto make_at_level(const Mesh<Rank>& mesh, const Coordinates<Rank>& levels, cons
 
 }  // namespace detail
 
-/// `keep_axes` or `over_axes` with one result for each cell of `level`, which may also be a list with a level
-/// for each axis. A coarser cell goes to every result that it reaches, with its whole value and with a share
-/// of its weight, by volume. This builds tables, collectively, so keep the result for as long as the mesh.
+/// Returns the grouping that projects a mesh, with one result for each cell of a level on the axes that are
+/// kept. A coarser cell goes to every result that it overlaps, with its whole value and with a share of its
+/// weight, by volume. This builds tables and is collective, so keep the result for as long as the mesh.
+///
+/// @param mesh The mesh of the fields that will be reduced.
+/// @param level The level of the results, or a list with a level for each axis.
+/// @param axes `keep_axes(...)` or `over_axes(...)`.
 template <int Rank, std::size_t Count, bool Keep>
 auto at_level(const Mesh<Rank>& mesh, const std::type_identity_t<detail::Levels<Rank>>& level,
               const detail::Cutting<detail::AxesRule<Count, Keep>>& axes) {
   return detail::make_at_level<Rank>(mesh, level, axes.rule, nullptr);
 }
 
-/// The same for only what is in a box, which is in the indices of that level. The results count from its
-/// first cell.
+/// Returns the same grouping for only the part of `mesh` that is in `box`, which is in the indices of
+/// `level`. The results count from the box's first cell.
 template <int Rank, std::size_t Count, bool Keep, class Index = std::int64_t>
 auto at_level(const Mesh<Rank>& mesh, const std::type_identity_t<detail::Levels<Rank>>& level,
               const detail::Cutting<detail::AxesRule<Count, Keep>>& axes, const Box<Rank, Index>& box) {
@@ -160,8 +164,9 @@ auto at_level(const Mesh<Rank>& mesh, const std::type_identity_t<detail::Levels<
   return detail::make_at_level<Rank>(mesh, level, axes.rule, &wide);
 }
 
-/// The cells that lie at `position` on one axis, with a result for each cell of `level` on the others. It is
-/// `at_level` for a box that is one cell of the mesh's finest level thick.
+/// Returns the grouping that takes the cells of `mesh` at the coordinate `position` along `axis`, with one
+/// result for each cell of `level` on the other axes. It is `at_level` for a box whose thickness is one cell
+/// of the mesh's finest level.
 template <int Rank>
 AtLevel<Rank, Rank - 1> slice(const Mesh<Rank>& mesh, const std::type_identity_t<detail::Levels<Rank>>& level,
                               int axis, double position) {

@@ -10,40 +10,49 @@ namespace blockfold {
 /// The cells along one axis of a mesh's domain, on every level.
 class Axis {
  public:
-  /// One cell from 0 to 1.
+  /// Makes an axis of one cell, from 0 to 1.
   Axis() : Axis(1) {}
 
-  /// Equal cells from `lower` to `upper`. `cells` counts those of level 0.
+  /// Makes an axis of equal cells from the coordinate `lower` to `upper`. `cells` is their number on level 0.
   explicit Axis(std::int64_t cells, double lower = 0, double upper = 1);
 
-  /// Each cell is `ratio` times as wide as the one before, and finer levels follow the same curve.
+  /// Returns an axis of `cells` cells from `lower` to `upper`, in which each is `ratio` times as wide as the
+  /// one before. Finer levels follow the same curve.
   static Axis geometric(std::int64_t cells, double lower, double upper, double ratio);
 
-  /// The faces of level 0. A finer level divides each cell equally.
+  /// Returns the axis whose level 0 has these `faces`, which must increase. A finer level divides each cell
+  /// equally.
   static Axis listed(std::vector<double> faces);
 
-  /// `coordinate(s)` is where the face is that has the share `s` of the cells below it, on any level.
+  /// Returns an axis of `cells` cells whose faces are at `coordinate(s)`, for `s` from 0 to 1 in equal steps.
+  /// A finer level takes smaller steps.
   static Axis mapped(std::int64_t cells, std::function<double(double)> coordinate);
 
-  /// The same axis, with its two ends joined.
+  /// Returns the same axis with its two ends joined, or not joined if `joined` is false.
   Axis periodic(bool joined = true) const;
 
-  /// The same axis, with each level dividing a cell into `factor`. Otherwise that is 2, or 1 if there is only
-  /// one cell.
+  /// Returns the same axis with each level dividing a cell into `factor` cells. By default the factor is 2,
+  /// or 1 for an axis of one cell.
   Axis refined_by(int factor) const;
 
-  /// The same axis, with one cell for every `width` on each level.
+  /// Returns the same axis with one cell in place of every `width` cells, on each level.
   Axis coarsened(std::int64_t width) const;
 
+  /// Returns whether the axis was made of equal cells.
   bool is_even() const { return !spacing_; }
+  /// Returns whether the two ends are joined.
   bool is_periodic() const { return periodic_; }
+  /// Returns the number of cells that each level makes of one cell.
   int refinement() const { return refinement_; }
+  /// Returns the number of cells on `level`.
   std::int64_t cells(int level = 0) const;
 
-  /// The coordinate of a cell's lower face. `index` is from 0 to `cells(level)`.
+  /// Returns the coordinate of the lower face of cell `index` on `level`. The index may be `cells(level)`,
+  /// for the upper end.
   double face(std::int64_t index, int level = 0) const;
 
-  /// Unlike a difference of faces, this is the same for all the cells of an even axis.
+  /// Returns the width of cell `index` on `level`. Unlike a difference of two faces, it is exactly the same
+  /// for all the cells of an even axis.
   double width(std::int64_t index, int level = 0) const;
 
  private:

@@ -50,7 +50,7 @@ struct RadiusOf {
 
 }  // namespace detail
 
-/// The field of `mesh.position` on one axis.
+/// Returns the field of each cell's coordinate along `axis` of `mesh`, as `mesh.position` gives it.
 template <int Rank>
 auto coordinate(const Mesh<Rank>& mesh, int axis) {
   if (axis < 0 || axis >= Rank)
@@ -59,8 +59,8 @@ auto coordinate(const Mesh<Rank>& mesh, int axis) {
   return field(mesh, detail::CoordinateOf<Rank>{mesh, axis});
 }
 
-/// The field of each cell's distance from a point, whose coordinates are in the order of the axes. Unless the
-/// grid is Cartesian, the point must be the origin.
+/// Returns the field of the distance of each cell of `mesh` from the point `centre`, whose coordinates are in
+/// the order of the axes. Unless the grid is Cartesian, the point must be the origin.
 template <int Rank>
 auto radius(const Mesh<Rank>& mesh, const std::array<double, static_cast<std::size_t>(Rank)>& centre = {}) {
   const Geometry geometry = mesh.grid().geometry;

@@ -117,9 +117,12 @@ struct ExchangeGhostsCall {
 
 }  // namespace detail
 
-/// `exchange_ghosts([label], [instance], [workspace], array)` sets every ghost that lies in a block of its
-/// own level, through periodic ends too. It is collective over the mesh's ranks, and fences its instance only
-/// if there are several.
+/// Sets every ghost that lies inside another block of its own level, also across periodic ends:
+/// `exchange_ghosts([label], [instance], [workspace], array)`. It is collective over the mesh's ranks, and
+/// fences its instance only if there are several.
+///
+/// @param arguments An optional label, execution space instance and `Workspace`, as for `reduce`, and then
+///     the `MeshArray`.
 template <class... Arguments>
 void exchange_ghosts(Arguments&&... arguments) {
   detail::make_call<detail::ExchangeGhostsCall>(arguments...);

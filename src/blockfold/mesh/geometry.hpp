@@ -4,9 +4,9 @@
 
 namespace blockfold {
 
-/// What the coordinates are, starting from the last index, which is the fastest. A mesh with fewer axes has
-/// the first ones named here, and its volumes take in the whole of each missing angle and a unit of missing
-/// length.
+/// The coordinate system of a grid. Each value lists its coordinates starting from the last index, i. A mesh
+/// with fewer than three axes has the first coordinates in the list. Its volumes then include the full range
+/// of each missing angle, and one unit of each missing length.
 enum class Geometry : std::uint8_t {
   /// x, y, z
   cartesian,

@@ -12,28 +12,33 @@
 
 namespace blockfold {
 
-/// A mesh's whole domain. The axes are in the order of the indices, so x is last.
+/// The whole domain of a mesh: its `axes`, and the `geometry` that gives cells their volumes. The axes are in
+/// the order of the indices, so x is last.
 template <int Rank>
 struct Grid {
   std::array<Axis, Rank> axes;
   Geometry geometry = Geometry::cartesian;
 };
 
+/// The place of one block in a grid, from which a `Mesh` is built.
 template <int Rank>
 struct MeshBlock {
-  /// Its interior, in the global indices of its level.
+  /// The block's interior, in the global indices of its level.
   Box<Rank, std::int64_t> box;
-  /// 0 is the coarsest.
+  /// The block's level of refinement, where 0 is the coarsest.
   int level = 0;
-  /// For any axis, the block's own face coordinates in place of the grid's.
+  /// For each axis, the block's own face coordinates, or an empty list to use the grid's.
   std::array<std::vector<double>, Rank> faces{};
 };
 
-/// Which of a list of all the blocks this process holds, for a code that does its own communication.
+/// Says which blocks this process holds, out of a list of the blocks of all processes. It is for a code that
+/// does its own communication.
 struct OwnBlocks {
+  /// The place in the list of this process's first block.
   int first = 0;
+  /// The number of blocks that this process holds, from `first` on.
   int count = 0;
-  /// What a located cell of these gives as its `owner`.
+  /// The number that a located cell of these blocks reports as its `owner`.
   int rank = 0;
 };
 

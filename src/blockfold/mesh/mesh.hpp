@@ -33,17 +33,19 @@ class Mesh {
   static constexpr int rank = Rank;
   using index_type = int;
 
-  /// A mesh with no blocks.
+  /// Makes a mesh with no blocks.
   Mesh() = default;
 
-  /// From this process's blocks. With `ranks` it is collective, and if one rank throws they all do.
+  /// Builds a mesh in `grid` from this process's `blocks`. If other `ranks` hold more blocks it is
+  /// collective, and if one rank throws they all do.
   Mesh(const Grid<Rank>& grid, const std::vector<MeshBlock<Rank>>& blocks, const Ranks& ranks = {}) {
     const auto layout = Layout::gather(detail::to_domain(grid), detail::to_blocks(blocks),
                                        detail::to_faces(blocks, 0, static_cast<int>(blocks.size())), ranks);
     build(layout, {}, ranks.rank());
   }
 
-  /// From the blocks of all processes, with no communication.
+  /// Builds a mesh in `grid` from `all_blocks`, which lists the blocks of every process. `own` says which of
+  /// them this process holds. Neither this constructor nor a call on the mesh communicates.
   Mesh(const Grid<Rank>& grid, const std::vector<MeshBlock<Rank>>& all_blocks, const OwnBlocks& own) {
     const auto total = static_cast<int>(all_blocks.size());
     if (own.first < 0 || own.count < 0 || own.count > total - own.first) {
@@ -56,8 +58,8 @@ class Mesh {
           {}, own.rank);
   }
 
-  /// Cuts level 0 into blocks of `sizes`, or less at the upper ends, and shares them among the ranks.
-  /// Collective.
+  /// Returns the mesh that cuts level 0 of `grid` into blocks of `sizes` cells, and shares them among the
+  /// `ranks`. Blocks at the upper ends may be smaller. It is collective.
   static Mesh split(const Grid<Rank>& grid, const Coordinates<Rank>& sizes, const Ranks& ranks = {}) {
     Mesh mesh;
     mesh.build(Layout::split(detail::to_domain(grid), detail::to_point(sizes, 1), ranks), {}, ranks.rank());
@@ -88,8 +90,9 @@ class Mesh {
     return mesh;
   }
 
-  /// The same blocks with values on the faces of each axis that is marked 1, so with one more along it. Each
-  /// of these three builds a mesh, collectively, so keep the result.
+  /// Returns the same blocks with their values on faces. `axes` has 1 for each axis whose values are on the
+  /// faces, and 0 for the others. A block has one more value than cells along such an axis. This builds a
+  /// mesh and is collective, so keep the result.
   Mesh staggered(const Coordinates<Rank>& axes) const {
     for (int axis = 0; axis < Rank; ++axis) {
       if (axes[axis] != 0 && axes[axis] != 1)
@@ -100,6 +103,7 @@ class Mesh {
     return mesh;
   }
 
+  /// Returns the mesh that is `staggered` along `axis` alone.
   Mesh on_faces(int axis) const {
     check_axis("Mesh::on_faces", axis);
     Coordinates<Rank> axes;
@@ -107,10 +111,11 @@ class Mesh {
     return staggered(axes);
   }
 
+  /// Returns the mesh that is `staggered` along every axis, so that its values are at the cells' corners.
   Mesh on_nodes() const { return staggered(detail::from_point<Rank>({1, 1, 1})); }
 
-  /// The same blocks with one cell for each window of these widths, for the results of
-  /// `per_block(windows(widths))`. It builds a mesh, collectively, so keep the result.
+  /// Returns the same blocks with one cell for each window of `widths` cells, to hold the results of
+  /// `per_block(windows(widths))`. This builds a mesh and is collective, so keep the result.
   Mesh coarsened(const Coordinates<Rank>& widths) const {
     Mesh mesh;
     if (data_)
@@ -118,32 +123,41 @@ class Mesh {
     return mesh;
   }
 
-  /// How many blocks this process has, and the number of its first among those of all.
+  /// Returns the number of blocks that this process holds.
   KOKKOS_FUNCTION int block_count() const { return tables().count; }
+  /// Returns the number of this process's first block among the blocks of all processes.
   KOKKOS_FUNCTION int first_block() const { return tables().first; }
+  /// Returns the number of blocks of all processes.
   int total_block_count() const { return data_ ? static_cast<int>(data_->layout->blocks().size()) : 0; }
 
-  /// How many of this process's values a reduction takes.
+  /// Returns how many of this process's cells a reduction takes. Cells under a finer block are not counted,
+  /// and a shared face is counted once.
   KOKKOS_FUNCTION std::int64_t size() const { return tables().counted.cells; }
 
-  /// A block's interior, in the global indices of its level.
+  /// Returns the interior of `block`, in the global indices of its level.
   KOKKOS_FUNCTION const Box<Rank, std::int64_t>& box(int block) const { return entry(block).box; }
+  /// Returns the number of interior values that `block` has along `axis`.
   KOKKOS_FUNCTION int extent(int block, int axis) const {
     return static_cast<int>(entry(block, axis).box.extent(axis));
   }
+  /// Returns the level of `block`, where 0 is the coarsest.
   KOKKOS_FUNCTION int level(int block) const { return entry(block).level; }
+  /// Returns whether the values are on the faces of `axis`.
   KOKKOS_FUNCTION bool is_staggered(int axis) const { return tables().staggered[axis] != 0; }
 
-  /// The coordinate of a cell's middle, or on a staggered axis of a face. These two reach eight ghosts out.
+  /// Returns the coordinate along `axis` of the middle of cell `index` in `block`, or on a staggered axis
+  /// that of the face. The index may be up to eight cells outside the block.
   KOKKOS_FUNCTION double position(int block, int axis, int index) const {
     return tables_[0].positions[entry(block, axis, index).offsets[axis] + index];
   }
 
-  /// How far apart a cell's faces are. On a staggered axis, that is the cell above the face.
+  /// Returns the width along `axis` of cell `index` in `block`. On a staggered axis it is the width of the
+  /// cell above the face. The index may be up to eight cells outside the block.
   KOKKOS_FUNCTION double width(int block, int axis, int index) const {
     return tables_[0].widths[entry(block, axis, index).offsets[axis] + index];
   }
 
+  /// Returns the grid that the mesh was built in.
   Grid<Rank> grid() const {
     Grid<Rank> grid;
     if (!data_) return grid;
@@ -153,9 +167,11 @@ class Mesh {
     return grid;
   }
 
+  /// Returns the ranks that the mesh was built with, which calls on its fields cross.
   Ranks ranks() const { return data_ ? data_->layout->ranks() : Ranks(); }
 
-  /// True for copies of one mesh, and for meshes that were staggered alike from one.
+  /// Returns true if `a` and `b` are copies of one mesh, or were staggered alike from one. Two meshes that
+  /// were built separately are not equal, even if they have the same blocks.
   friend bool operator==(const Mesh& a, const Mesh& b) {
     if (!a.data_ || !b.data_) return !a.data_ && !b.data_;
     return a.data_->layout == b.data_->layout && a.data_->staggered == b.data_->staggered;
@@ -224,7 +240,7 @@ class Mesh {
   detail::HostHandle<detail::MeshData> data_;
 };
 
-/// "a mesh of 8 blocks", and then "staggered (0, 0, 1)" if it is.
+/// Returns a description of `mesh`, such as "a mesh of 8 blocks" or "a mesh of 8 blocks staggered (0, 0, 1)".
 template <int Rank>
 std::string to_string(const Mesh<Rank>& mesh) {
   const Coordinates<Rank> staggered = tables_of(mesh).staggered;

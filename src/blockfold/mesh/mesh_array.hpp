@@ -66,9 +66,11 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
   using view_type = Kokkos::View<typename detail::ViewData<T, Rank>::type, Kokkos::LayoutStride, MemorySpace,
                                  Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
+  /// Makes an array with no mesh and no cells.
   MeshArray() = default;
 
-  /// One allocation for all of this process's blocks, value-initialised.
+  /// Allocates value-initialised cells for all of this process's blocks of `mesh`, with `ghosts` around each
+  /// block. The `label` names the array in error messages and in snapshots.
   template <int Count = 1>
   MeshArray(const std::string& label, const Mesh<Rank>& mesh, const Ghosts<Count>& ghosts = Ghosts<1>(0))
       : ghosts_(detail::widths_of<Rank>("MeshArray", ghosts)) {
@@ -89,7 +91,8 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
     });
   }
 
-  /// The cell at these indices in one of this process's blocks. It may be a ghost.
+  /// Returns the cell at `indices` in this process's block number `block`. The interior starts at index 0,
+  /// and the cell may be a ghost.
   template <detail::IntegerLike... Indices>
   KOKKOS_FORCEINLINE_FUNCTION T& operator()(int block, Indices... indices) const {
     static_assert(
@@ -102,14 +105,17 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
     }
   }
 
+  /// Returns the cell whose block and indices are in `cell`, such as the `local` of a `MeshLocated`.
   KOKKOS_FORCEINLINE_FUNCTION T& operator()(const Cell& cell) const {
     return detail::invoke_at<false, int>(*this, cell, std::make_index_sequence<Rank + 1>{});
   }
 
+  /// Returns the label that the array was constructed with, or that of the View that it wraps.
   std::string label() const { return data_ ? data_->label : ""; }
+  /// Returns the number of ghost cells on each side of `axis`.
   KOKKOS_FUNCTION int ghosts(int axis) const { return ghosts_[axis]; }
 
-  /// One block's storage. Its indices start at 0, at the outermost ghost.
+  /// Returns an unmanaged View of the storage of `block`. Its index 0 is the outermost ghost.
   view_type view(int block) const {
     if (block < 0 || block >= this->mesh().block_count()) fail_outside(block, {});
     Kokkos::LayoutStride shape;
@@ -122,24 +128,27 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
     return view_type(first, shape);
   }
 
-  /// Sets every interior cell. With an instance it queues the work there, and otherwise waits as a
-  /// block's `fill` does.
+  /// Sets every interior cell to `value`, on the instance `execution`, and does not wait.
   template <detail::ExecutionSpace Execution>
   void fill(const Execution& execution, const value_type& value) const {
     blockfold::for_each("blockfold::MeshArray::fill", execution, *this,
                         detail::FillCell<MeshArray>{*this, value});
   }
 
+  /// Sets every interior cell to `value`. It waits for the work on every instance, and then for its own.
   void fill(const value_type& value) const {
     detail::run_in_turn<execution_space>("blockfold::MeshArray::fill",
                                          [&](const auto& execution) { fill(execution, value); });
   }
 
-  /// New storage with a copy of every cell, ghosts included, even if the memory space is the same.
+  /// Returns a new array on the host with a copy of every cell, ghosts included. It copies even if this array
+  /// is on the host already.
   auto to_host() const { return copy_to<Kokkos::HostSpace>(); }
+  /// Returns a new array on the device with a copy of every cell, as `to_host` does for the host.
   auto to_device() const { return copy_to<Kokkos::DefaultExecutionSpace::memory_space>(); }
 
-  /// Copies every cell, ghosts included, from an array with the same mesh and ghosts in any memory space.
+  /// Copies every cell of `source`, ghosts included. The source must have the same mesh and ghosts, and may
+  /// be in any memory space.
   template <class U, class Other, bool OtherStrided>
   void copy_from(const MeshArray<U, Rank, Other, OtherStrided>& source) const {
     static_assert(

@@ -40,14 +40,21 @@ struct VolumeField : FieldOn<Mesh<Rank>> {
 
 }  // namespace detail
 
-/// The field whose cell is `function(block, k, j, i)`. It runs in `Space` if the call names no instance.
-/// Pass `Kokkos::LayoutLeft{}` if the function reads memory in which the block's number is fastest.
+/// Returns the field whose cell is `function(block, k, j, i)`. Nothing is computed until it is reduced.
+///
+/// @tparam Space Where a call runs if it names no instance. By default that is Kokkos's default space.
+/// @param mesh The cells of the field.
+/// @param function Takes a block's number and a cell's indices, and returns the cell's value. The indices
+///     start at 0 in the interior, so add the width of the ghosts to read a View of your own.
+/// @param layout Pass `Kokkos::LayoutLeft{}` if the function reads arrays in which the block is fastest.
 template <class Space = void, int Rank, class Function, class Layout = Kokkos::LayoutRight>
 auto field(const Mesh<Rank>& mesh, const Function& function, const Layout& /*layout*/ = Layout()) {
   return detail::function_field<Space, detail::given_layout<Layout>()>(mesh, function);
 }
 
-/// The field of the cells' volumes. A face or a node has that of the half-cells around it.
+/// Returns the field of the volumes of the cells of `mesh`. A face or a node gets the volume of the
+/// half-cells around it. It throws for a staggered mesh that has several levels, or blocks with their own
+/// faces.
 template <int Rank>
 auto volumes(const Mesh<Rank>& mesh) {
   const auto& data = data_of(mesh);
@@ -65,7 +72,8 @@ auto volumes(const Mesh<Rank>& mesh) {
   return result;
 }
 
-/// A field on a mesh, weighted by volume. Its `Sum` is the integral.
+/// Returns `source`, which is a field on a mesh, with each cell weighted by its volume. The `Sum` of the
+/// result is the integral, and its `Mean` is the mean by volume.
 template <class Source>
 auto by_volume(const Source& source) {
   if constexpr (requires { volumes(source.mesh()); }) {

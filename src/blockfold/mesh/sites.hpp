@@ -11,16 +11,20 @@ namespace blockfold {
 /// A value and where on a mesh it is. If there was no cell, `found` is false and the rest is zero.
 template <class T, int Rank>
 struct MeshLocated {
+  /// The cell's value.
   T value{};
-  /// The global index, on the block's level.
+  /// The cell's global index, on its level.
   Coordinates<Rank, std::int64_t> index{};
+  /// Whether there was any cell to choose.
   bool found = false;
   /// The rank that holds the block.
   int owner = 0;
   /// The block's number among those of all ranks.
   int block = 0;
+  /// The level of the cell's block.
   int level = 0;
-  /// On the owner, `array(local)` is the cell: its block's number there, and its indices in the block.
+  /// The block's number on its `owner`, and then the cell's indices in that block. On that rank,
+  /// `array(local)` is the cell.
   Coordinates<Rank + 1> local{};
   /// The coordinates of the cell's middle, or of its face on a staggered axis.
   Kokkos::Array<double, Rank> position{};

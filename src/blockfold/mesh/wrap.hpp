@@ -119,9 +119,10 @@ constexpr bool check_wrapped_rank() {
 
 }  // namespace detail
 
-// Each of these gives a `MeshArray` that shares the cells, and keeps a managed View alive.
+// No form of `wrap` copies any cells. The `MeshArray` keeps a managed View alive.
 
-/// A View that is indexed (block, k, j, i).
+/// Returns a `MeshArray` on `mesh` that shares the cells of `view`, which is indexed (block, k, j, i). Each
+/// block of the View must have exactly the cells of the largest block, and `ghosts` on each side.
 template <int Rank, detail::PlainView View, int Count = 1>
 auto wrap(const Mesh<Rank>& mesh, const View& view, const Ghosts<Count>& ghosts = Ghosts<1>(0)) {
   if constexpr (detail::check_wrapped_rank<Rank + 1, View>()) {
@@ -131,7 +132,12 @@ auto wrap(const Mesh<Rank>& mesh, const View& view, const Ghosts<Count>& ghosts 
   }
 }
 
-/// One variable of a View that is indexed (block, variable, k, j, i).
+/// Returns a `MeshArray` that shares one variable of a View. It allocates a small table, so keep the result.
+///
+/// @param mesh The blocks. The View may have room for more of them than this process holds.
+/// @param view The cells, indexed (block, variable, k, j, i).
+/// @param variable The variable's index.
+/// @param ghosts The View's ghost cells on each side, such as `Ghosts{2}`, or `Ghosts{0, 2, 2}` in a 2-D run.
 template <int Rank, detail::PlainView View, int Count = 1>
 auto wrap(const Mesh<Rank>& mesh, const View& view, std::int64_t variable,
           const Ghosts<Count>& ghosts = Ghosts<1>(0)) {
@@ -147,6 +153,7 @@ auto wrap(const Mesh<Rank>& mesh, const View& view, std::int64_t variable,
   }
 }
 
+/// Refuses a width of ghosts that is a plain number, and could be mistaken for the variable.
 template <int Rank, detail::PlainView View>
 auto wrap(const Mesh<Rank>& /*mesh*/, const View& /*view*/, std::int64_t /*variable*/,
           std::int64_t /*ghosts*/) {
@@ -154,7 +161,8 @@ auto wrap(const Mesh<Rank>& /*mesh*/, const View& /*view*/, std::int64_t /*varia
   return detail::InvalidField{};
 }
 
-/// One View for each block.
+/// Returns a `MeshArray` on `mesh` that shares the cells of `views`, which has one View for each of this
+/// process's blocks. Each must have exactly its block's cells, and `ghosts` on each side.
 template <int Rank, detail::PlainView View, int Count = 1>
 auto wrap(const Mesh<Rank>& mesh, const std::vector<View>& views,
           const Ghosts<Count>& ghosts = Ghosts<1>(0)) {
@@ -165,7 +173,8 @@ auto wrap(const Mesh<Rank>& mesh, const std::vector<View>& views,
   }
 }
 
-/// One `Block` for each block, all with the same ghosts.
+/// Returns a `MeshArray` on `mesh` that shares the cells of `blocks`, which has one whole `Block` for each of
+/// this process's blocks. They must all have the same ghosts.
 template <int Rank, class T, class MemorySpace>
 auto wrap(const Mesh<Rank>& mesh, const std::vector<Block<T, Rank, MemorySpace>>& blocks) {
   std::vector<typename Block<T, Rank, MemorySpace>::view_type> views;

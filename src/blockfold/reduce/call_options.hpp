@@ -14,7 +14,7 @@ namespace blockfold {
 class Ranks;
 class Workspace;
 
-/// Among a call's leading arguments, names the only rank that gets the result.
+/// An option of a call across ranks, which gives the result only to the process whose number is `rank`.
 struct Root {
   int rank = 0;
 };

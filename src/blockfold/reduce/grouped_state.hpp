@@ -21,14 +21,17 @@ class GroupedState {
   using States = detail::GroupStates<Reducers, Counted>;
 
  public:
+  /// Makes a state that holds nothing, to merge others into.
   GroupedState() = default;
 
+  /// Is for `reduce_state`, which computes the `states`.
   explicit GroupedState(States states) : states_(std::move(states)) {
     states_->signature.sign(states_->position.hash);
     for (int axis = 0; axis < Rank; ++axis) states_->signature.sign(states_->shape.extents[axis]);
   }
 
-  /// Adds the cells of another state, which come after this one's. The first error of either is kept.
+  /// Adds the cells of the state `later`, which count as coming after this one's. It throws unless both have
+  /// the same grouping and reducers. If either reduction failed, the first error is kept for `finish`.
   void merge(GroupedState later) {
     if (!states_) {
       states_ = std::move(later.states_);
@@ -46,7 +49,8 @@ class GroupedState {
     }
   }
 
-  /// The tables that `reduce` would return for all the cells. Throws if the reduction of any of them failed.
+  /// Returns the tables that `reduce` would return for all the cells that have been merged. It throws if the
+  /// reduction of any of them failed. The state is unchanged, and can go on accumulating.
   auto finish() const {
     check_holds();
     states_->failure.throw_if_any();
@@ -54,18 +58,20 @@ class GroupedState {
     return tables(*states_);
   }
 
-  /// Collective. The same for the cells of all the ranks' states. This one stays as it is.
+  /// Returns the tables for the states of all the `ranks` together. It is collective, and leaves this state
+  /// unchanged.
   auto finish(const Ranks& ranks) const { return cross<false>(ranks, {}).finish(); }
 
-  /// The same as a `std::optional`, which only the root has.
+  /// Returns the tables for the states of all the `ranks` in a `std::optional`, which is empty except on
+  /// `root`. It is collective.
   auto finish(const Ranks& ranks, Root root) const { return cross<true>(ranks, {true, root.rank}).finish(); }
 
-  /// `finish(ranks)` as a `Request`. This state may change meanwhile.
+  /// Starts `finish(ranks)`, and returns a `Request` for its result. This state may change meanwhile.
   [[nodiscard]] auto start_finish(const Ranks& ranks) const {
     return detail::make_request([&] { return cross<false>(ranks, {false, {}}); });
   }
 
-  /// `finish(ranks, root)` as a `Request`.
+  /// Starts `finish(ranks, root)`, and returns a `Request` for its result.
   [[nodiscard]] auto start_finish(const Ranks& ranks, Root root) const {
     return detail::make_request([&] { return cross<true>(ranks, {false, root.rank}); });
   }

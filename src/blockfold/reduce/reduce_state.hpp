@@ -19,10 +19,13 @@ namespace blockfold {
 template <class Reducers>
 class State {
  public:
+  /// Makes a state that holds nothing, to merge others into or to receive bytes into.
   State() = default;
+  /// Is for `reduce_state`, which computes `partial`.
   explicit State(const detail::Partial<Reducers>& partial) : partial_(partial), holds_(true) {}
 
-  /// Adds the cells of another state, which come after this one's. The first error of either is kept.
+  /// Adds the cells of the state `later`, which count as coming after this one's. It throws if their reducers
+  /// have different parameters. If either reduction failed, the first error is kept for `finish`.
   void merge(const State& later) {
     if (!holds_) {
       // Reducers need not be assignable.
@@ -35,7 +38,8 @@ class State {
     }
   }
 
-  /// What `reduce` would return for all the cells. Throws if the reduction of any of them failed.
+  /// Returns what `reduce` would return for all the cells that have been merged. It throws if the reduction
+  /// of any of them failed.
   auto finish() const {
     if (!holds_) detail::fail("State::finish", "nothing has been merged into this state");
     partial_.data.failure.throw_if_any();

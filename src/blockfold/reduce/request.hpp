@@ -17,7 +17,7 @@ namespace blockfold {
 template <class T>
 class Request {
  public:
-  /// It holds no call.
+  /// Makes a request that holds no call.
   Request() = default;
 
   /// Runs `start()`, which returns a `detail::Pending`, and keeps what it throws.
@@ -32,11 +32,11 @@ class Request {
     }
   }
 
-  /// Whether it holds a call, as it does unless it was default-constructed or moved from.
+  /// Returns whether the request holds a call, as it does unless it was default-constructed or moved from.
   bool valid() const { return call_ != nullptr; }
 
-  /// Moves the communication on, and does not wait for other ranks. If that has ended, it completes the call
-  /// as `wait` does, and returns true.
+  /// Advances the communication without waiting for other ranks, and returns whether it has ended. If it has,
+  /// the call is completed as by `wait`, and any error is thrown.
   bool test() {
     if (!valid()) detail::fail("Request::test", "the request holds no call");
     if (call_->collective && !call_->collective->test()) return false;
@@ -44,7 +44,7 @@ class Request {
     return true;
   }
 
-  /// Returns the call's result or throws its error, as often as it is called.
+  /// Waits for the call, and returns its result or throws its error. A second `wait` does the same again.
   T wait() {
     if (!valid()) detail::fail("Request::wait", "the request holds no call");
     complete();

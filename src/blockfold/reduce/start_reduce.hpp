@@ -49,14 +49,31 @@ struct ToRoot<InHalves<Call, Blocking, false>> : InHalves<Call, Blocking, true> 
 
 }  // namespace detail
 
-/// `reduce` without the wait for other ranks. It has read this rank's cells when it returns a `Request` for
-/// the result. Any workspace must outlive the request's completion.
+/// Starts a `reduce`, and returns without waiting for the other ranks: `start_reduce(options..., field,
+/// [grouping], reducers...)`. It has read this rank's cells by then, so they may change at once. The
+/// `arguments` are those of `reduce`, in order:
+///
+/// @param options Any of a label, an execution space instance, a `Workspace`, `Ranks` and a `Root`. A
+///     workspace must last until the request is complete.
+/// @param field A Kokkos View, a block, a mesh array, or what `field`, `map`, `where` or `weighted` returns.
+/// @param grouping Says which cells share a result. It is optional.
+/// @param reducers One or more reducers, such as `Min{}`.
+/// @return A `Request`, whose `wait()` returns what `reduce` would, or throws its error.
 template <class... Arguments>
 [[nodiscard]] auto start_reduce(Arguments&&... arguments) {
   return detail::make_call<detail::InHalves<detail::ReduceCallFor<Arguments...>, false, false>>(arguments...);
 }
 
-/// The same for `reduce_into`. The outputs have their results once the `Request<void>` is complete.
+/// Starts a `reduce_into`, and returns without waiting for the other ranks: `start_reduce_into(options...,
+/// output, field, [grouping], reducers...)`. The `arguments` are those of `reduce_into`, in order:
+///
+/// @param options Any of a label, an execution space instance, a `Workspace`, `Ranks` and a `Root`. A
+///     workspace must last until the request is complete.
+/// @param output The View for the results, or `std::tie(a, b)` with one for each reducer.
+/// @param field A Kokkos View, a block, a mesh array, or what `field`, `map`, `where` or `weighted` returns.
+/// @param grouping Says which cells share a result. It is optional.
+/// @param reducers One or more reducers, such as `Min{}`.
+/// @return A `Request<void>`. The output has its results once that is complete.
 template <class... Arguments>
 [[nodiscard]] auto start_reduce_into(Arguments&&... arguments) {
   return detail::make_call<detail::InHalves<detail::ReduceIntoCallFor<Arguments...>, false, false>>(

@@ -18,23 +18,26 @@ class Table {
   static constexpr int rank = Rank;
   using value_type = T;
 
-  /// A table with no values.
+  /// Makes a table with no values.
   Table() = default;
 
-  /// The values are default-initialised.
+  /// Allocates a table with these `extents`, whose values are default-initialised.
   explicit Table(const std::array<std::int64_t, Rank>& extents) : extents_(extents), size_(1) {
     for (const std::int64_t extent : extents) size_ *= extent;
     values_.reset(new T[size_]);
   }
 
+  /// Returns the number of results along `axis`.
   std::int64_t extent(int axis) const {
     if (axis < 0 || axis >= Rank)
       detail::fail("Table::extent",
                    "a table of rank " + std::to_string(Rank) + " has no axis " + std::to_string(axis));
     return extents_[axis];
   }
+  /// Returns the number of results.
   std::int64_t size() const { return size_; }
 
+  /// Returns the result at `indices`, one for each axis. It throws if an index is outside the table.
   template <detail::IntegerLike... Indices>
   T& operator()(Indices... indices) const {
     static_assert(sizeof...(Indices) == Rank,
@@ -51,7 +54,9 @@ class Table {
     return values_[place];
   }
 
+  /// Returns a pointer to the results, which are contiguous.
   T* data() const { return values_.get(); }
+  /// With `end`, lets a loop take every result, with the last index fastest.
   T* begin() const { return data(); }
   T* end() const { return data() + size_; }
 

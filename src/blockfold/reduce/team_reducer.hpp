@@ -42,22 +42,29 @@ using Line = Box<1, std::conditional_t<(sizeof(Count) > sizeof(int)), std::int64
 
 }  // namespace detail
 
-/// Reducers of cells of type `T`, for a kernel of your own to capture. A call takes a `Box` or a number of
-/// cells, and a function of their indices. It returns the result, or a `Tuple` of them.
+/// Reduces cells of type `T` inside a kernel of your own, which captures it. `team_reducer` makes one. Each
+/// call returns the reducer's result, or a `Tuple` of the results if there are several reducers.
 template <class T, class Fusion>
 class TeamReducer {
   using State = typename Fusion::state_type;
   using Part = typename detail::team::ThreadFold<Fusion>::Part;
 
  public:
+  /// Is for `team_reducer`, which binds the reducers as `fused`.
   explicit TeamReducer(const Fusion& fused) : fused_(fused) {}
 
-  /// The scratch that a team of at most this size needs beyond your own, in the level that you pass.
+  /// Returns the bytes of team scratch to add to your own, for teams of at most `team_size` threads.
   static constexpr std::size_t scratch_bytes(int team_size) {
     return detail::team::scratch_for<Part>(team_size) + detail::team::scratch_for<State>(1);
   }
 
-  /// Every thread of the team calls this, and gets the result. The scratch is free again afterwards.
+  /// Reduces with a whole team. Every thread of the team must call this, and each gets the result.
+  ///
+  /// @param team The team's member handle.
+  /// @param box The cells to reduce.
+  /// @param function Takes a cell's indices, and returns its value.
+  /// @param scratch_level The level of team scratch that has `scratch_bytes` to spare. They are free again
+  ///     when the call returns.
   template <class Member, int Rank, class Index, class Function>
   BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION auto operator()(const Member& team, const Box<Rank, Index>& box,
                                                            const Function& function,
@@ -92,13 +99,15 @@ class TeamReducer {
     return results;
   }
 
+  /// Reduces `function(i)` for `i` from 0 up to `count` with a whole `team`, in the scratch of
+  /// `scratch_level`.
   template <class Member, std::integral Count, class Function>
   KOKKOS_FUNCTION auto operator()(const Member& team, Count count, const Function& function,
                                   int scratch_level = 0) const {
     return (*this)(team, detail::Line<Count>{.end = {count}}, function, scratch_level);
   }
 
-  /// One thread by itself, in any kernel. It needs no scratch.
+  /// Reduces `function` over `box` on the calling thread alone. It works in any kernel, and needs no scratch.
   template <int Rank, class Index, class Function>
   BLOCKFOLD_NO_CONTRACTION KOKKOS_FUNCTION auto operator()(const Box<Rank, Index>& box,
                                                            const Function& function) const {
@@ -116,6 +125,7 @@ class TeamReducer {
     return finish(state, box, typename Fusion::places{});
   }
 
+  /// Reduces `function(i)` for `i` from 0 up to `count` on the calling thread alone.
   template <std::integral Count, class Function>
   KOKKOS_FUNCTION auto operator()(Count count, const Function& function) const {
     return (*this)(detail::Line<Count>{.end = {count}}, function);
@@ -135,7 +145,7 @@ class TeamReducer {
   Fusion fused_;
 };
 
-/// Makes a `TeamReducer`, on the host.
+/// Returns a `TeamReducer` that applies the `reducers` to cells of type `T`. Call it on the host.
 template <class T, class... Reducers>
 auto team_reducer(const Reducers&... reducers) {
   const Box<1> any;

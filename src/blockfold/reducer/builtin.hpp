@@ -67,7 +67,8 @@ inline constexpr bool names_accumulator<AccumulateIn<Accumulator, Tag>> = true;
 
 }  // namespace detail
 
-/// Makes a built-in reducer keep its sums or products in `Accumulator`, and give its result in that type.
+/// Returns a form of the built-in `reducer` that keeps its sums or products in the type `Accumulator`, and
+/// gives its result in that type.
 template <class Accumulator, class Reducer>
 constexpr auto accumulate_in(const Reducer& reducer) {
   static_assert(std::is_arithmetic_v<Accumulator> && !std::is_same_v<Accumulator, bool>,

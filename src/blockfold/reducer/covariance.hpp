@@ -15,13 +15,14 @@
 
 namespace blockfold {
 
-/// The population covariance of the two numbers in each cell, as of `zip(x, y)`. With
-/// `Covariance{.sample = true}` it is the sample covariance.
+/// Gives the covariance of the two numbers in each cell, for a field such as `zip(x, y)`. It divides by the
+/// number of cells, n, or with `Covariance{.sample = true}` by n - 1.
 struct Covariance {
   bool sample = false;
 };
 
-/// Pearson's correlation of the two numbers in each cell. It is NaN if either is constant.
+/// Gives Pearson's correlation of the two numbers in each cell, for a field such as `zip(x, y)`. The result
+/// is NaN if either number is the same in every cell.
 struct Correlation {};
 
 namespace detail {
@@ -120,13 +121,13 @@ struct Recipe<ExactOfPairs<Tag>> : RecipeFor<Takes::cell, Weights::passed> {
 
 }  // namespace detail
 
-/// Makes `Covariance` give the same bits in any order, on any split and on any backend.
+/// Returns a form of `reducer` that gives the same bits in any order, on any split and on any backend.
 constexpr auto exact(const Covariance& reducer) { return detail::ExactOfPairs<Covariance>{reducer}; }
 
-/// The same for `Correlation`.
+/// Returns a form of `reducer` that gives the same bits in any order, on any split and on any backend.
 constexpr auto exact(const Correlation& reducer) { return detail::ExactOfPairs<Correlation>{reducer}; }
 
-/// A reducer that is exact already is returned as it is.
+/// Returns `reducer` as it is, because it is exact already.
 template <class Tag>
 constexpr auto exact(const detail::ExactOfPairs<Tag>& reducer) {
   return reducer;

@@ -13,10 +13,11 @@
 
 namespace blockfold {
 
-/// The first cell minus the sum of the rest. With `with_initial`, that value minus the sum of them all.
+/// Gives the first cell minus the sum of the rest. With `with_initial`, it gives the initial value minus the
+/// sum of all the cells.
 struct Difference {};
 
-/// The first cell divided by the product of the rest; a `double` for integers.
+/// Gives the first cell divided by the product of the rest. For integer cells the result is a `double`.
 struct Quotient {};
 
 namespace detail {

@@ -67,8 +67,11 @@ struct Recipe<Each<Reducers...>> : RecipeFor<Takes::cell, Weights::passed> {
 
 }  // namespace detail
 
-/// For cells that are arrays or tuples: one reducer for every value, or one for each in turn. The result is a
-/// `Kokkos::Array` if the cells are arrays and the results have one type, and otherwise a `Tuple`.
+/// Returns a reducer for cells that are arrays or tuples, which reduces each of their values separately. Its
+/// result is a `Kokkos::Array` if the cells are arrays and the results have one type, and otherwise a
+/// `Tuple`.
+///
+/// @param reducers One reducer for all the values, or one for each value in turn.
 template <class... Reducers>
 auto each(const Reducers&... reducers) {
   return detail::Each<std::decay_t<Reducers>...>{{{reducers}...}};

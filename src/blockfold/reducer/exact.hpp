@@ -71,8 +71,10 @@ auto bind_exact([[maybe_unused]] const Tag& tag) {
 
 }  // namespace detail
 
-/// Makes `Sum`, `Mean`, `NormL1`, `NormL2`, `Rms` or `Variance` give the same bits in any order, on any split
-/// and on any backend. The reducers that select or count do that already, and are returned as they are.
+/// Returns a form of `reducer` that gives the same bits in any order, on any split and on any backend.
+///
+/// @param reducer `Sum`, `Mean`, `NormL1`, `NormL2`, `Rms` or `Variance`. A reducer that selects or counts
+///     cells never rounds, and is returned as it is.
 template <class Reducer>
 constexpr auto exact(const Reducer& reducer) {
   if constexpr (detail::Adding<Reducer>) {

@@ -10,25 +10,29 @@
 
 namespace blockfold {
 
-/// The least value. NaN propagates, and -0 is less than +0.
+/// Gives the least value. The result is NaN if any cell is, and -0 is less than +0.
 struct Min {};
 
-/// The greatest value. NaN propagates, and +0 is greater than -0.
+/// Gives the greatest value. The result is NaN if any cell is, and +0 is greater than -0.
 struct Max {};
 
-/// The least value and its index, as a `Located`. The first in index order wins a tie.
+/// Gives the least value and its cell, as a `Located`, or on a mesh as a `MeshLocated`. The first cell in
+/// index order wins a tie. If any cell is NaN, it gives the first NaN.
 struct ArgMin {};
 
-/// The greatest value and its index, as a `Located`. The first in index order wins a tie.
+/// Gives the greatest value and its cell, by the same rules as `ArgMin`.
 struct ArgMax {};
 
 /// A value and the cell that holds it. If there was no cell, `found` is false and `index` is zero.
 template <class T, int Rank>
 struct Located {
+  /// The cell's value.
   T value{};
+  /// The cell's index on each axis.
   Coordinates<Rank, std::int64_t> index{};
+  /// Whether there was any cell to choose.
   bool found = false;
-  /// In a call across ranks, the one that holds the cell.
+  /// In a call across ranks, the rank that holds the cell.
   int owner = 0;
 };
 

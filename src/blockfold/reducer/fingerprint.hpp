@@ -13,10 +13,11 @@
 
 namespace blockfold {
 
-/// A hash of the cells' values, levels and global indices, as a `Digest`. It is the same on any split and
-/// backend. Every NaN counts as the same value, and -0 differs from +0.
+/// Gives a hash of the cells' values, levels and global indices, as a `Digest`. It is the same on any split
+/// and backend. Every NaN counts as the same value, and -0 differs from +0.
 struct Fingerprint {
-  /// Is added to every cell's level. That of a cell in a box is otherwise 0.
+  /// A number to add to every cell's level. Cells of a box are on level 0, so this says which level a box
+  /// stands for.
   int level = 0;
 };
 

@@ -10,13 +10,17 @@ namespace blockfold {
 /// Counts the NaNs and the infinities, and locates the first of either, as a `HealthReport`.
 struct Health {};
 
-/// `Place` is a `Located` or a `MeshLocated`.
+/// The result of `Health`. `Place` is a `Located`, or on a mesh a `MeshLocated`.
 template <class Place>
 struct HealthReport {
+  /// The number of cells that are NaN.
   std::int64_t nans = 0;
+  /// The number of cells that are infinite.
   std::int64_t infinities = 0;
+  /// The first cell that is NaN or infinite.
   Place first{};
 
+  /// Returns whether every cell is finite.
   KOKKOS_FUNCTION bool ok() const { return !first.found; }
 };
 

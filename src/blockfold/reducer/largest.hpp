@@ -8,8 +8,9 @@
 
 namespace blockfold {
 
-/// The `K` greatest values and their cells, greatest first, as a `Kokkos::Array` of what `ArgMax` gives. Ties
-/// and NaN go as they do there. If there are fewer cells, the last entries are not `found`.
+/// Gives the `K` greatest values and their cells, greatest first, as a `Kokkos::Array` of what `ArgMax`
+/// gives. Ties and NaN are ordered as for `ArgMax`. If there are fewer than `K` cells, `found` is false in
+/// the last entries.
 template <int K>
 struct Largest {
   static_assert(K >= 1 && K <= 256,
@@ -25,7 +26,7 @@ struct Largest {
 
 Largest(int) -> Largest<1>;
 
-/// The same for the `K` least values, least first.
+/// Gives the `K` least values and their cells, least first, by the same rules as `Largest`.
 template <int K>
 struct Smallest {
   static_assert(

@@ -10,14 +10,18 @@
 
 namespace blockfold {
 
-/// Whether every cell, any cell or an odd number of cells is not zero. NaN is not zero.
+/// Gives true if no cell is zero. NaN does not count as zero.
 struct LogicalAnd {};
+/// Gives true if at least one cell is not zero.
 struct LogicalOr {};
+/// Gives true if an odd number of cells are not zero.
 struct LogicalXor {};
 
-/// The bits that are set in every integer, in any, or in an odd number of them.
+/// Gives the bits that are set in every cell of a field of integers.
 struct BitAnd {};
+/// Gives the bits that are set in at least one cell of a field of integers.
 struct BitOr {};
+/// Gives the bits that are set in an odd number of the cells of a field of integers.
 struct BitXor {};
 
 namespace detail {

@@ -91,25 +91,26 @@ struct Recipe<Query<Asked, Condition>> : RecipeFor<Takes::cell, Weights::ignored
 
 }  // namespace detail
 
-/// How many cells meet `condition(value)`.
+/// Returns a reducer that counts the cells for which `condition(value)` is true.
 template <class Condition>
 auto count_if(const Condition& condition) {
   return detail::Query<detail::Question::how_many, std::decay_t<Condition>>{condition};
 }
 
-/// Whether every cell meets it; true if there are none.
+/// Returns a reducer that gives true if `condition(value)` is true for every cell, or if there are no cells.
 template <class Condition>
 auto all_of(const Condition& condition) {
   return detail::Query<detail::Question::all, std::decay_t<Condition>>{condition};
 }
 
-/// Whether any cell meets it.
+/// Returns a reducer that gives true if `condition(value)` is true for at least one cell.
 template <class Condition>
 auto any_of(const Condition& condition) {
   return detail::Query<detail::Question::any, std::decay_t<Condition>>{condition};
 }
 
-/// The first cell that meets it, as a `Located`.
+/// Returns a reducer that gives the first cell for which `condition(value)` is true, as a `Located`, or on a
+/// mesh as a `MeshLocated`.
 template <class Condition>
 auto first_where(const Condition& condition) {
   return detail::Query<detail::Question::first, std::decay_t<Condition>>{condition};

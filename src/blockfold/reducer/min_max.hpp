@@ -8,9 +8,10 @@
 
 namespace blockfold {
 
-/// `Min` and `Max` together, as an `Extremes`.
+/// Gives the results of `Min` and `Max` together, as an `Extremes`.
 struct MinMax {};
 
+/// The result of `MinMax`: the least value, `min`, and the greatest, `max`.
 template <class T>
 struct Extremes {
   T min{};

@@ -11,13 +11,14 @@
 
 namespace blockfold {
 
-/// The arithmetic mean; a `double` for integers.
+/// Gives the arithmetic mean, or on a weighted field the weighted mean. For integer cells the result is a
+/// `double`. It is NaN if there are no cells.
 struct Mean {
   template <class T>
   static constexpr bool accumulates_in = std::is_floating_point_v<T>;
 };
 
-/// The population variance, or with `Variance{.sample = true}` the sample variance.
+/// Gives the variance. It divides by the number of cells, n, or with `Variance{.sample = true}` by n - 1.
 struct Variance {
   template <class T>
   static constexpr bool accumulates_in = std::is_floating_point_v<T>;

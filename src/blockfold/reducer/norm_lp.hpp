@@ -11,7 +11,8 @@
 
 namespace blockfold {
 
-/// (Σ |x|^p)^(1/p), for any positive `p`. It overflows or underflows only if the true norm does.
+/// Gives the norm (Σ |x|^p)^(1/p), for any positive `p`, as in `NormLp{3}`. It overflows or underflows only
+/// if the true norm does.
 struct NormLp {
   double p;
 };

@@ -12,27 +12,28 @@
 
 namespace blockfold {
 
-/// The sum of the magnitudes; a `std::uint64_t` for integers.
+/// Gives the sum of the cells' magnitudes. For integer cells the result is a `std::uint64_t`.
 struct NormL1 {
   template <class>
   static constexpr bool accumulates_in = true;
 };
 
-/// The root of the sum of the squares. It overflows or underflows only if the true norm does.
+/// Gives the square root of the sum of the squares. It overflows or underflows only if the true norm does.
 struct NormL2 {
   template <class T>
   static constexpr bool accumulates_in = std::is_floating_point_v<T>;
 };
 
-/// The root of the mean of the squares, as safe as `NormL2`.
+/// Gives the square root of the mean of the squares. It overflows or underflows only if the true result does.
 struct Rms {
   template <class T>
   static constexpr bool accumulates_in = std::is_floating_point_v<T>;
 };
 
-/// The greatest magnitude; unsigned for integers.
+/// Gives the greatest magnitude. For integer cells the result is unsigned.
 struct NormLinf {};
 
+/// Another name for `NormLinf`.
 using MaxAbs = NormLinf;
 
 namespace detail {

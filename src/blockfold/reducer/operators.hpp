@@ -22,7 +22,8 @@ concept StatesCommutativity = requires { typename std::bool_constant<Operation::
 
 }  // namespace detail
 
-/// Whether a type says `static constexpr bool associative = true`. For floating point, that ignores rounding.
+/// True if `Operation` declares `static constexpr bool associative = true`. For floating-point numbers, such
+/// a claim ignores rounding.
 template <class Operation>
 inline constexpr bool is_associative = false;
 
@@ -30,7 +31,7 @@ template <class Operation>
   requires detail::StatesAssociativity<std::remove_cvref_t<Operation>>
 inline constexpr bool is_associative<Operation> = std::remove_cvref_t<Operation>::associative;
 
-/// Whether it says `static constexpr bool commutative = true`.
+/// True if `Operation` declares `static constexpr bool commutative = true`.
 template <class Operation>
 inline constexpr bool is_commutative = false;
 
@@ -38,6 +39,7 @@ template <class Operation>
   requires detail::StatesCommutativity<std::remove_cvref_t<Operation>>
 inline constexpr bool is_commutative<Operation> = std::remove_cvref_t<Operation>::commutative;
 
+/// A `key` and a `value`, as the operands of `op::ArgMin`, `op::ArgMax`, `op::Segmented` and `op::ByKey`.
 template <class Key, class Value>
 struct KeyValue {
   Key key;
@@ -113,6 +115,7 @@ struct SelectPair : Laws<true, true> {
 
 namespace op {
 
+/// Returns whether `a == b`.
 struct Equal : detail::Laws<false, true> {
   template <class A, class B>
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(const A& a, const B& b) const {
@@ -120,6 +123,7 @@ struct Equal : detail::Laws<false, true> {
   }
 };
 
+/// Returns whether `a == b` is false.
 struct NotEqual : detail::Laws<false, true> {
   template <class A, class B>
   KOKKOS_FORCEINLINE_FUNCTION bool operator()(const A& a, const B& b) const {
@@ -127,7 +131,7 @@ struct NotEqual : detail::Laws<false, true> {
   }
 };
 
-/// These three are the language's operators, except that integers wrap.
+/// Returns `a + b`. Integers wrap if they overflow.
 struct Plus : detail::LawsOfNumbers {
   template <class A, class B>
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(const A& a, const B& b) const -> decltype(a + b) {
@@ -139,6 +143,7 @@ struct Plus : detail::LawsOfNumbers {
   }
 };
 
+/// Returns `a - b`. Integers wrap if they overflow.
 struct Minus : detail::Laws<false, false> {
   template <class A, class B>
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(const A& a, const B& b) const -> decltype(a - b) {
@@ -150,6 +155,7 @@ struct Minus : detail::Laws<false, false> {
   }
 };
 
+/// Returns `a * b`. Integers wrap if they overflow.
 struct Times : detail::LawsOfNumbers {
   template <class A, class B>
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(const A& a, const B& b) const -> decltype(a * b) {
@@ -161,6 +167,7 @@ struct Times : detail::LawsOfNumbers {
   }
 };
 
+/// Returns `a / b`.
 struct Divide : detail::Laws<false, false> {
   template <class A, class B>
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(const A& a, const B& b) const -> decltype(a / b) {
@@ -168,15 +175,17 @@ struct Divide : detail::Laws<false, false> {
   }
 };
 
-/// NaN wins, and -0 is less than +0.
+/// Returns the lesser operand, or NaN if either is NaN. It takes -0 as less than +0.
 struct Min : detail::Select<detail::End::least> {};
+/// Returns the greater operand, or NaN if either is NaN. It takes +0 as greater than -0.
 struct Max : detail::Select<detail::End::greatest> {};
 
-/// The `KeyValue` whose value wins by those rules. The lower key wins a tie.
+/// Returns the `KeyValue` whose value `op::Min` would choose. The lower key wins a tie.
 struct ArgMin : detail::SelectPair<detail::End::least> {};
+/// Returns the `KeyValue` whose value `op::Max` would choose. The lower key wins a tie.
 struct ArgMax : detail::SelectPair<detail::End::greatest> {};
 
-/// `static_cast<T>` of one operand.
+/// Returns its one operand as a `T`, by `static_cast`.
 template <class T>
 struct Cast {
   template <class A>
@@ -195,7 +204,7 @@ struct Cast {
 
 BLOCKFOLD_BEGIN_USER_CALLS
 
-/// The negation of a test of any number of operands.
+/// Returns the opposite of what `test` returns for the same operands, of which there may be any number.
 template <class Test>
 struct Not {
   static constexpr bool associative = false;
@@ -212,6 +221,7 @@ struct Not {
   }
 };
 
+/// Calls `operation` with its two operands exchanged.
 template <class Operation>
 struct Swapped : detail::LawsOf<Operation> {
   [[no_unique_address]] Operation operation;
@@ -225,8 +235,9 @@ struct Swapped : detail::LawsOf<Operation> {
   }
 };
 
-/// On a `KeyValue` whose key counts the heads of segments. The counts add up, and a right operand that has a
-/// head starts the value again.
+/// Applies `operation` within segments. Each operand is a `KeyValue` whose key counts the segments that begin
+/// in it. The keys are added. The values are combined, unless a segment begins in the right operand, whose
+/// value is then taken alone.
 template <class Operation>
 struct Segmented : detail::LawsOf<Operation, false> {
   [[no_unique_address]] Operation operation;
@@ -242,8 +253,8 @@ struct Segmented : detail::LawsOf<Operation, false> {
   }
 };
 
-/// The right `KeyValue`, with the two values combined if the keys are equal. That is associative only where
-/// equal keys are all adjacent, so the type does not claim it.
+/// Returns the right `KeyValue`. If the two keys are equal, its value is first combined with the left one by
+/// `operation`. That is associative only if equal keys are all adjacent, so the type does not claim to be.
 template <class Operation>
 struct ByKey {
   static constexpr bool associative = false;
@@ -261,7 +272,7 @@ struct ByKey {
   }
 };
 
-/// Computes in `Output`: both operands and the result are cast to it.
+/// Applies `operation` in the type `Output`: both operands and the result are cast to that type.
 template <class Output, class Operation>
 struct Yielding : detail::LawsOf<Operation> {
   [[no_unique_address]] Operation operation;
@@ -286,6 +297,7 @@ Segmented(Operation) -> Segmented<Operation>;
 template <class Operation>
 ByKey(Operation) -> ByKey<Operation>;
 
+/// Returns a form of `operation` that computes in the type `Output`.
 template <class Output, class Operation>
 KOKKOS_FUNCTION constexpr Yielding<Output, Operation> yielding(const Operation& operation) {
   return Yielding<Output, Operation>(operation);

@@ -158,7 +158,8 @@ struct PredicateReducer {
 
 }  // namespace detail
 
-/// Promises that a predicate's operands may be swapped, which lets the engines follow memory order.
+/// Returns the predicate `operation` with a promise that its operands may be swapped, which lets a call take
+/// the cells in the order of their memory. A predicate is a function that combines two values into one.
 template <class Operation>
 auto commutative(const Operation& operation) {
   const auto predicate = detail::as_predicate(operation);
@@ -166,13 +167,14 @@ auto commutative(const Operation& operation) {
       predicate.operation, predicate.start};
 }
 
-/// Gives a predicate an initial value, which is applied once, to the left of the first cell.
+/// Returns the predicate `operation` with the value `initial`, which is applied once, to the left of the
+/// first cell.
 template <class Operation, class T>
 auto with_initial(const Operation& operation, const T& initial) {
   return detail::with_start<true>(detail::as_predicate(operation), initial);
 }
 
-/// Gives a predicate its identity, which is the result if there are no cells.
+/// Returns the predicate `operation` with its `identity`, which is the result if there are no cells.
 template <class Operation, class T>
 auto with_identity(const Operation& operation, const T& identity) {
   return detail::with_start<false>(detail::as_predicate(operation), identity);

@@ -11,8 +11,8 @@
 
 namespace blockfold {
 
-/// The product. It overflows or underflows only if the true one does. That of signed integers must fit in 64
-/// bits, and that of unsigned ones wraps.
+/// Gives the product of the cells. It overflows or underflows only if the true product does. A product of
+/// signed integers must fit in 64 bits, and one of unsigned integers wraps.
 struct Prod {
   template <class>
   static constexpr bool accumulates_in = true;

@@ -9,16 +9,17 @@
 
 namespace blockfold {
 
-/// The middle value, or the mean of the two middle ones, as `numpy.median` gives it. With weights it is
-/// `Quantile{0.5}`.
+/// Gives the middle value, or the mean of the two middle values, as `numpy.median` does. On a weighted field
+/// it is the same as `Quantile{0.5}`.
 struct Median {};
 
-/// The value below which a share of the cells lie, from 0 to 1, as `numpy.quantile` gives it by default. With
-/// weights it is the least value whose cumulative weight reaches that share of the total. It is exact, and
+/// Gives the value below which a `share` of the cells lie, as `numpy.quantile` does by default. On a weighted
+/// field it gives the least value whose cumulative weight reaches that share of the total. It is exact, and
 /// may read the field more than once.
 struct Quantile {
   double share;
 
+  /// Takes the share as a number `from_0_to_1`, so the 90th percentile is `Quantile{0.9}`.
   constexpr explicit Quantile(double from_0_to_1) : share(from_0_to_1) {}
 
   /// Refuses several shares.
@@ -29,17 +30,19 @@ struct Quantile {
   }
 };
 
-/// Several quantiles, in any order. The result is a `Kokkos::Array`.
+/// Gives several quantiles as a `Kokkos::Array`, in the order of their `shares`, which need not be sorted.
 template <std::size_t Count>
 struct Quantiles {
   static_assert(Count > 0, "blockfold::Quantiles: it needs at least one share");
 
   std::array<double, Count> shares;
 
+  /// Takes `each` share as an argument of its own, as in `Quantiles{0.25, 0.5, 0.75}`.
   template <class... Shares>
     requires(sizeof...(Shares) == Count && (std::is_arithmetic_v<Shares> && ...))
   constexpr explicit Quantiles(Shares... each) : shares{static_cast<double>(each)...} {}
 
+  /// Takes `all` the shares from an array.
   constexpr explicit Quantiles(const std::array<double, Count>& all) : shares(all) {}
 };
 

@@ -54,8 +54,8 @@ struct Recipe<RequireFinite<Reducer>> : RecipeFor<Takes::cell, Weights::passed> 
 
 }  // namespace detail
 
-/// The same reducer, but the call throws an `Error` that names the first cell in which a value or the weight
-/// is NaN or infinite. It costs no second pass.
+/// Returns a form of `reducer` that makes the call throw an `Error` if a value or a weight is NaN or
+/// infinite. The message names the first such cell. The check costs no second pass.
 template <class Reducer>
 auto require_finite(const Reducer& reducer) {
   static_assert(

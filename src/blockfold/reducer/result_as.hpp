@@ -49,7 +49,8 @@ struct Recipe<ResultAs<Result, Reducer>> : RecipeFor<Takes::cell, Weights::passe
 
 }  // namespace detail
 
-/// Gives a reducer's result as a `Result`, or each of its values if it has several.
+/// Returns a form of `reducer` whose result is converted to the type `Result`. If the result has several
+/// values, `Result` may be the type of each.
 template <class Result, class Reducer>
 auto result_as(const Reducer& reducer) {
   return detail::ResultAs<Result, std::decay_t<Reducer>>{reducer};

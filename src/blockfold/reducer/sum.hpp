@@ -8,13 +8,14 @@
 
 namespace blockfold {
 
-/// The sum. That of signed integers must fit in 64 bits, and that of unsigned ones wraps.
+/// Gives the sum of the cells, or on a weighted field the sum of each value times its weight. A sum of signed
+/// integers must fit in 64 bits, and one of unsigned integers wraps.
 struct Sum {
   template <class>
   static constexpr bool accumulates_in = true;
 };
 
-/// The number of cells that no mask rejects, whatever their type.
+/// Gives the number of cells that are not masked, as a `std::int64_t`. The cells may be of any type.
 struct Count {};
 
 namespace detail {

@@ -107,7 +107,8 @@ auto bind_exact_weighted() {
 
 }  // namespace detail
 
-/// Gives a reducer the values of a weighted field without their weights. On any other field it has no effect.
+/// Returns a form of `reducer` that gets the values of a weighted field without their weights. On any other
+/// field it is the same as `reducer`.
 template <class Reducer>
 auto unweighted(const Reducer& reducer) {
   return detail::Unweighted<std::decay_t<Reducer>>{reducer};
