@@ -46,6 +46,10 @@ int main(int argc, char** argv) {
   {
     const Kokkos::ScopeGuard kokkos(argc, argv);
     const int scalars = argc > 1 ? std::stoi(argv[1]) : 2;
+    if (scalars < 0 || scalars > amr::before::most_scalars) {
+      std::fprintf(stderr, "The old history takes from 0 to %d scalars.\n", amr::before::most_scalars);
+      MPI_Abort(MPI_COMM_WORLD, 1);
+    }
     for (const bool three_d : {false, true}) amr::compare(three_d, scalars);
   }
   MPI_Finalize();

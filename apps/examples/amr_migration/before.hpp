@@ -1,6 +1,5 @@
 #pragma once
 
-#include <stdexcept>
 #include <vector>
 
 #include "code.hpp"
@@ -43,12 +42,13 @@ struct Sums {
   }
 };
 
+constexpr int most_scalars = Sums::room - 3;
+
 /// The total mass, energy and kinetic energy, and then the mass of each scalar.
 inline std::vector<double> history(const Code& code) {
   const Gas gas(code);
   const FlatRange cells(code);
   const int scalars = code.scalars;
-  if (3 + scalars > Sums::room) throw std::length_error("the history has no room for so many scalars");
 
   Sums sums;
   Kokkos::parallel_reduce(

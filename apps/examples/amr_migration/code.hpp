@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <Kokkos_Core.hpp>
+#include <cstdint>
 #include <limits>
 #include <vector>
 
@@ -10,7 +11,7 @@
 
 namespace amr {
 
-enum Variable : int { density, momentum1, momentum2, momentum3, energy, first_scalar };
+enum Variable : std::uint8_t { density, momentum1, momentum2, momentum3, energy, first_scalar };
 
 constexpr double adiabatic_index = 1.4;
 
@@ -53,23 +54,26 @@ struct Code {
   Kokkos::View<double*****, Kokkos::LayoutRight> u{};
 };
 
-/// Appends the leaves below a block. Two levels are refined, towards the corner at the origin.
-inline void add_leaves(const Location& block, bool three_d, std::vector<Location>& leaves) {
-  if (block.level == Code::root_level + 2 ||
-      block.lx1 + block.lx2 + block.lx3 > Code::root_level + 1 - block.level)
-    return leaves.push_back(block);
-  for (int child = 0; child < (three_d ? 8 : 4); ++child) {
-    add_leaves({2 * block.lx1 + child % 2, 2 * block.lx2 + child / 2 % 2, 2 * block.lx3 + child / 4,
-                block.level + 1},
-               three_d, leaves);
+/// The blocks of all ranks. Two levels are refined, towards the corner at the origin.
+inline std::vector<Location> all_leaves(bool three_d) {
+  std::vector<Location> waiting(three_d ? 12 : 6);
+  for (int root = 0; root < std::ssize(waiting); ++root)
+    waiting[root] = {root % 3, root / 3 % 2, root / 6, Code::root_level};
+  std::vector<Location> leaves;
+  while (!waiting.empty()) {
+    const auto [lx1, lx2, lx3, level] = waiting.back();
+    waiting.pop_back();
+    const bool refined = lx1 + lx2 + lx3 + level < Code::root_level + 2;
+    if (!refined) leaves.push_back({lx1, lx2, lx3, level});
+    for (int child = 0; refined && child < (three_d ? 8 : 4); ++child)
+      waiting.push_back({2 * lx1 + child % 2, 2 * lx2 + child / 2 % 2, 2 * lx3 + child / 4, level + 1});
   }
+  return leaves;
 }
 
 /// Gives this rank its share of the leaves.
 inline void place_blocks(Code& code) {
-  std::vector<Location> leaves;
-  for (int root = 0; root < (code.three_d ? 12 : 6); ++root)
-    add_leaves({root % 3, root / 3 % 2, root / 6, Code::root_level}, code.three_d, leaves);
+  const std::vector<Location> leaves = all_leaves(code.three_d);
   int rank = 0;
   int size = 1;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
