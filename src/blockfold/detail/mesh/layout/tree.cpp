@@ -68,16 +68,17 @@ void check_leaves_fill_grid(const Layout& layout, int root_level) {
     if (level >= std::ssize(cells)) cells.resize(static_cast<std::size_t>(level) + 1);
     cells[level] += box.extent(0) * box.extent(1) * box.extent(2);
   }
-  double children = 1;
-  double root_cells = 1;
-  for (const Axis& along : layout.domain().along) {
-    children *= along.refinement();
-    root_cells *= static_cast<double>(along.cells());
-  }
-  // If the leaves fill the grid, each quotient is a whole number, so nothing rounds.
+  // Counted in cells of each coarser level in turn. If the leaves fill the grid, no quotient rounds.
   double covered = 0;
-  for (auto level = std::ssize(cells) - 1; level >= 0; --level)
-    covered = covered / children + static_cast<double>(cells[level]);
+  for (auto level = static_cast<int>(cells.size()) - 1; level >= 0; --level) {
+    covered += static_cast<double>(cells[level]);
+    for (int axis = 0; axis < axes && level > 0; ++axis) {
+      const std::int64_t factor = layout.cells(level)[axis] / layout.cells(level - 1)[axis];
+      covered /= static_cast<double>(factor);
+    }
+  }
+  double root_cells = 1;
+  for (const std::int64_t along : layout.cells(0)) root_cells *= static_cast<double>(along);
   if (covered == root_cells) return;
   fail(tree_call,
        "the leaves of a tree fill its grid, but these blocks add up to " +
