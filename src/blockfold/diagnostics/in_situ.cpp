@@ -84,12 +84,15 @@ struct Diagnostics::State {
       const Variable& variable = *variables[node.number];
       if (variable.postponed != nullptr) detail::fail(variable.postponed);
       if (variable.extent == first.extent) continue;
-      const bool shares_mesh = first.extent.mesh && variable.extent.mesh == first.extent.mesh;
+      const char* cure = "after a regrid, bind each variable again";
+      if (!variable.extent.mesh != !first.extent.mesh) {
+        cure = "put a View on the mesh with wrap(mesh, view, variable, ghosts)";
+      } else if (first.extent.mesh && variable.extent.mesh == first.extent.mesh) {
+        cure = "they are staggered differently, so bind a function that averages one to the other's places";
+      }
       detail::fail("Diagnostics", show(names[numbers[0]]) + " is on " + first.where + ", but " +
-                                      show(names[node.number]) + " is on another, " + variable.where +
-                                      (shares_mesh ? "; they are staggered differently, so bind a function "
-                                                     "that averages one to the other's places"
-                                                   : "; after a regrid, bind each variable again"));
+                                      show(names[node.number]) + " is on another, " + variable.where + "; " +
+                                      cure);
     }
     return *prepared;
   }

@@ -16,8 +16,11 @@ using MapResult =
 
 /// The library's own functions say which call an error should name.
 template <class Function>
+concept OwnFunction = requires { static_cast<const char*>(Function::blockfold_call); };
+
+template <class Function>
 constexpr const char* call_of() {
-  if constexpr (requires { static_cast<const char*>(Function::blockfold_call); }) {
+  if constexpr (OwnFunction<Function>) {
     return Function::blockfold_call;
   } else {
     return "map";
@@ -28,6 +31,7 @@ template <class Function, class... Fields>
 struct MapField : Composite<Fields...> {
   using value_type = MapResult<Function, Fields...>;
   static constexpr bool masked = (Fields::masked || ...);
+  static constexpr bool rereadable = OwnFunction<Function> && (Fields::rereadable && ...);
 
   std::decay_t<Function> function;
 
@@ -54,8 +58,9 @@ struct MapField : Composite<Fields...> {
 
 }  // namespace detail
 
-/// The field of `function(a, b, ...)`, cell by cell, over fields with equal boxes. A cell that any of them
-/// rejects is rejected, and never reaches the function.
+/// Returns the field whose cell is `function(a, b, ...)`, where `a`, `b` and so on are that cell's values in
+/// the `sources`. The sources must have the same box or mesh. A cell that is masked in any of them is masked
+/// in the result, and never reaches the function.
 template <class Function, class... Sources>
 auto map(const Function& function, const Sources&... sources) {
   if constexpr (sizeof...(Sources) == 0 || !(detail::FieldLike<Sources> && ...)) {

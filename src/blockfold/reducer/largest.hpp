@@ -8,18 +8,40 @@
 
 namespace blockfold {
 
-/// The `K` greatest values and their cells, greatest first, as a `Kokkos::Array` of what `ArgMax` gives. Ties
-/// and NaN go as they do there. If there are fewer cells, the last entries are not `found`.
+/// Gives the `K` greatest values and their cells, greatest first, as a `Kokkos::Array` of what `ArgMax`
+/// gives. Ties and NaN are ordered as for `ArgMax`. If there are fewer than `K` cells, `found` is false in
+/// the last entries.
 template <int K>
 struct Largest {
-  static_assert(K >= 1 && K <= 256, "blockfold::Largest: it keeps from 1 to 256 cells");
+  static_assert(K >= 1 && K <= 256,
+                "blockfold::Largest: it keeps from 1 to 256 cells; for more, find a threshold with Quantile");
+
+  Largest() = default;
+
+  /// Refuses a count that is not a template argument.
+  explicit Largest(int /*count*/) {
+    static_assert(K < 0, "blockfold::Largest: the count is a template argument, as in Largest<5>{}");
+  }
 };
 
-/// The same for the `K` least values, least first.
+Largest(int) -> Largest<1>;
+
+/// Gives the `K` least values and their cells, least first, by the same rules as `Largest`.
 template <int K>
 struct Smallest {
-  static_assert(K >= 1 && K <= 256, "blockfold::Smallest: it keeps from 1 to 256 cells");
+  static_assert(
+      K >= 1 && K <= 256,
+      "blockfold::Smallest: it keeps from 1 to 256 cells; for more, find a threshold with Quantile");
+
+  Smallest() = default;
+
+  /// Refuses a count that is not a template argument.
+  explicit Smallest(int /*count*/) {
+    static_assert(K < 0, "blockfold::Smallest: the count is a template argument, as in Smallest<5>{}");
+  }
 };
+
+Smallest(int) -> Smallest<1>;
 
 namespace detail {
 
