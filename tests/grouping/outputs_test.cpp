@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <climits>
+#include <optional>
 
 #include "support/lattice.hpp"
 #include "support/tools.hpp"
@@ -167,7 +168,9 @@ TEST(Outputs, AGroupedCallKeepsItsManners) {
     EXPECT_THAT(events.allocations, IsEmpty());
     EXPECT_THAT(events.instance_fences, IsEmpty());
     EXPECT_THAT(events.global_fences, IsEmpty());
-    EXPECT_THAT(watch([&] { bf::runs(Device(), out); }).global_fences, IsEmpty());
+    // It is kept, because on a device Kokkos fences to free the memory of any View.
+    std::optional<decltype(bf::runs(Device(), out))> runs;
+    EXPECT_THAT(watch([&] { runs.emplace(bf::runs(Device(), out)); }).global_fences, IsEmpty());
     Kokkos::fence();
   });
 }

@@ -205,6 +205,15 @@ TEST_F(Progress, QuantilesGoIntoTheOutputsOfARootAlone) {
   const auto all = bf::reduce(Host(), ranks, bf::Root{2}, view_of<double>({1.0 + rank}), bf::Min{},
                               bf::Median{}, bf::Sum{});
   EXPECT_EQ(all, rank == 2 ? std::optional(std::tuple(1.0, 2.5, 10.0)) : std::nullopt);
+
+  const auto start_row = [&](const Line& row) {
+    return bf::start_reduce_into(Host(), ranks, bf::Root{2}, row, view_of<double>({1.0 + rank}), bf::Min{},
+                                 bf::Median{}, bf::Sum{});
+  };
+  const Line row = output(3);
+  start_row(row).wait();
+  expect_on_root(row, {1, 2.5, 10});
+  EXPECT_THAT(error(start_row(output(2))), HasSubstr("the results need 3"));
 }
 
 }  // namespace

@@ -241,26 +241,17 @@ struct ReduceIntoCall {
   template <class Reduce, class Instance, bool Across, class View, class Source, class... Reducers>
   static void write_row(const CallOptions<Instance, Across>& options, const View& view, const Source& source,
                         const Reducers&... reducers) {
-    const auto reduce = [&] {
-      if constexpr (sizeof...(Reducers) == 1) {
-        return std::make_tuple(Reduce::run(options, source, reducers...));
-      } else {
-        return Reduce::run(options, source, reducers...);
-      }
-    };
     using Place = Placement<FieldOf<Made<Source>>, Instance>;
-    using Row = decltype(row_of<View>(reduce()));
+    using Row = RowFor<View, decltype(Reduce::run(options, source, reducers...)), sizeof...(Reducers)>;
     if constexpr (Row::template suits<typename Place::execution>()) {
       const Row row{view};
       const Ranks ranks = ranks_of_call(options, source);
       ranks.together([&] { row.check(); });
       const auto engine = Place::choose(options.instance);
-      std::apply([&](const auto&... results) { row.copy(execution_of(engine), results...); }, reduce());
+      row.copy_all(execution_of(engine),
+                   as_results<sizeof...(Reducers)>(Reduce::run(options, source, reducers...)));
     }
   }
-
-  template <class View, class... Results>
-  static StoreRow<View, Results...> row_of(const std::tuple<Results...>& results);
 
   template <class View, class... Results, class Places>
   static void check_all_allocated(const StoreRow<View, Results...>& row, Places /*places*/) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -133,6 +134,27 @@ struct StoreRow {
     parallel_range(label, execution, static_cast<std::int64_t>(count), kernel);
     fence(execution, label);
   }
+
+  template <class Execution>
+  void copy_all(const Execution& execution, const std::tuple<Results...>& all) const {
+    std::apply([&](const auto&... results) { copy(execution, results...); }, all);
+  }
 };
+
+/// What `reduce` returned for `Count` reducers, as a tuple.
+template <std::size_t Count, class Result>
+auto as_results(const Result& result) {
+  if constexpr (Count == 1) {
+    return std::make_tuple(result);
+  } else {
+    return result;
+  }
+}
+
+template <class View, class... Results>
+StoreRow<View, Results...> row_of(const std::tuple<Results...>& results);
+
+template <class View, class Result, std::size_t Count>
+using RowFor = decltype(row_of<View>(as_results<Count>(std::declval<Result>())));
 
 }  // namespace blockfold::detail

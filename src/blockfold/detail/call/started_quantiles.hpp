@@ -115,7 +115,11 @@ struct FirstHalf<quantile::ReduceIntoInPasses<ReduceCall, ReduceIntoCall>> {
   template <bool Rooted, class Instance, bool Across, class Outputs, class Source = void*, class... Reducers>
   static auto run(const CallOptions<Instance, Across>& options, const Delivery& delivery,
                   const Outputs& outputs, const Source& source = {}, const Reducers&... reducers) {
-    return run<Rooted>(options, delivery, outputs, source, quantile::Ungrouped{}, reducers...);
+    if constexpr (!RowView<Outputs>) {
+      return run<Rooted>(options, delivery, outputs, source, quantile::Ungrouped{}, reducers...);
+    } else if constexpr (quantile::check_call<Instance, Across, Source, quantile::Ungrouped, Reducers...>()) {
+      return start_row<Rooted>(options, delivery, outputs, source, reducers...);
+    }
   }
 
   template <bool Rooted, class Instance, bool Across, class Outputs, class Source, Grouping G,
@@ -132,6 +136,30 @@ struct FirstHalf<quantile::ReduceIntoInPasses<ReduceCall, ReduceIntoCall>> {
 
  private:
   using Call = quantile::ReduceIntoInPasses<ReduceCall, ReduceIntoCall>;
+
+  /// For one View that takes all the results.
+  template <bool Rooted, class Instance, bool Across, class View, class Source, class... Reducers>
+  static auto start_row(const CallOptions<Instance, Across>& options, const Delivery& delivery,
+                        const View& view, const Source& source, const Reducers&... reducers) {
+    using Reduce = quantile::ReduceInPasses<ReduceCall>;
+    using Place = Placement<FieldOf<Made<Source>>, Instance>;
+    using Result = decltype(Reduce::run(options, source, reducers...));
+    using Row = RowFor<View, Result, sizeof...(Reducers)>;
+    if constexpr (Row::template suits<typename Place::execution>()) {
+      const Row row{view};
+      const Ranks ranks = ranks_of_call(options, source);
+      const auto checked = [&] {
+        if (delivery.reaches(ranks)) row.check();
+        return made(source);
+      };
+      const CallOptions<Instance, true> across{options.label, options.instance, options.workspace, &ranks};
+      return [row, engine = Place::choose(options.instance),
+              finish = FirstHalf<Reduce>::run<Rooted>(across, delivery, checked, reducers...)] {
+        if (const std::optional<Result> results = finish())
+          row.copy_all(execution_of(engine), as_results<sizeof...(Reducers)>(*results));
+      };
+    }
+  }
 
   template <bool Rooted, class Instance, bool Across, class Arrays, class Source, class G, std::size_t... I,
             class... Reducers>
