@@ -26,7 +26,7 @@ Keys keys_of(const Options& options) {
   }
   if (options.keys.empty() && options.output == Output::table) {
     std::erase_if(all, [](const std::string& key) {
-      return key.starts_with("volume_") || key.ends_with("_level") || key.ends_with("_block");
+      return key.starts_with("volume_l") || key.ends_with("_level") || key.ends_with("_block");
     });
   }
   Keys wanted = options.keys.empty() || options.keys == Keys{"all"} ? all : options.keys;
@@ -66,6 +66,14 @@ Row row_of(const formats::Statistics& result, const Grid& grid) {
   return row;
 }
 
+/// The default table has room for one mean. Of netCDF's fields that is the one by area, if there is one.
+void keep_one_mean(Row& row, bool prefers_volumes) {
+  const bool by_volume =
+      prefers_volumes && std::ranges::count(row, "volume_mean", &Row::value_type::first) > 0;
+  std::erase_if(
+      row, [&](const Row::value_type& item) { return item.first == (by_volume ? "mean" : "volume_mean"); });
+}
+
 struct Report {
   /// What is said of the file.
   Row about;
@@ -86,6 +94,8 @@ bool report_on(const Run& run, const Source& source, const Keys& keys, std::vect
     if (std::ranges::count(keys, "fingerprint") != 0) {
       if (const auto digest = quantity.fingerprint()) row.emplace_back("fingerprint", Value::text(*digest));
     }
+    if (run.options.keys.empty() && run.options.output == Output::table)
+      keep_one_mean(row, quantity.cells().grid->has_dimensions() && run.options.weight.empty());
     report.fields.emplace_back(name, chosen(row, keys));
   };
   const bool all = for_each_quantity(run, source, chosen_names(run, source), doubts, add);

@@ -32,6 +32,9 @@ struct StreamLayout {
     std::int64_t first = 0;
     /// Whether the values are on the faces along it, which decides ties between levels.
     bool is_staggered = false;
+    /// Whether the indices run against `axis`, as for latitudes from north to south. The entries of `cells`
+    /// still follow the axis.
+    bool is_reversed = false;
   };
 
   std::vector<std::string> variables;

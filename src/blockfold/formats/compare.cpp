@@ -143,7 +143,7 @@ Comparison compare_datasets(const Side& first, const Side& reference, const Tole
 }
 
 bool is_text(const Source& source, const Field& field) {
-  if (!input_of(source).has_file()) return false;
+  if (!input_of(source).has_file()) return field.problem == "is not numeric";
   const File& file = input_of(source).file();
   const Watch watch(input_of(source).options());
   return field.type.empty() && field.failure.empty() && !field.dataset.empty() &&
@@ -154,6 +154,7 @@ bool is_text(const Source& source, const Field& field) {
 std::set<Attribute> numeric_attributes(const Source& source) {
   const Catalogue& contents = input_of(source).contents();
   std::set<Attribute> found;
+  for (const auto& [attribute, numbers] : contents.attributes) found.insert(attribute);
   if (!contents.is_applied || !input_of(source).has_file()) return found;
   const File& file = input_of(source).file();
   std::set<std::string> unpacked;
@@ -182,7 +183,19 @@ Comparison compare_attributes(const Source& first, const Source& reference, cons
   const auto open = [&](const Source& source) {
     return Stored::attribute(input_of(source).file(), attribute.first, attribute.second);
   };
-  return compare_stored(open(first), open(reference), tolerance);
+  if (input_of(first).has_file() && input_of(reference).has_file())
+    return compare_stored(open(first), open(reference), tolerance);
+  const auto numbers_in = [&](const Source& source) {
+    const Input& input = input_of(source);
+    return input.has_file() ? open(source).all<long double>() : input.contents().attributes.at(attribute);
+  };
+  const std::vector<long double> ours = numbers_in(first);
+  const std::vector<long double> theirs = numbers_in(reference);
+  return compare_pairs(tolerance, [&](const auto& visit) {
+    if (ours.size() != theirs.size()) return "their shapes differ";
+    for (std::size_t index = 0; index < ours.size(); ++index) visit(ours[index], theirs[index]);
+    return "";
+  });
 }
 
 Comparison compare_numbers(long double first, long double reference, const Tolerance& tolerance) {

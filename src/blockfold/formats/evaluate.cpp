@@ -43,7 +43,8 @@ DiagnosticResults evaluate(const Source& source, const DiagnosticText& text, con
   std::vector<const Field*> models;
   source.ranks().together([&] {
     supply.variables = detail::fields_in(source, text);
-    models = supply.variables.empty() ? detail::models_of(source) : std::vector{supply.variables[0].field};
+    models = supply.variables.empty() ? detail::models_of(source)
+                                      : std::vector{detail::widest_of(supply.variables)};
     if (models.empty()) source.refuse("has no fields to reduce");
   });
   supply.model = models[0];

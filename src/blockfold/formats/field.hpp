@@ -53,7 +53,9 @@ struct Field {
   bool may_lack_values() const { return packing.may_lack_values() || !allocated.empty(); }
 
   bool has_cells_of(const Field& other) const {
-    return grid == other.grid || (!grid->is_mesh && !other.grid->is_mesh && sizes == other.sizes);
+    if (grid == other.grid) return true;
+    const auto is_array = [](const Grid& cells) { return !cells.is_mesh || cells.has_dimensions(); };
+    return is_array(*grid) && is_array(*other.grid) && sizes == other.sizes && !grid->crosses(*other.grid);
   }
 
   void lie_like(const Field& model) {

@@ -22,9 +22,19 @@ Grid Grid::of_array(const Shape& sizes) {
 }
 
 std::string Grid::name_in_text(int axis) const {
-  if (is_mesh) return axes[axis].name;
+  if (is_mesh || has_dimensions()) return axes[axis].name;
   return rank() - axis <= 3 ? coordinates_of(Geometry::cartesian, 3)[3 - rank() + axis].name
                             : "axis" + std::to_string(axis);
+}
+
+bool Grid::crosses(const Grid& other) const {
+  for (int axis = 0; axis < std::min(rank(), other.rank()); ++axis) {
+    const int dimension = extent(axis).dimension;
+    if (dimension >= 0 && other.extent(axis).dimension != dimension &&
+        std::ranges::count(other.extents, dimension, &Extent::dimension) > 0)
+      return true;
+  }
+  return false;
 }
 
 bool Grid::is_left_out(std::int64_t block) const {

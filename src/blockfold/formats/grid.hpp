@@ -2,15 +2,19 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include <blockfold/formats/packing.hpp>
 #include <blockfold/formats/shape.hpp>
 #include <blockfold/mesh/axis.hpp>
 #include <blockfold/mesh/geometry.hpp>
 
 namespace blockfold::formats {
+
+struct Field;
 
 /// The interior cells along one axis of a block. Blocks that are in line share one.
 struct Line {
@@ -53,6 +57,17 @@ struct Extent {
   std::int64_t ratio = 1;
   /// Whether the values are on the faces along it.
   bool is_staggered = false;
+  /// The file's number for it, if the file's fields share axes as netCDF's do, and otherwise -1. The
+  /// positions along such an axis may be in any order.
+  int dimension = -1;
+  /// Whether the positions fall, so that the first index is the last of `cells`.
+  bool is_reversed = false;
+  /// Whether it counts the steps in time. Fields can be compared at different times.
+  bool is_time = false;
+  /// For a longitude, after how much the positions repeat. Otherwise 0.
+  double period = 0;
+  /// That of the positions along a dimension, to which the ends of a range are rounded.
+  Precision precision{};
 };
 
 /// Where the cells of a field are. A plain array is one block with no coordinates.
@@ -66,6 +81,9 @@ struct Grid {
   bool is_mesh = false;
   bool has_positions = false;
   bool has_factors = false;
+  /// If the volumes are no product along the axes, a field that has them. It is repeated along the dimensions
+  /// that it lacks, and multiplied by the factors of any line that has some.
+  std::shared_ptr<const Field> measure;
   /// Why a mesh has no volumes that can be trusted, or "".
   std::string doubt;
   /// The share of a coordinate that was lost in storing it.
@@ -90,7 +108,11 @@ struct Grid {
   int line_number(std::int64_t block, int axis) const { return line_numbers[block * rank() + axis]; }
   const Line& line(std::int64_t block, int axis) const { return lines[line_number(block, axis)]; }
   const Extent& extent(int axis) const { return extents[axis]; }
+  bool has_dimensions() const { return !extents.empty() && extents.back().dimension >= 0; }
   bool is_left_out(std::int64_t block) const;
+
+  /// Whether the two have a dimension in common, but at different places among their axes.
+  bool crosses(const Grid& other) const;
 
   /// How `evaluate` spells a coordinate. The last three indices of an array are z, y and x, as a View's are.
   std::string name_in_text(int axis) const;

@@ -28,6 +28,7 @@ double Piece::position(std::int64_t cell, int axis) const {
 }
 
 double Piece::volume(std::int64_t cell) const {
+  if (volumes != nullptr) return volumes[cell];
   if (lines.empty() || lines[0].factors == nullptr) return std::numeric_limits<double>::quiet_NaN();
   double product = 1;
   for (int axis = 0; axis < std::ssize(lines); ++axis)
@@ -40,10 +41,16 @@ void stream(const Source& source, const std::vector<std::string>& fields,
   if (fields.empty()) source.refuse("a stream needs at least one field");
   detail::Supply supply{.model = &source.field(fields[0])};
   for (const std::string& name : fields) supply.variables.push_back({name, &source.field(name)});
-  std::vector<int> all(fields.size());
+  const bool is_measured = supply.add_measure("\nvolume", options);
+  std::vector<int> all(supply.variables.size());
   std::iota(all.begin(), all.end(), 0);
+  const auto visit_measured = [&](int worker, Piece piece) {
+    piece.volumes = piece.values.back();
+    piece.values = piece.values.first(fields.size());
+    visit(worker, piece);
+  };
   const detail::Feed feed(source, supply, options);
-  source.ranks().together([&] { feed.pass(all, visit); });
+  source.ranks().together([&] { is_measured ? feed.pass(all, visit_measured) : feed.pass(all, visit); });
 }
 
 }  // namespace blockfold::formats

@@ -42,12 +42,15 @@ struct StreamOptions {
   int workers() const;
 
   bool has_volumes(const Grid& grid) const {
-    return grid.has_factors && (grid.doubt.empty() || trust_volumes);
+    return (grid.has_factors || grid.measure) && (grid.doubt.empty() || trust_volumes);
   }
 };
 
 /// A box of cells in one block. A cell goes by its place among the piece's values.
 struct Piece : StreamPiece {
+  /// Each cell's, if the grid has a `measure`. Otherwise it is null, and the lines have factors.
+  const double* volumes = nullptr;
+
   std::int64_t size() const;
 
   /// False if it is covered by finer cells or out of bounds, or if a field has no value there.

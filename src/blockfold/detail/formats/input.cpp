@@ -19,7 +19,7 @@ namespace {
 
 /// In the order in which they are asked.
 constexpr std::array known_formats{
-    &blockfold_format, &athena_format, &parthenon_format, &flash_format, &openpmd_format,
+    &blockfold_format, &athena_format, &parthenon_format, &flash_format, &openpmd_format, &netcdf_format,
 };
 
 File open_file(const std::string& path) {

@@ -81,6 +81,9 @@ void add_cells(const Plan& plan, int scale, std::int64_t part, const Tile& tile,
       within = within == parts.joined ? 0 : within;
     }
   });
+  if (!plan.layout.coordinates[cells.axis].is_reversed) return;
+  for (int index = 0; index < tile.count; ++index)
+    outputs[index] += entries - 1 - 2 * (outputs[index] % entries);
 }
 
 void apply_shares(const Plan& plan, int scale, std::int64_t part, const Tile& tile, Shares& shares,

@@ -57,7 +57,8 @@ Subject::Subject(const Source& source, const Query& query, StreamOptions options
 
   for (Variable& variable : fields_in(source, definitions_)) supply_.variables.push_back(std::move(variable));
   const std::vector<const Field*> models =
-      supply_.variables.empty() ? models_of(source) : std::vector{supply_.variables[0].field};
+      supply_.variables.empty() ? models_of(source)
+                                : std::vector{field != nullptr ? field : widest_of(supply_.variables)};
   if (models.empty()) source.field(query.value);
   supply_.model = models[0];
   supply_.fields(source);
@@ -158,7 +159,8 @@ void Subject::add_built_ins() {
       return cells->line(site.block, axis).position(site.cell[axis]);
     }));
   }
-  if (!has_volumes() || !supply_.has("volume")) return;
+  if (!has_volumes() || !supply_.has("volume") || supply_.add_measure(unquoted(part::volume()), options_))
+    return;
   supply_.variables.push_back(by_site(part::volume(), [cells](const Site& site) {
     double volume = 1;
     for (int axis = 0; axis < cells->rank(); ++axis)

@@ -22,6 +22,7 @@ class RawFile {
   ~RawFile();
 
   const Path& path() const { return path_; }
+  int descriptor() const { return descriptor_; }
   /// When it was opened.
   std::int64_t bytes() const { return bytes_; }
 

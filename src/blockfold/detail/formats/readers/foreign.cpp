@@ -19,14 +19,15 @@ struct Signature {
   const char* cure;
 };
 
-constexpr const char* by_nccopy = "`nccopy -k nc4` converts it to netCDF-4";
+constexpr const char* by_netcdf =
+    "to read it, install netCDF's library and build blockfold with -DBLOCKFOLD_WITH_NETCDF=ON";
 constexpr const char* by_yt = "yt can read it, and save its fields as HDF5";
 constexpr const char* by_h5py = "copy its arrays to an HDF5 file, as with h5py";
 
 constexpr std::array signatures{
-    Signature{"", "CDF\x01", "a classic netCDF file", by_nccopy},
-    Signature{"", "CDF\x02", "a classic netCDF file", by_nccopy},
-    Signature{"", "CDF\x05", "a classic netCDF file", by_nccopy},
+    Signature{"", "CDF\x01", "a classic netCDF file", by_netcdf},
+    Signature{"", "CDF\x02", "a classic netCDF file", by_netcdf},
+    Signature{"", "CDF\x05", "a classic netCDF file", by_netcdf},
     Signature{"", "\x0e\x03\x13\x01", "an HDF4 file", "`h4toh5` converts it"},
     Signature{"", "Athena binary output", "an AthenaK .bin file",
               "AthenaK's vis/python/make_athdf.py converts it to .athdf"},

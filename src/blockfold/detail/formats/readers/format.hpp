@@ -39,6 +39,11 @@ struct Catalogue : Contents {
   /// For the same: whether an attribute of a field has gone into its values.
   std::function<bool(const std::string&)> is_applied;
 
+  /// For a file of arrays that is not HDF5: its numeric attributes that have not gone into a field's values,
+  /// by their variable, or "/", and their name.
+  using Attributes = std::map<std::pair<std::string, std::string>, std::vector<long double>>;
+  Attributes attributes;
+
   /// A name that is taken gets "#" and the number of the field.
   void add(Field field);
 };
@@ -60,6 +65,7 @@ extern const Format athena_format;
 extern const Format parthenon_format;
 extern const Format flash_format;
 extern const Format openpmd_format;
+extern const Format netcdf_format;
 extern const Format plain_format;
 
 /// Whether an object has more than half of some attributes. A file that has lost one is still recognised, so

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <utility>
 
+#include <blockfold/core/error.hpp>
+
 #include <blockfold/detail/formats/readers/objects.hpp>
 
 namespace blockfold::formats::detail {
@@ -17,21 +19,6 @@ using blockfold::detail::NumberType;
 using Kind = NumberType::Kind;
 
 constexpr std::string_view hiding_prefix = "_nc4_non_coord_";
-
-/// Some writers spell their numbers out.
-std::vector<long double> numbers_in(const Stored& attribute) {
-  if (H5Tget_class(attribute.type()) != H5T_STRING) return attribute.all<long double>();
-  auto text = attribute.one<std::string>();
-  std::ranges::replace(text, ',', ' ');
-  std::istringstream words(text);
-  std::vector<long double> numbers;
-  for (std::string word; words >> word;) {
-    char* end = nullptr;
-    numbers.push_back(std::strtold(word.c_str(), &end));
-    if (*end != 0) attribute.refuse("does not hold numbers");
-  }
-  return numbers;
-}
 
 /// What netCDF leaves in the cells that were never written. Its conventions give a byte no such value.
 std::optional<long double> default_fill(NumberType type) {
@@ -43,37 +30,48 @@ std::optional<long double> default_fill(NumberType type) {
                                            : std::ldexp(1.0L, 8 * type.bytes) - margin;
 }
 
+/// Older versions of netCDF leave no mark but their default, as the dataset's own fill value.
+bool is_netcdf_variable(const Stored& dataset, const std::vector<std::string>& attributes, long double fill) {
+  const auto has = [&](const char* name) { return std::ranges::count(attributes, name) > 0; };
+  const File& file = dataset.file();
+  if (has("_Netcdf4Coordinates") || has("_Netcdf4Dimid") || file.has_attribute("/", "_NCProperties") ||
+      file.has_attribute("/", "_nc3_strict"))
+    return true;
+  const hdf5::Handle properties(H5Dget_create_plist(dataset.id()));
+  long double own = 0;
+  return H5Pget_fill_value(properties, H5T_NATIVE_LDOUBLE, &own) >= 0 && own == fill;
+}
+
 class PackingReader {
  public:
-  PackingReader(const Stored& dataset, Field& field)
-      : dataset_(&dataset),
-        field_(&field),
-        type_(dataset.element().value()),
-        names_(attributes_of(dataset.file(), field.dataset)) {}
+  PackingReader(const AttributeFinder& find, NumberType type, Field& field)
+      : find_(&find), field_(&field), type_(type) {}
 
   void read_scaling() {
     Packing& packing = field_->packing;
-    std::string flag = has("_Unsigned") ? attribute("_Unsigned").one<std::string>() : "";
-    for (char& letter : flag) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    packing.is_unsigned = flag == "true" && type_.kind == Kind::signed_integer;
+    if (std::optional<AttributeValue> flag = (*find_)("_Unsigned")) {
+      if (flag->type) refuse("_Unsigned", "does not hold text");
+      for (char& letter : flag->text)
+        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+      packing.is_unsigned = flag->text == "true" && type_.kind == Kind::signed_integer;
+    }
     for (const auto& [name, number] :
          {std::pair("scale_factor", &packing.scale), std::pair("add_offset", &packing.offset)}) {
-      if (!has(name)) continue;
-      const Stored stored = attribute(name);
-      *number = stored.one<double>();
-      packing.epsilon = std::max(packing.epsilon, precision_of(stored.type()).epsilon());
-      if (!unpacked_type_ || unpacked_type_->bytes < stored.element()->bytes)
-        unpacked_type_ = stored.element();
+      const std::optional<AttributeValue> value = (*find_)(name);
+      if (!value) continue;
+      if (!value->type) refuse(name, "does not hold numbers");
+      if (value->numbers.size() != 1) refuse(name, "needs one number");
+      *number = static_cast<double>(value->numbers[0]);
+      packing.epsilon = std::max(packing.epsilon, value->precision.epsilon());
+      if (!unpacked_type_ || unpacked_type_->bytes < value->type->bytes) unpacked_type_ = value->type;
     }
   }
 
   void read_range() const {
-    if (has("valid_range")) {
-      limit("valid_range", 2, 0, false);
-      limit("valid_range", 2, 1, true);
-    }
-    if (has("valid_min")) limit("valid_min", 1, 0, false);
-    if (has("valid_max")) limit("valid_max", 1, 0, true);
+    limit("valid_range", 2, 0, false);
+    limit("valid_range", 2, 1, true);
+    limit("valid_min", 1, 0, false);
+    limit("valid_max", 1, 0, true);
     // The way to mark bytes as unsigned, from before `_Unsigned`.
     Packing& packing = field_->packing;
     if (type_ == NumberType::of<std::int8_t>() && packing.least >= 0 && packing.greatest > 127 &&
@@ -81,31 +79,32 @@ class PackingReader {
       packing.is_unsigned = true;
   }
 
-  void read_fills() const {
+  void read_fills(const std::function<bool(long double)>& uses_default) const {
     std::vector<long double>& fills = field_->packing.fills;
     for (const char* const name : {"_FillValue", "missing_value"}) {
-      if (!has(name)) continue;
-      for (const long double fill : numbers_in(attribute(name))) fills.push_back(as_stored(fill));
+      const std::optional<AttributeValue> value = (*find_)(name);
+      if (!value) continue;
+      for (const long double fill : numbers_in(name, *value)) fills.push_back(as_stored(fill));
     }
     const std::optional<long double> fill = default_fill(type_);
-    if (fill && !has("_FillValue") && is_netcdf_variable(*fill)) fills.push_back(as_stored(*fill));
+    if (fill && !(*find_)("_FillValue") && uses_default(*fill)) fills.push_back(as_stored(*fill));
   }
 
  private:
-  bool has(const char* name) const { return std::ranges::count(names_, name) > 0; }
-  Stored attribute(const char* name) const {
-    return Stored::attribute(dataset_->file(), field_->dataset, name);
+  [[noreturn]] void refuse(const std::string& name, const char* problem) const {
+    throw Error("the attribute " + name + " of " + field_->dataset + ' ' + problem);
   }
 
-  /// Older versions of netCDF leave no mark but their default, as the dataset's own fill value.
-  bool is_netcdf_variable(long double fill) const {
-    const File& file = dataset_->file();
-    if (has("_Netcdf4Coordinates") || has("_Netcdf4Dimid") || file.has_attribute("/", "_NCProperties") ||
-        file.has_attribute("/", "_nc3_strict"))
-      return true;
-    const hdf5::Handle properties(H5Dget_create_plist(dataset_->id()));
-    long double own = 0;
-    return H5Pget_fill_value(properties, H5T_NATIVE_LDOUBLE, &own) >= 0 && own == fill;
+  /// Some writers spell their numbers out.
+  std::vector<long double> numbers_in(const char* name, AttributeValue value) const {
+    std::ranges::replace(value.text, ',', ' ');
+    std::istringstream words(value.text);
+    for (std::string word; words >> word;) {
+      char* end = nullptr;
+      value.numbers.push_back(std::strtold(word.c_str(), &end));
+      if (*end != 0) refuse(name, "does not hold numbers");
+    }
+    return value.numbers;
   }
 
   long double as_stored(long double number) const {
@@ -115,16 +114,17 @@ class PackingReader {
 
   /// A limit is a stored number, unless it has the floating type of the scale and the cells are integers.
   void limit(const char* name, int count, int index, bool is_upper) const {
-    const Stored stored = attribute(name);
-    const std::vector<long double> numbers = numbers_in(stored);
-    if (std::ssize(numbers) != count) stored.refuse(count == 1 ? "needs one number" : "needs two numbers");
+    const std::optional<AttributeValue> value = (*find_)(name);
+    if (!value) return;
+    const std::vector<long double> numbers = numbers_in(name, *value);
+    if (std::ssize(numbers) != count) refuse(name, count == 1 ? "needs one number" : "needs two numbers");
     Packing& packing = field_->packing;
     long double end = numbers[index];
     if (unpacked_type_ && unpacked_type_->kind == Kind::floating && type_.kind != Kind::floating &&
-        stored.element() == unpacked_type_) {
+        value->type == unpacked_type_) {
       end = packing.stored_for(static_cast<double>(end), field_->precision);
       is_upper = is_upper == (packing.scale.value_or(1) > 0);
-    } else if (type_.kind == Kind::floating || stored.element() == type_) {
+    } else if (type_.kind == Kind::floating || value->type == type_) {
       end = as_stored(end);
     }
     if (is_upper) {
@@ -134,22 +134,33 @@ class PackingReader {
     }
   }
 
-  const Stored* dataset_;
+  const AttributeFinder* find_;
   Field* field_;
   NumberType type_;
-  /// Of the attributes.
-  std::vector<std::string> names_;
   /// The wider of those of the scale and the offset.
   std::optional<NumberType> unpacked_type_;
 };
 
 }  // namespace
 
-void read_packing(const Stored& dataset, Field& field) {
-  PackingReader reader(dataset, field);
+void read_packing(const AttributeFinder& find, NumberType type,
+                  const std::function<bool(long double)>& uses_default, Field& field) {
+  PackingReader reader(find, type, field);
   reader.read_scaling();
   reader.read_range();
-  reader.read_fills();
+  reader.read_fills(uses_default);
+}
+
+void read_packing(const Stored& dataset, Field& field) {
+  const std::vector<std::string> names = attributes_of(dataset.file(), field.dataset);
+  const auto find = [&](const char* name) -> std::optional<AttributeValue> {
+    if (std::ranges::count(names, name) == 0) return std::nullopt;
+    const Stored stored = Stored::attribute(dataset.file(), field.dataset, name);
+    if (H5Tget_class(stored.type()) == H5T_STRING) return AttributeValue{.text = stored.one<std::string>()};
+    return AttributeValue{stored.element(), precision_of(stored.type()), stored.all<long double>()};
+  };
+  const auto uses_default = [&](long double fill) { return is_netcdf_variable(dataset, names, fill); };
+  read_packing(find, dataset.element().value(), uses_default, field);
 }
 
 bool is_bare_dimension(const File& file, const std::string& path) {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include <blockfold/detail/formats/readers/format.hpp>
 
@@ -8,7 +11,24 @@
 
 namespace blockfold::formats::detail {
 
-/// Sets the packing of a numeric field from its dataset's attributes.
+/// What an attribute holds, whichever library read it.
+struct AttributeValue {
+  /// It has none if it is text.
+  std::optional<blockfold::detail::NumberType> type{};
+  Precision precision{};
+  std::vector<long double> numbers{};
+  std::string text{};
+};
+
+/// Finds a variable's attribute by its name.
+using AttributeFinder = std::function<std::optional<AttributeValue>(const char*)>;
+
+/// Sets the packing of a field whose cells have this type. `uses_default` says whether netCDF's default fill
+/// value, which it is given, applies to the field. An error does not name the file.
+void read_packing(const AttributeFinder& find, blockfold::detail::NumberType type,
+                  const std::function<bool(long double)>& uses_default, Field& field);
+
+/// The same, for a numeric HDF5 dataset.
 void read_packing(const Stored& dataset, Field& field);
 
 /// Whether a dataset only stands for a dimension, and holds no values.

@@ -63,7 +63,7 @@ class Aligner {
     for (int axis = 0; axis < std::ssize(sizes_); ++axis) {
       const Line& a = a_->line(a_block, axis);
       const Line& b = b_->line(b_block, axis);
-      if (a.positions.empty() || b.positions.empty()) continue;
+      if (a.positions.empty() || b.positions.empty() || a_->extent(axis).is_time) continue;
       // With room for the roundings of the codes that computed them. No tolerance moves a cell by more than a
       // hundredth of its width.
       const double slack = std::max({16 * a_->epsilon, 16 * b_->epsilon, 0x1p-42}) * sizes_[axis] +
@@ -136,7 +136,8 @@ Counterpart::Counterpart(const Field& own, const Input& input, const Field& othe
       reader_(input, other),
       same_blocks_(own.sizes == other.sizes && have_same_blocks(*own.grid, *other.grid)) {
   const Grid& grid = *other.grid;
-  if (!same_blocks_ && (grid.rank() != own.grid->rank() || (!grid.is_mesh && !own.grid->is_mesh))) {
+  if (!same_blocks_ && (grid.rank() != own.grid->rank() || grid.rank() > layout::axes ||
+                        (!grid.is_mesh && !own.grid->is_mesh))) {
     mismatch_ = "their shapes differ";
     return;
   }

@@ -20,7 +20,8 @@ StreamLayout layout_of(const Supply& supply, const StreamOptions& options) {
                                   .is_angle = grid.axes[axis].is_angle || is_unknown,
                                   .axis = extent.cells,
                                   .first = extent.first,
-                                  .is_staggered = extent.is_staggered});
+                                  .is_staggered = extent.is_staggered,
+                                  .is_reversed = extent.is_reversed});
   }
   layout.geometry = grid.metric.value_or(Geometry::cartesian);
   if (!options.has_volumes(grid))
@@ -69,11 +70,13 @@ void check_text(const Source& source, const Supply& supply, const DiagnosticText
 
 DiagnosticResults evaluate_on(const Source& source, const Supply& supply, const DiagnosticText& text,
                               const StreamOptions& options) {
-  const Feed feed(source, supply, options);
+  Supply measured = supply;
+  if (!supply.has("volume")) measured.add_measure("volume", options);
+  const Feed feed(source, measured, options);
   const auto add_all = [&](StreamPass& pass) {
     feed.pass(pass.variables(), [&](int worker, const Piece& piece) { pass.add(worker, piece); });
   };
-  DiagnosticStream stream = plan(source, supply, text, options, feed.workers());
+  DiagnosticStream stream = plan(source, measured, text, options, feed.workers());
   try {
     return stream.evaluate(add_all, {.time = source.contents().time});
   } catch (const Error& error) {

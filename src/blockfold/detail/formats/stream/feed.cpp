@@ -5,13 +5,23 @@
 #include <cstddef>
 #include <exception>
 #include <limits>
+#include <utility>
 
 #include <blockfold/detail/formats/input.hpp>
+#include <blockfold/detail/formats/stream/broadcast.hpp>
 #include <blockfold/detail/formats/stream/limits.hpp>
 #include <blockfold/detail/formats/stream/pieces.hpp>
 #include <blockfold/detail/formats/stream/threads.hpp>
 
 namespace blockfold::formats::detail {
+
+const Field* widest_of(const std::vector<Variable>& variables) {
+  const auto width = [](const Variable& variable) {
+    const Grid& grid = *variable.field->grid;
+    return grid.has_dimensions() ? std::pair(grid.rank(), grid.is_mesh) : std::pair(0, false);
+  };
+  return std::ranges::max_element(variables, {}, width)->field;
+}
 
 bool Supply::has(const std::string& name) const {
   return std::ranges::count(variables, name, &Variable::name) > 0;
@@ -25,12 +35,24 @@ void Supply::add_unread_names(const Source& source) {
   variables.insert(variables.end(), unread.begin(), unread.end());
 }
 
+bool Supply::add_measure(const std::string& name, const StreamOptions& options) {
+  const Grid* const grid = model->grid.get();
+  if (!grid->measure || !options.has_volumes(*grid)) return false;
+  const auto compute = [grid](const Computation& cells) {
+    find_measured_volumes(*grid, cells.batch, *cells.column, cells.room);
+    return cells.room;
+  };
+  variables.push_back({name, grid->measure.get(), compute, true});
+  return true;
+}
+
 std::vector<const Field*> Supply::fields(const Source& source) const {
   std::vector<const Field*> all{model};
   for (const Variable& variable : variables) {
     const Field* const field = variable.field;
     if (field == nullptr || std::ranges::count(all, field) > 0) continue;
-    if (field->failure.empty() && model->failure.empty() && !field->has_cells_of(*model))
+    if (field->failure.empty() && model->failure.empty() && !field->has_cells_of(*model) &&
+        !Broadcast::of(*field, *model))
       source.refuse(field->name + " has other cells than " + model->name +
                     ", so they cannot be used together");
     all.push_back(field);
@@ -51,8 +73,12 @@ class Feed::Worker {
         pieces_(*feed.supply_->model->grid, feed.options_->has_volumes(*feed.supply_->model->grid)) {
     const Supply& supply = *feed.supply_;
     for (std::size_t field = 0; field < inputs_.size(); ++field) {
+      const Field* const own = feed.fields_[field];
+      const auto needs_it = [&](const Variable& each) { return each.field == own && !each.is_optional; };
+      inputs_[field].is_needed = field == 0 || std::ranges::any_of(supply.variables, needs_it);
       inputs_[field].is_wanted =
-          supply.missing == Missing::left_out && feed.fields_[field]->packing.may_lack_values();
+          supply.missing == Missing::left_out && inputs_[field].is_needed && own->packing.may_lack_values();
+      inputs_[field].broadcast = Broadcast::of(*own, *supply.model);
     }
     if (supply.transform) inputs_[0].is_wanted = true;
     for (const int variable : variables) {
@@ -84,15 +110,22 @@ class Feed::Worker {
  private:
   struct Reading {
     bool is_wanted = false;
+    /// Whether a cell that it lacks may be left out.
+    bool is_needed = true;
+    std::optional<Broadcast> broadcast;
     Column column;
     FieldReader::Scratch scratch;
   };
 
   void read(const FieldReader& reader, Reading& reading) {
     Column& column = reading.column;
-    reader.read(batch_.piece, column, reading.scratch);
+    if (reading.broadcast) {
+      reading.broadcast->read(reader, batch_.piece, column, reading.scratch);
+    } else {
+      reader.read(batch_.piece, column, reading.scratch);
+    }
     const Missing missing = feed_->supply_->missing;
-    if (missing == Missing::left_out && !column.present.is_full())
+    if (missing == Missing::left_out && reading.is_needed && !column.present.is_full())
       batch_.mask.keep_if([&](std::int64_t index) { return column.present.keeps(index); });
     const std::int64_t cells = batch_.size / batch_.piece.count[0];
     for (std::int64_t block = 0; missing == Missing::marked && block < batch_.piece.count[0]; ++block) {
@@ -122,9 +155,14 @@ Feed::Feed(const Source& source, const Supply& supply, const StreamOptions& opti
     region_.emplace(source, *supply.model, options.bounds,
                     supply.missing != Missing::marked ? fields_ : std::vector<const Field*>{});
   });
-  leader_ = &*std::ranges::max_element(readers_, {}, &FieldReader::buffer_bytes);
+  leader_ = &*std::ranges::max_element(readers_, {}, [&](const FieldReader& reader) {
+    return reader.field().sizes == supply.model->sizes ? reader.buffer_bytes() : 0;
+  });
   std::int64_t bytes = 0;
-  for (const FieldReader& reader : readers_) bytes += reader.buffer_bytes();
+  for (const FieldReader& reader : readers_) {
+    bytes += reader.buffer_bytes();
+    if (reader.field().sizes != supply.model->sizes) bytes += Broadcast::buffer_bytes;
+  }
   for (const Variable& variable : supply.variables)
     bytes += variable.compute ? piece_cells * std::int64_t{sizeof(double)} : 0;
   if (std::ranges::none_of(readers_, &FieldReader::needs_one_reader))

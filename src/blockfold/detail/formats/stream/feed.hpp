@@ -33,7 +33,13 @@ struct Variable {
   const Field* field = nullptr;
   /// Returns the values. If it is empty, they are the field's.
   std::function<const double*(const Computation&)> compute{};
+  /// Whether a cell counts even where the field has no value.
+  bool is_optional = false;
 };
+
+/// The field whose cells some variables are to have: the first that has the most axes, and if possible a
+/// mesh.
+const Field* widest_of(const std::vector<Variable>& variables);
 
 /// What becomes of a cell in which a field has no value, and is NaN.
 enum class Missing : std::uint8_t {
@@ -62,7 +68,11 @@ struct Supply {
   /// Adds the names of the file's other fields.
   void add_unread_names(const Source& source);
 
-  /// The model, and the variables' fields, each once. Throws unless they have the same cells.
+  /// If the model's volumes come from a measure, adds them as a variable and returns true.
+  bool add_measure(const std::string& name, const StreamOptions& options);
+
+  /// The model, and the variables' fields, each once. Throws unless they have its cells, or can be repeated
+  /// over them.
   std::vector<const Field*> fields(const Source& source) const;
 };
 

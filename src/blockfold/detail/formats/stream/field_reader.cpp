@@ -6,6 +6,7 @@
 #include <limits>
 #include <optional>
 #include <type_traits>
+#include <utility>
 
 #include <blockfold/detail/formats/stream/limits.hpp>
 
@@ -27,6 +28,11 @@ std::optional<T> as_stored(long double fill) {
   return static_cast<T>(fill);
 }
 
+std::shared_ptr<const StoredCells> cells_of(const Input& input, const Field& field) {
+  const hdf5::Quiet quiet;
+  return field.open_cells ? field.open_cells() : std::make_shared<Dataset>(input, field.dataset);
+}
+
 }  // namespace
 
 Numbers numbers_of(const Field& field) {
@@ -36,15 +42,14 @@ Numbers numbers_of(const Field& field) {
 }
 
 FieldReader::FieldReader(const Input& input, const Field& field)
-    : field_(&field), numbers_(numbers_of(field)) {
-  const hdf5::Quiet quiet;
-  cells_ = field.open_cells ? field.open_cells() : std::make_shared<Dataset>(input, field.dataset);
-  element_ = cells_->element();
-  if (field.packing.is_unsigned) {
-    if (element_.bytes != cells_->stored_bytes())
-      input.path().refuse(field.name + " is marked _Unsigned, but has an unusual width");
-    element_.kind = Kind::unsigned_integer;
-  }
+    : FieldReader(cells_of(input, field), field) {
+  if (field.packing.is_unsigned && element_.bytes != cells_->stored_bytes())
+    input.path().refuse(field.name + " is marked _Unsigned, but has an unusual width");
+}
+
+FieldReader::FieldReader(std::shared_ptr<const StoredCells> cells, const Field& field)
+    : field_(&field), numbers_(numbers_of(field)), cells_(std::move(cells)), element_(cells_->element()) {
+  if (field.packing.is_unsigned) element_.kind = Kind::unsigned_integer;
 }
 
 std::int64_t FieldReader::buffer_bytes() const {

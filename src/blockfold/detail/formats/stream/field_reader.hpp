@@ -22,6 +22,7 @@ class FieldReader {
   };
 
   FieldReader(const Input& input, const Field& field);
+  FieldReader(std::shared_ptr<const StoredCells> cells, const Field& field);
 
   const Field& field() const { return *field_; }
   Numbers numbers() const { return numbers_; }

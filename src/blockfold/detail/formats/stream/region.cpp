@@ -1,6 +1,8 @@
 #include <blockfold/detail/formats/stream/region.hpp>
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
 #include <string>
 
 namespace blockfold::formats::detail {
@@ -21,6 +23,17 @@ std::int64_t first_where(const Line& line, const Reached& reached) {
   return low;
 }
 
+bool is_within(double position, Range range, const Extent& extent) {
+  const auto holds = [&](double shift) {
+    return position >= extent.precision.nearest(range.lower + shift) &&
+           position < extent.precision.nearest(range.upper + shift);
+  };
+  if (extent.period == 0 || !std::isfinite(range.upper - range.lower)) return holds(0);
+  // Rounding may bring the next turn's lower end down to the position.
+  const double shift = extent.period * std::floor((position - range.lower) / extent.period);
+  return holds(shift) || holds(shift + extent.period);
+}
+
 }  // namespace
 
 Region::Region(const Source& source, const Field& field, const std::vector<Bounds>& all_bounds,
@@ -39,6 +52,10 @@ Region::Region(const Source& source, const Field& field, const std::vector<Bound
       if (done[number] || grid.is_left_out(block)) continue;
       done[number] = true;
       const Line& line = grid.lines[number];
+      if (!bounds.by_index && grid.extent(axis).dimension >= 0 && !line.positions.empty()) {
+        choose_each(number, grid.extent(axis), bounds.range);
+        continue;
+      }
       const auto coarse = [&](std::int64_t index) { return (line.first + index) / line.ratio; };
       const auto key = [&](std::int64_t index) {
         return bounds.by_index ? static_cast<double>(coarse(index)) : line.position(index);
@@ -61,13 +78,45 @@ bool Region::is_allocated(std::int64_t block) const {
   return std::ranges::all_of(needed_, [&](const Field* field) { return field->is_allocated(block); });
 }
 
+void Region::choose_each(int number, const Extent& extent, Range range) {
+  const Line& line = field_->grid->lines[number];
+  std::vector<bool> is_gap(line.cells);
+  for (const auto& [first, after] : std::exchange(gaps_[number], {}))
+    std::fill(is_gap.begin() + first, is_gap.begin() + after, true);
+  auto& [begin, end] = ranges_[number];
+  std::optional<std::int64_t> last;
+  for (std::int64_t index = begin; index < end; ++index) {
+    if (is_gap[index] || !is_within(line.positions[index], range, extent)) continue;
+    if (!last) begin = index;
+    if (last && *last + 1 < index) gaps_[number].emplace_back(*last + 1, index);
+    last = index;
+  }
+  end = last ? *last + 1 : begin;
+  if (gaps_[number].empty()) gaps_.erase(number);
+}
+
+void Region::clear_gaps(std::int64_t block, const Slab& box, std::uint8_t* flags) const {
+  for (int axis = 0; axis < field_->grid->rank(); ++axis) {
+    const auto found = gaps_.find(field_->grid->line_number(block, axis));
+    if (found == gaps_.end()) continue;
+    const auto& gaps = found->second;
+    auto gap =
+        std::ranges::partition_point(gaps, [&](const auto& run) { return run.second <= box.begin[axis]; });
+    for (Slab layer = box; gap != gaps.end() && gap->first < box.begin[axis] + box.count[axis]; ++gap) {
+      layer.begin[axis] = gap->first;
+      layer.count[axis] = gap->second - gap->first;
+      fill_box(common(layer, box), 0, flags, box);
+    }
+  }
+}
+
 bool Region::mark(Batch& batch) const {
   const Grid& grid = *field_->grid;
   const Slab& piece = batch.piece;
   const std::int64_t cells = batch.size / piece.count[0];
   bool any = false;
   for (std::int64_t block = piece.begin[0]; block < piece.begin[0] + piece.count[0]; ++block) {
-    bool whole = is_allocated(block) && !grid.parts.contains(block);
+    bool whole = gaps_.empty() && is_allocated(block) && !grid.parts.contains(block);
     for (int axis = 0; whole && axis < grid.rank(); ++axis) {
       const auto [begin, end] = ranges_[grid.line_number(block, axis)];
       whole = begin <= piece.begin[axis + 1] && piece.begin[axis + 1] + piece.count[axis + 1] <= end;
@@ -91,6 +140,7 @@ bool Region::mark(Batch& batch) const {
       any = any || cells_in(part.count) > 0;
       fill_box(part, 1, flags, box);
     }
+    clear_gaps(block, box, flags);
   }
   return any;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <utility>
 #include <vector>
 
@@ -21,10 +22,17 @@ class Region {
  private:
   bool is_allocated(std::int64_t block) const;
 
+  /// For a line whose positions may be in any order, or repeat.
+  void choose_each(int number, const Extent& extent, Range range);
+  /// Clears the flags of a block's box at the gaps.
+  void clear_gaps(std::int64_t block, const Slab& box, std::uint8_t* flags) const;
+
   const Field* field_;
   std::vector<const Field*> needed_;
   /// For each of the grid's lines, the cells that are chosen, from the first to before the second.
   std::vector<std::pair<std::int64_t, std::int64_t>> ranges_;
+  /// For some lines, runs of cells within that range that are not chosen, in order.
+  std::map<int, std::vector<std::pair<std::int64_t, std::int64_t>>> gaps_;
 };
 
 }  // namespace blockfold::formats::detail
