@@ -15,6 +15,8 @@ set(run_once
   ../detail/formats/raw/path.cpp
   ../detail/formats/raw/raw_file.cpp
   ../detail/formats/readers/athena.cpp
+  ../detail/formats/readers/athenak_header.cpp
+  ../detail/formats/readers/athenak_ranks.cpp
   ../detail/formats/readers/extent.cpp
   ../detail/formats/readers/foreign.cpp
   ../detail/formats/readers/netcdf.cpp
@@ -23,6 +25,9 @@ set(run_once
   ../detail/formats/readers/parthenon.cpp
   ../detail/formats/readers/parthenon_metric.cpp
   ../detail/formats/readers/plain.cpp
+  ../detail/formats/readers/vtk.cpp
+  ../detail/formats/readers/vtk_blocks.cpp
+  ../detail/formats/readers/vtk_file.cpp
   ../detail/formats/stream/evaluation.cpp
   ../detail/formats/stream/holdings.cpp)
 set_source_files_properties(${run_once} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
@@ -40,13 +45,16 @@ add_library(blockfold_formats_compiled OBJECT
   ../detail/formats/raw/raw_blocks.cpp
   ../detail/formats/raw/scanner.cpp
   ../detail/formats/readers/athena_ghosts.cpp
+  ../detail/formats/readers/athenak.cpp
   ../detail/formats/readers/axis_faces.cpp
   ../detail/formats/readers/blockfold.cpp
   ../detail/formats/readers/flash.cpp
   ../detail/formats/readers/flash_tree.cpp
   ../detail/formats/readers/format.cpp
+  ../detail/formats/readers/leaves.cpp
   ../detail/formats/readers/mesh_builder.cpp
   ../detail/formats/readers/spacing.cpp
+  ../detail/formats/readers/vtk_points.cpp
   ../detail/formats/shapes.cpp
   ../detail/formats/stream/counterpart.cpp
   ../detail/formats/stream/dataset.cpp

@@ -19,7 +19,8 @@ namespace {
 
 /// In the order in which they are asked.
 constexpr std::array known_formats{
-    &blockfold_format, &athena_format, &parthenon_format, &flash_format, &openpmd_format,
+    &athenak_format,   &vtk_format,   &blockfold_format, &athena_format,
+    &parthenon_format, &flash_format, &openpmd_format,
 };
 
 File open_file(const std::string& path) {
@@ -64,9 +65,10 @@ void add_other_datasets(const File& file, Catalogue& contents) {
 }  // namespace
 
 Input::Input(const std::string& path, OpenOptions options) : options_(std::move(options)), path_(path) {
-  const Watch watch(options_);
+  std::optional<Watch> watch(options_);
   try {
     recognise();
+    if (!format_->may_loop) watch.reset();
     contents_ =
         file_ ? format_->read(*file_, options_.geometry) : format_->read_path(path_, options_.geometry);
     if (file_ && !contents_.look_up) add_other_datasets(*file_, contents_);

@@ -20,10 +20,24 @@ bool Path::is_file() const {
   return std::filesystem::is_regular_file(path_, error);
 }
 
+std::vector<std::string> Path::entries() const {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(path_, error), end; !error && entry != end;
+       entry.increment(error))
+    names.push_back(entry->path().filename().string());
+  std::ranges::sort(names);
+  return names;
+}
+
 bool Path::starts_with(std::string_view signature) const {
   std::string head(signature.size(), '\0');
   return is_file() && std::ifstream(path_, std::ios::binary).read(head.data(), std::ssize(head)) &&
          head == signature;
+}
+
+Path Path::other(const std::string& path) const {
+  return path == path_ ? *this : Path(path, name_ + ": " + printable(path));
 }
 
 Path Path::member(const std::string& relative) const {

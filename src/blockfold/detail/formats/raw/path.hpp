@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace blockfold::formats::detail {
 
@@ -19,11 +20,14 @@ class Path {
   bool is_folder() const;
   bool is_file() const;
 
+  /// The names in a folder, sorted. There are none if it cannot be listed.
+  std::vector<std::string> entries() const;
+
   /// False unless it is a regular file that can be read.
   bool starts_with(std::string_view signature) const;
 
   /// Another path that belongs to the same output. It must not be one that a file's contents gave.
-  Path other(const std::string& path) const { return {path, name_ + ": " + path}; }
+  Path other(const std::string& path) const;
 
   /// What this folder holds at a path that a file's contents gave. Throws if that leads out of the folder,
   /// by ".." or by a link. It need not exist.

@@ -30,6 +30,13 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(white_space) + 1);
 }
 
+std::vector<std::string> words_of(std::string_view text) {
+  std::vector<std::string> words;
+  for (text = trimmed(text); !text.empty(); text = trimmed(text.substr(words.back().size())))
+    words.emplace_back(text.substr(0, text.find_first_of(white_space)));
+  return words;
+}
+
 int Scanner::peek() {
   if (bytes_left() <= 0) return -1;
   if (offset_ < window_offset_ || offset_ - window_offset_ >= std::ssize(window_)) {

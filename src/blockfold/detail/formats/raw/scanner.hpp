@@ -4,6 +4,7 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <blockfold/detail/formats/raw/raw_file.hpp>
 
@@ -63,5 +64,7 @@ class Scanner {
 
 /// Without the white space at its ends.
 std::string_view trimmed(std::string_view text);
+
+std::vector<std::string> words_of(std::string_view text);
 
 }  // namespace blockfold::formats::detail

@@ -53,8 +53,12 @@ struct Format {
   bool (*recognises_path)(const Path& path) = nullptr;
   /// Runs with no HDF5 file open, even if `recognises` claimed one.
   Catalogue (*read_path)(const Path& path, const GivenGeometry& geometry) = nullptr;
+  /// False if no library reads its metadata. It is then not watched, since thousands of files take a while.
+  bool may_loop = true;
 };
 
+extern const Format athenak_format;
+extern const Format vtk_format;
 extern const Format blockfold_format;
 extern const Format athena_format;
 extern const Format parthenon_format;
