@@ -87,11 +87,13 @@ def project(arguments: argparse.Namespace) -> Figure:
         raise BadInputError("has two axes, and so no third to project along; use slice")
     level = choose_level(cells, [faces[axis] for axis in plane], arguments.level)
     # An integral on a curved mesh would show mostly how its volumes vary.
-    weight = arguments.weight or ("volume" if cells.is_mesh and set(cells.axes) != set("xyz") else None)
+    has_volumes = cells.has_volumes()
+    is_curved = has_volumes and (cells.is_netcdf or set(cells.axes) != set("xyz"))
+    weight = arguments.weight or ("volume" if is_curved else None)
     if weight:
         image = cells.image(f"mean(plotted, weight = {cells.expression(weight)}", plane, level)
         name = f"mean of {arguments.field} by {weight}"
-    elif cells.is_mesh:
+    elif has_volumes:
         image = cells.image("integral(plotted", plane, level)
         table = image.results["image"]
         table.values /= np.outer(*(np.diff(grouping.edges) for grouping in table.groupings))

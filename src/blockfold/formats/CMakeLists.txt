@@ -15,6 +15,8 @@ set(run_once
   ../detail/formats/raw/path.cpp
   ../detail/formats/raw/raw_file.cpp
   ../detail/formats/readers/athena.cpp
+  ../detail/formats/readers/athenak_header.cpp
+  ../detail/formats/readers/athenak_ranks.cpp
   ../detail/formats/readers/extent.cpp
   ../detail/formats/readers/foreign.cpp
   ../detail/formats/readers/netcdf.cpp
@@ -23,8 +25,17 @@ set(run_once
   ../detail/formats/readers/parthenon.cpp
   ../detail/formats/readers/parthenon_metric.cpp
   ../detail/formats/readers/plain.cpp
+  ../detail/formats/readers/vtk.cpp
+  ../detail/formats/readers/vtk_blocks.cpp
+  ../detail/formats/readers/vtk_file.cpp
   ../detail/formats/stream/evaluation.cpp
   ../detail/formats/stream/holdings.cpp)
+list(APPEND run_once ../detail/formats/readers/netcdf/reader.cpp)
+if(BLOCKFOLD_HAS_NETCDF)
+  foreach(part IN ITEMS classic_length coordinate grids library polygons variables volumes)
+    list(APPEND run_once ../detail/formats/readers/netcdf/${part}.cpp)
+  endforeach()
+endif()
 set_source_files_properties(${run_once} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 # All that does not use Kokkos.
@@ -40,14 +51,18 @@ add_library(blockfold_formats_compiled OBJECT
   ../detail/formats/raw/raw_blocks.cpp
   ../detail/formats/raw/scanner.cpp
   ../detail/formats/readers/athena_ghosts.cpp
+  ../detail/formats/readers/athenak.cpp
   ../detail/formats/readers/axis_faces.cpp
   ../detail/formats/readers/blockfold.cpp
   ../detail/formats/readers/flash.cpp
   ../detail/formats/readers/flash_tree.cpp
   ../detail/formats/readers/format.cpp
+  ../detail/formats/readers/leaves.cpp
   ../detail/formats/readers/mesh_builder.cpp
   ../detail/formats/readers/spacing.cpp
+  ../detail/formats/readers/vtk_points.cpp
   ../detail/formats/shapes.cpp
+  ../detail/formats/stream/broadcast.cpp
   ../detail/formats/stream/counterpart.cpp
   ../detail/formats/stream/dataset.cpp
   ../detail/formats/stream/feed.cpp
@@ -62,7 +77,12 @@ blockfold_repeatable_target(blockfold_formats_compiled HOST_ONLY)
 target_include_directories(blockfold_formats_compiled PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/src)
 set_source_files_properties(../detail/formats/stream/filters.cpp PROPERTIES
   COMPILE_DEFINITIONS BLOCKFOLD_HAS_LZF=${BLOCKFOLD_HAS_LZF})
+set_source_files_properties(../detail/formats/readers/netcdf/reader.cpp PROPERTIES
+  COMPILE_DEFINITIONS BLOCKFOLD_HAS_NETCDF=${BLOCKFOLD_HAS_NETCDF})
 set(decoders ZLIB::ZLIB)
+if(BLOCKFOLD_HAS_NETCDF)
+  list(APPEND decoders blockfold::netcdf_library)
+endif()
 if(BLOCKFOLD_HAS_LZF)
   list(APPEND decoders liblzf::liblzf)
 endif()

@@ -43,7 +43,7 @@ void Broadcast::read(const FieldReader& reader, const Slab& piece, Column& colum
     own.begin.push_back(piece.begin[axis + 1]);
     own.count.push_back(piece.count[axis + 1]);
   }
-  if (own.begin != held_.begin || own.count != held_.count) reader.read(own, own_, scratch);
+  if (own != held_) reader.read(own, own_, scratch);
   held_ = own;
 
   const Shape own_strides = strides_of(own.count);

@@ -96,7 +96,7 @@ class PolygonAreas final : public StoredCells {
 
 Field areas_within(const Library& library, const Corners& corners, double radius, const Field& model) {
   Field field;
-  field.name = "the area";
+  field.name = "the corners of the cells";
   field.type = "float64";
   field.precision = precision_of(H5T_NATIVE_DOUBLE);
   make_array(field, model.sizes);

@@ -115,7 +115,9 @@ void Volumes::measure(const Recipe& recipe, const std::vector<CoordinateValues>&
     if (!recipe.lack.empty()) grid.doubt = recipe.lack + ", and " + grid.doubt;
     return;
   }
-  if (!recipe.lack.empty()) remark(recipe.lack + ", so what it measures is found from the coordinates");
+  if (!recipe.lack.empty())
+    remark(recipe.lack + ", so the volumes come from " +
+           (grid.measure ? grid.measure->name : "the coordinates"));
   if (!recipe.has_thickness) measure_levels(axes, grid);
   if (!grid.measure) grid.check_range_of_volumes();
 }
