@@ -195,10 +195,8 @@ def test_coordinates_that_cannot_be_used_are_never_taken_for_indices():
 
 
 def test_plots(monkeypatch):
-    program = Path(os.environ["PROGRAMS"], "blockfold-plot")
-    if not program.exists():
-        pytest.skip("the apps were not built")
-    monkeypatch.syspath_prepend(program)
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "apps/plot")
+    monkeypatch.setenv("PATH", str(Path(os.environ["BLOCKFOLD"]).parent), prepend=os.pathsep)
     parse = import_module("blockfold_plot.main").parse
 
     def image(line):

@@ -56,3 +56,16 @@ def test_every_plain_file_is_read(path):
         assert "lacks filter 32000" in run(f"stats '{path}'").stderr
     else:
         stats(f"'{path}'")
+
+
+def test_a_climate_models_global_mean():
+    name = "netcdf/tas_CanESM2_2007.nc"
+    expected = json.loads((DATA / "expected_more_formats.json").read_text())[name]["fields"]["tas"]
+    result = stats(f"'{DATA / name}' tas")["tas"]
+    assert expected.items() <= result.items()
+    assert round(result["mean"], 2) == 279.03
+    if os.environ["HAS_NETCDF"] == "1":
+        assert round(result["volume_mean"], 2) == 288.13
+        table = output(f"stats '{DATA / name}' tas")
+        assert "288.13" in table
+        assert "279.03" not in table
