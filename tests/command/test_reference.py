@@ -9,6 +9,8 @@ from command import output, run, stats
 
 DATA = Path(os.environ["REFERENCE_DATA"])
 EXPECTED = json.loads((DATA / "expected.json").read_text())
+MORE_FORMATS = json.loads((DATA / "expected_more_formats.json").read_text())
+EXPECTED["athenak/blast.00000.bin"] = MORE_FORMATS["athenak/blast.00000.bin"]
 HISTORY = {
     "dens": "mass",
     "Etot": "tot-E",
@@ -40,6 +42,26 @@ def test_ghosts_change_nothing(name):
     both = [f"'{DATA / path}'" for path in (name, name.replace("_ghost", ""))]
     assert output(f"stats --json {both[0]}") == output(f"stats --json {both[1]}")
     assert run(f"diff {both[0]} {both[1]}").returncode == 0
+
+
+def test_athenaks_ghosts_slice_and_history():
+    whole, ghosts, cut = (f"'{DATA}/athenak/blast{kind}.00000.bin'" for kind in ("", "_ghost", "_slice"))
+    assert output(f"stats --json {whole}") == output(f"stats --json {ghosts}")
+    assert run(f"diff {whole} {ghosts}").returncode == 0
+    assert stats(whole)["dens"]["integral"] == pytest.approx(1.0006811021, 1e-8)
+    layer = stats(f"{whole} --region z=0.09375:0.125")
+    for name, result in stats(f"{cut} --trust-volumes").items():
+        assert all(result[key] == layer[name][key] for key in ("count", "sum", "min", "max", "integral"))
+
+
+def test_idefix():
+    """The file is another project's, so it is read only if it has been put among the others."""
+    (name,) = (name for name in MORE_FORMATS if name.endswith(".vtk"))
+    path = DATA / "idefix" / Path(name).name
+    if not path.exists():
+        pytest.skip(f"{path} is not there; it is {name}")
+    for field, expected in MORE_FORMATS[name]["fields"].items():
+        assert expected.items() <= stats(f"'{path}' {field}")[field].items()
 
 
 @pytest.mark.parametrize("kind", ["slice", "sum"])

@@ -42,9 +42,7 @@ def test_a_name_that_is_only_like_enzos_is_plain():
         ("a", b"CDF\x01\0\0", "is a classic netCDF file, not an HDF5 file; `nccopy"),
         ("a", b"CDF\x05\0\0", "is a classic netCDF file"),
         ("a/Header", b"HyperCLaw-V1.1\n", "is an AMReX plotfile, not an HDF5 file; yt"),
-        ("a", b"# vtk DataFile Version 2.0\n", "is a legacy VTK file"),
         ("a", b'<?xml version="1.0"?>\n<VTKFile type="ImageData">', "is a VTK XML file"),
-        ("a", b"Athena binary output version=1.1\n", "is an AthenaK .bin file, not an HDF5 file; AthenaK's"),
     ],
 )
 def test_a_file_that_is_not_hdf5_is_named(path, start, message):
