@@ -176,7 +176,7 @@ class Parser {
   /// One that reads HDF5.
   CLI::App* add_command(const char* name, const char* summary, const std::string& examples) {
     CLI::App* const command = add_bare_command(name, summary, examples);
-    command->add_option("file", words_.first, "An HDF5 file")->required();
+    command->add_option("file", words_.first, "An HDF5 file, or another code's output")->required();
     command->add_flag("--plain", options_->plain, "Take the datasets as they are, whatever code wrote them");
     command
         ->add_option("--geometry", words_.geometry,
@@ -321,8 +321,8 @@ class Parser {
   }
 
   CLI::App app_{
-      "Reduces the fields in HDF5 files from blockfold, Athena++, Parthenon, FLASH, openPMD or any other "
-      "code.",
+      "Reduces the fields in files from blockfold, Athena++, AthenaK, Parthenon, FLASH, Idefix or openPMD, "
+      "or in any HDF5 file.",
       "blockfold"};
   Options* options_;
   Words words_;

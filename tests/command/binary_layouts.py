@@ -45,7 +45,9 @@ def athenak_block(mesh, block, ghosts=False, cut=None, real=8):
 
 
 def athenak(path, mesh, blocks=None, ghosts=False, cut=None, real=8, **header):
-    records = [athenak_block(mesh, b, ghosts, cut, real) for b in (mesh.blocks() if blocks is None else blocks)]
+    records = [
+        athenak_block(mesh, b, ghosts, cut, real) for b in (mesh.blocks() if blocks is None else blocks)
+    ]
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_bytes(athenak_header(mesh, real=real, **header) + b"".join(records))
 

@@ -60,7 +60,9 @@ def test_idefix_in_each_geometry(geometry, lines, measures, missing, native):
     assert np.allclose(list(listed["domain"].values()), ends, atol=1e-6)
 
 
-@pytest.mark.parametrize(("geometry", "option"), [("polar", "cylindrical"), ("cylindrical", "cylindrical_rz")])
+@pytest.mark.parametrize(
+    ("geometry", "option"), [("polar", "cylindrical"), ("cylindrical", "cylindrical_rz")]
+)
 def test_a_geometry_that_is_not_named_must_be_given(geometry, option):
     lines = (RADII, TURN, TURN)
     idefix("a", geometry, lines, named=False)
@@ -130,8 +132,15 @@ def test_every_kind_of_array():
 
 def test_vectors_that_are_longer_than_one_read():
     values = np.arange(3 * 70000).reshape(-1, 3)
-    vtk("a", "", "DATASET STRUCTURED_POINTS", "DIMENSIONS 351 201 1", "CELL_DATA 70000", "VECTORS v double",
-        values.astype(">f8"))
+    vtk(
+        "a",
+        "",
+        "DATASET STRUCTURED_POINTS",
+        "DIMENSIONS 351 201 1",
+        "CELL_DATA 70000",
+        "VECTORS v double",
+        values.astype(">f8"),
+    )
     assert [field["sum"] for field in stats("a").values()] == list(values.sum(0))
 
 
@@ -157,7 +166,9 @@ def test_athenas_blocks_are_placed_as_in_its_hdf5():
     athena_vtk(Mesh())
     athena("b", Mesh())
     assert run(f"diff {BLOCK.format(0)} b dens --rtol 1e-7 --geometry cartesian").returncode == 0
-    line = "eval {} --geometry cartesian -e 'v = sum(level, where = dens > 0, by = [cells(y), cells(x)])' --csv"
+    line = (
+        "eval {} --geometry cartesian -e 'v = sum(level, where = dens > 0, by = [cells(y), cells(x)])' --csv"
+    )
     assert output(line.format(BLOCK.format(0))) == output(line.format("b"))
 
 

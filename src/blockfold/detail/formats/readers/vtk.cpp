@@ -184,6 +184,7 @@ class VtkReader {
     }
     std::string remark =
         "its domain is taken to be what the " + std::to_string(lines_.size()) + " files of its blocks span";
+    if (lines_.size() == 1) remark = "it is taken to be the only block, and any ghosts in it count as cells";
     if (files.first_absent) {
       remark += ", though it lacks " + absent + ", as a slice would";
       doubt_ = "the files are a slice, or some are missing";

@@ -1,0 +1,81 @@
+"""Times `stats` on each format against HDF5 of the same cells, on files of 2 GiB in the page cache.
+
+    python3 formats.py BLOCKFOLD [--rounds N] [--gib G] [--formats NAME...]
+
+The two are run in turn, and each is timed from its start to its exit. The times are medians.
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import format_writers as writers
+from against_numpy import peak_megabytes
+
+
+class Format(NamedTuple):
+    write: Callable[[Path, writers.Cells], Path]
+    # Of a block, or None for one block.
+    side: int | None
+    dtype: str = "f4"
+    # What it takes to have volumes, so that both do the same work.
+    options: tuple[str, ...] = ()
+
+
+FORMATS = {
+    "athenak": Format(writers.write_athenak, 32),
+    "athenak-small-blocks": Format(writers.write_athenak, 8),
+    "athenak-ranks": Format(partial(writers.write_athenak, ranks=1024), 32),
+    "idefix-vtk": Format(writers.write_idefix, None, options=("--geometry", "cartesian")),
+    "athena-vtk": Format(writers.write_athena_vtk, 32, options=("--geometry", "cartesian")),
+}
+
+
+def sums(words: list[str]) -> list[tuple[int, float]]:
+    fields = json.loads(subprocess.run(words, check=True, capture_output=True).stdout)["fields"]
+    return sorted((field["count"], field["sum"]) for field in fields.values())
+
+
+def seconds(words: list[str]) -> float:
+    start = time.perf_counter()
+    subprocess.run(words, check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def race(blockfold: str, name: str, gib: float, rounds: int) -> None:
+    form = FORMATS[name]
+    cells = writers.Cells.of(gib, form.side, form.dtype)
+    with tempfile.TemporaryDirectory() as folder:
+        own = [blockfold, "stats", "--json", str(form.write(Path(folder), cells)), *form.options]
+        hdf5 = [blockfold, "stats", "--json", str(writers.write_hdf5(Path(folder), cells))]
+        if sums(own) != sums(hdf5):
+            raise SystemExit(f"{name}: the sums differ from those of HDF5")
+        times = [(seconds(own), seconds(hdf5)) for _ in range(rounds)]
+        ours, theirs = map(statistics.median, zip(*times, strict=True))
+        peaks = f"{peak_megabytes(own):7.0f} {peak_megabytes(hdf5):7.0f}"
+        print(f"{name:24} {ours:7.3f} {theirs:7.3f} {ours / theirs:6.2f} {peaks}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("blockfold")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--gib", type=float, default=2)
+    parser.add_argument("--formats", nargs="+", choices=FORMATS, default=list(FORMATS))
+    arguments = parser.parse_args()
+    print(f"{'format':24} {'s':>7} {'HDF5 s':>7} {'ratio':>6} {'MB':>7} {'HDF5 MB':>7}")
+    for name in arguments.formats:
+        race(arguments.blockfold, name, arguments.gib, arguments.rounds)
+
+
+if __name__ == "__main__":
+    main()
