@@ -24,8 +24,9 @@ elseif(NOT BLOCKFOLD_HAS_NETCDF)
   list(APPEND test_environment WITHOUT_NETCDF=$<TARGET_FILE:blockfold-cli>)
 endif()
 
-blockfold_add_pytest(command_tests apps --ignore test_damage.py --ignore test_netcdf_damage.py --ignore test_reference.py)
-blockfold_add_pytest(damage_tests damage test_damage.py test_netcdf_damage.py)
+blockfold_add_pytest(command_tests apps --ignore test_damage.py --ignore test_binary_damage.py
+  --ignore test_netcdf_damage.py --ignore test_reference.py)
+blockfold_add_pytest(damage_tests damage test_damage.py test_binary_damage.py test_netcdf_damage.py)
 if(EXISTS ${BLOCKFOLD_REFERENCE_DATA}/expected.json)
   blockfold_add_pytest(reference_tests apps test_reference.py)
 endif()
