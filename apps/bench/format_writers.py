@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import h5py
+import netCDF4
 import numpy as np
 from numpy.typing import NDArray
 
@@ -85,6 +86,35 @@ def write_hdf5(folder: Path, cells: Cells) -> Path:
         stream.seek(offset)
         for field, block in itertools.product(range(len(NAMES)), range(len(locations))):
             cells.write(stream, block, field)
+    return path
+
+
+def write_netcdf(folder: Path, cells: Cells, kind: str) -> Path:
+    """One block as a series of maps, with a record for each layer."""
+    path = folder / "cells.nc"
+    columns, rows, layers = cells.size
+    with netCDF4.Dataset(path, "w", format=kind) as file:
+        file.set_fill_off()
+        for name, size in (("time", None), ("lat", rows), ("lon", columns), ("two", 2)):
+            file.createDimension(name, size)
+        for name in ("time", "lat", "lon"):
+            file.createVariable(name, "f8", name)
+        for name in ("lat", "lon"):
+            file[name].bounds = file.createVariable(f"{name}_bounds", "f8", (name, "two")).name
+        variables = [file.createVariable(name, cells.dtype, ("time", "lat", "lon")) for name in NAMES]
+        file["time"][:] = np.arange(layers)
+        for name, faces in (
+            ("lat", np.linspace(-90, 90, rows + 1)),
+            ("lon", np.linspace(0, 360, columns + 1)),
+        ):
+            file[name][:] = (faces[:-1] + faces[1:]) / 2
+            file[f"{name}_bounds"][:] = np.stack([faces[:-1], faces[1:]], 1)
+        for field, variable in enumerate(variables):
+            done = 0
+            for slab in cells.slabs(0, field):
+                maps = slab.reshape(-1, rows, columns)
+                variable[done : done + len(maps)] = maps
+                done += len(maps)
     return path
 
 

@@ -35,6 +35,11 @@ FORMATS = {
     "athenak-ranks": Format(partial(writers.write_athenak, ranks=1024), 32),
     "idefix-vtk": Format(writers.write_idefix, None, options=("--geometry", "cartesian")),
     "athena-vtk": Format(writers.write_athena_vtk, 32, options=("--geometry", "cartesian")),
+    # The fields are named, because the coordinates are variables too.
+    "netcdf-classic": Format(
+        partial(writers.write_netcdf, kind="NETCDF3_64BIT_OFFSET"), None, options=writers.NAMES
+    ),
+    "netcdf-4": Format(partial(writers.write_netcdf, kind="NETCDF4"), None, options=writers.NAMES),
 }
 
 

@@ -1,4 +1,4 @@
-"""Writes netCDF files with netCDF's own library. A module that imports this is skipped if the build lacks it."""
+"""Writes files with netCDF's own library. A module that imports this is skipped if the build lacks it."""
 
 import importlib
 import os
@@ -16,7 +16,7 @@ RADIUS = 6371000
 
 
 def write(path, variables, kind="NETCDF3_CLASSIC", **attributes):
-    """Each variable is (dimensions, stored values) or (dimensions, stored values, attributes). Time is unlimited."""
+    """A variable is its dimensions, its stored values and any attributes. Time is unlimited."""
     with netcdf.Dataset(path, "w", format=kind) as file:
         file.setncatts(attributes)
         for name, (words, given, *rest) in variables.items():
@@ -27,7 +27,11 @@ def write(path, variables, kind="NETCDF3_CLASSIC", **attributes):
                 if dimension not in file.dimensions and dimension not in group.dimensions:
                     group.createDimension(dimension, None if dimension == "time" else size)
             variable = group.createVariable(
-                base, values.dtype, words.split(), fill_value=own.pop("_FillValue", None), zlib=values.ndim > 2
+                base,
+                values.dtype,
+                words.split(),
+                fill_value=own.pop("_FillValue", None),
+                zlib=values.ndim > 2,
             )
             variable.setncatts(own)
             variable.set_auto_maskandscale(False)

@@ -23,7 +23,11 @@ def test_every_type_and_packing(kind):
     variables = {code: ("time x", np.abs(small).astype(code)) for code in types}
     variables |= {
         "packed": ("y x", small.astype("i2"), {"scale_factor": 0.25, "add_offset": 3.0, "_FillValue": 2}),
-        "limited": ("y x", small.astype("f4"), {"valid_range": np.float32([0, 7]), "missing_value": np.float32(3)}),
+        "limited": (
+            "y x",
+            small.astype("f4"),
+            {"valid_range": np.float32([0, 7]), "missing_value": np.float32(3)},
+        ),
         "unsigned": ("y x", small.astype("i2"), {"_Unsigned": "true"}),
         "unwritten": ("y", np.float32([1, netcdf.default_fillvals["f4"], 2])),
         "scalar": ("", 2.5),

@@ -89,7 +89,11 @@ def test_text_profiles_and_tables_follow_falling_latitudes():
 
 def test_a_field_is_repeated_along_the_dimensions_that_it_lacks():
     land = np.arange(84, dtype="i4").reshape(7, 12) % 5
-    extra = {"land": ("lat lon", land, {"_FillValue": 4}), "gain": ("time lon", noise(3, 12)), "p0": ("", 2.0)}
+    extra = {
+        "land": ("lat lon", land, {"_FillValue": 4}),
+        "gain": ("time lon", noise(3, 12)),
+        "p0": ("", 2.0),
+    }
     write("a", EARTH | extra | {"one": ("time lat", noise(3, 7)), "other": ("lat time2", noise(7, 3))})
     kept = np.broadcast_to((land > 1) & (land != 4), TAS.shape)
     check("--where 'land>1'", TAS[kept], AREAS[kept])
@@ -109,7 +113,10 @@ def test_a_field_is_repeated_along_the_dimensions_that_it_lacks():
     ],
 )
 def test_with_no_bounds_the_cells_meet_halfway(latitudes, bands, longitudes, sectors):
-    axes = {"lat": ("lat", np.array(latitudes, float), NORTH), "lon": ("lon", np.array(longitudes, float), EAST)}
+    axes = {
+        "lat": ("lat", np.array(latitudes, float), NORTH),
+        "lon": ("lon", np.array(longitudes, float), EAST),
+    }
     write("a", axes | {"tas": ("lon lat", noise(4, 4))})
     check("", noise(4, 4), areas(bands, sectors).T)
     assert "there are no usable bounds for lon and lat" in notes()
