@@ -41,6 +41,7 @@ def test_absurd_numbers_in_a_classic_header(kind):
     width = 8 if kind == "NETCDF3_64BIT_DATA" else 4
     for place, number, cause in [
         (4, 2**31 - 1, "do not hold all of u, which is 2147483647 by 77"),
+        (8 + width, 2**28, "no room for all its dimensions"),
         (good.index(b"row") + 4, 2**28, "cut short"),
         (good.index(b"row") + 4, 256**width - 1, "cut short"),
         (good.index(b"row") - width, 2**31 - 1, "damaged"),
@@ -81,6 +82,8 @@ def test_changed_bytes(kind):
         result = run("stats bad --json")
         context = f"seed {seed}: {result.stderr}"
         assert result.returncode in (0, 2), context
-        assert all(line.startswith("blockfold: bad: ") for line in result.stderr.splitlines()), context
+        # ASan tells of an allocation that it refuses, where malloc only fails.
+        lines = [line for line in result.stderr.splitlines() if "Sanitizer failed to allocate" not in line]
+        assert all(line.startswith("blockfold: bad: ") for line in lines), context
         refusals += result.returncode == 2
     assert refusals > 0

@@ -28,7 +28,7 @@ std::optional<T> as_stored(long double fill) {
   return static_cast<T>(fill);
 }
 
-std::shared_ptr<const StoredCells> cells_of(const Input& input, const Field& field) {
+std::shared_ptr<const StoredCells> stored_cells(const Input& input, const Field& field) {
   const hdf5::Quiet quiet;
   return field.open_cells ? field.open_cells() : std::make_shared<Dataset>(input, field.dataset);
 }
@@ -42,7 +42,7 @@ Numbers numbers_of(const Field& field) {
 }
 
 FieldReader::FieldReader(const Input& input, const Field& field)
-    : FieldReader(cells_of(input, field), field) {
+    : FieldReader(stored_cells(input, field), field) {
   if (field.packing.is_unsigned && element_.bytes != cells_->stored_bytes())
     input.path().refuse(field.name + " is marked _Unsigned, but has an unusual width");
 }

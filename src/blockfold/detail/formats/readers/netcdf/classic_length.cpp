@@ -14,6 +14,7 @@
 #include <system_error>
 #include <vector>
 
+#include <blockfold/detail/formats/raw/numbers.hpp>
 #include <blockfold/detail/formats/readers/netcdf/library.hpp>
 
 // The library takes whatever lies beyond the end of a file for zeros, and does not tell where a variable is.
@@ -158,9 +159,21 @@ class LengthCheck {
   int variables_ = 0;
 };
 
+/// The library makes a table for the dimensions before it reads any, which takes seconds if it is absurd.
+/// Their number comes after the signature, the number of records and a tag.
+void check_number_of_dimensions(const RawFile& file) {
+  const bool is_wide = file.path().starts_with("CDF\x05");
+  const Encoding count{is_wide ? NumberType::of<std::uint64_t>() : NumberType::of<std::uint32_t>(),
+                       std::endian::big};
+  const double dimensions = count.read(file, 8 + count.type.bytes, 1)[0];
+  if (8 * dimensions > std::min(static_cast<double>(file.bytes()), double{most_header_bytes}))
+    file.path().refuse("has a header that is damaged or cut short: it has no room for all its dimensions");
+}
+
 }  // namespace
 
 void check_classic_length(const RawFile& file) {
+  check_number_of_dimensions(file);
   const auto bytes = static_cast<std::size_t>(file.bytes());
   // Given the whole of a large file, a damaged length in the header could have the library copy most of it.
   LengthCheck(file, std::min(bytes, most_header_bytes)).check_names();
