@@ -8,8 +8,8 @@ set -euo pipefail
 packages=(g++ make ninja-build cmake libhwy-dev)
 for group in "$@"; do
   case $group in
-    apps) packages+=(libtomlplusplus-dev libcli11-dev libfmt-dev nlohmann-json3-dev libhdf5-openmpi-dev zlib1g-dev liblzf-dev libopenmpi-dev openmpi-bin) ;;
-    tests) packages+=(libgtest-dev libgmock-dev libgmp-dev libmpfr-dev python3-h5py python3-matplotlib python3-pytest) ;;
+    apps) packages+=(libtomlplusplus-dev libcli11-dev libfmt-dev nlohmann-json3-dev libhdf5-openmpi-dev zlib1g-dev liblzf-dev libnetcdf-dev libopenmpi-dev openmpi-bin) ;;
+    tests) packages+=(libgtest-dev libgmock-dev libgmp-dev libmpfr-dev python3-h5py python3-matplotlib python3-netcdf4 python3-pytest) ;;
     bench) packages+=(libbenchmark-dev libeigen3-dev libopenblas-dev) ;;
     gpu) packages+=(libtomlplusplus-dev libcli11-dev libfmt-dev libgtest-dev libgmock-dev libmpfr-dev libbenchmark-dev) ;;
     ci) packages+=(git ccache clang-22 libclang-rt-22-dev lld-22 clang-tools-22 clang-format-22 clang-tidy-22 libomp-22-dev shellcheck python3-venv) ;;

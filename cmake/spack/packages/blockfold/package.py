@@ -17,6 +17,7 @@ class Blockfold(CMakePackage, CudaPackage, ROCmPackage):
     variant("mpi", default=True, description="Build the MPI component")
     variant("hdf5", default=True, description="Build the HDF5 component")
     variant("formats", default=True, when="+hdf5", description="Build the readers of other codes' files")
+    variant("netcdf", default=True, when="+formats", description="Read classic netCDF, and CF coordinates")
     variant("apps", default=True, when="+formats", description="Build the PDE apps and the blockfold command")
     variant("kernels", default=False, when="+apps", description="Build the Poisson app, on Kokkos Kernels")
     variant("openmp", default=False, description="Use Kokkos's OpenMP backend")
@@ -35,6 +36,8 @@ class Blockfold(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("kokkos-kernels@4.5:", when="+kernels")
     depends_on("kokkos-kernels +openmp", when="+kernels +openmp")
     depends_on("zlib-api", when="+formats")
+    depends_on("netcdf-c@4.8: +shared +mpi", when="+netcdf +mpi")
+    depends_on("netcdf-c@4.8: +shared ~mpi", when="+netcdf ~mpi")
     with when("+apps"):
         depends_on("fmt")
         for headers in ("cli11", "nlohmann-json", "tomlplusplus"):
@@ -77,6 +80,7 @@ class Blockfold(CMakePackage, CudaPackage, ROCmPackage):
             self.define("BLOCKFOLD_WITH_KOKKOS_KERNELS", self.spec.satisfies("+kernels")),
             # Spack's liblzf has no CMake package.
             self.define("BLOCKFOLD_WITH_LZF", False),
+            self.define("BLOCKFOLD_WITH_NETCDF", self.spec.satisfies("+netcdf")),
             self.define("BLOCKFOLD_BUILD_FORMATS", self.spec.satisfies("+formats")),
             self.define("BLOCKFOLD_BUILD_APPS", self.spec.satisfies("+apps")),
             self.define("BLOCKFOLD_BUILD_COMMAND", self.spec.satisfies("+apps")),
