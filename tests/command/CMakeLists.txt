@@ -11,8 +11,8 @@ list(APPEND test_environment BLOCKFOLD=$<TARGET_FILE:blockfold-cli> WRITE_SAMPLE
   HAS_LZF=${BLOCKFOLD_HAS_LZF} REFERENCE_DATA=${BLOCKFOLD_REFERENCE_DATA}
   ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/hdf5.supp)
 
-blockfold_add_pytest(command_tests apps --ignore test_damage.py --ignore test_reference.py)
-blockfold_add_pytest(damage_tests damage test_damage.py)
+blockfold_add_pytest(command_tests apps --ignore test_damage.py --ignore test_patch_damage.py --ignore test_reference.py)
+blockfold_add_pytest(damage_tests damage test_damage.py test_patch_damage.py)
 if(EXISTS ${BLOCKFOLD_REFERENCE_DATA}/expected.json)
   blockfold_add_pytest(reference_tests apps test_reference.py)
 endif()

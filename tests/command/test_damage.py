@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from command import run, stats, strict_json
 from layouts import Mesh, athena, flash, parthenon
+from patch_layouts import Patches, pluto
 
 SEEDS = range(int(os.environ.get("DAMAGE_SEEDS", "30")))
 
@@ -35,6 +36,7 @@ WRITERS = {
         Path(__file__).parent.parent / "data/snapshots/version1.h5", path
     ),
     "plain": packed,
+    "chombo": lambda path: pluto(path, Patches(), ghosts=1),
 }
 
 
@@ -109,7 +111,7 @@ CHOOSE_CELLS = {
 }
 
 
-@pytest.mark.parametrize("kind", [kind for kind in WRITERS if kind != "plain"])
+@pytest.mark.parametrize("kind", [kind for kind in WRITERS if kind not in ("plain", "chombo")])
 def test_changed_values_never_give_a_wrong_sum(kind):
     WRITERS[kind]("good")
     right = {(result["count"], result["sum"]) for result in stats("good").values()}

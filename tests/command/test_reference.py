@@ -1,6 +1,7 @@
 """Files that other programs wrote, against expected.json and those codes' own history."""
 
 import json
+import math
 import os
 from pathlib import Path
 
@@ -56,3 +57,15 @@ def test_every_plain_file_is_read(path):
         assert "lacks filter 32000" in run(f"stats '{path}'").stderr
     else:
         stats(f"'{path}'")
+
+
+def test_plutos_refined_polar_mesh():
+    name = "chombo/pluto_cylinder.0010.hdf5"
+    found = stats(f"'{DATA / name}'")
+    for field, expected in json.loads((DATA / "expected_more_formats.json").read_text())[name][
+        "fields"
+    ].items():
+        for key, value in expected.items():
+            slack = 1e-13 * found[field]["volume_l1"] if key == "integral" else 0
+            assert abs(found[field][key] - value) <= slack, (field, key)
+    assert found["rho"]["volume"] == pytest.approx(math.pi * (50**2 - 1), 1e-13)

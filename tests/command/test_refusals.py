@@ -16,7 +16,6 @@ from layouts import Mesh, athena, flash, parthenon
 @pytest.mark.parametrize(
     ("group", "name"),
     [
-        ("Chombo_global", "Chombo"),
         ("Grid00000012", "Enzo"),
         ("Parameters and Global Attributes", "Carpet"),
         ("VTKHDF", "VTKHDF"),
@@ -41,7 +40,7 @@ def test_a_name_that_is_only_like_enzos_is_plain():
     [
         ("a", b"CDF\x01\0\0", "is a classic netCDF file, not an HDF5 file; `nccopy"),
         ("a", b"CDF\x05\0\0", "is a classic netCDF file"),
-        ("a/Header", b"HyperCLaw-V1.1\n", "is an AMReX plotfile, not an HDF5 file; yt"),
+        ("a/Header", b"CheckPointVersion_1.0\n", "is an AMReX checkpoint, not an HDF5 file; name a plot"),
         ("a", b"# vtk DataFile Version 2.0\n", "is a legacy VTK file"),
         ("a", b'<?xml version="1.0"?>\n<VTKFile type="ImageData">', "is a VTK XML file"),
         ("a", b"Athena binary output version=1.1\n", "is an AthenaK .bin file, not an HDF5 file; AthenaK's"),

@@ -12,9 +12,12 @@ set(run_once
   ../detail/formats/input.cpp
   ../detail/formats/quantity/statistics.cpp
   ../detail/formats/quantity/subject.cpp
+  ../detail/formats/readers/amrex.cpp
+  ../detail/formats/readers/amrex_fabs.cpp
   ../detail/formats/raw/path.cpp
   ../detail/formats/raw/raw_file.cpp
   ../detail/formats/readers/athena.cpp
+  ../detail/formats/readers/chombo.cpp
   ../detail/formats/readers/extent.cpp
   ../detail/formats/readers/foreign.cpp
   ../detail/formats/readers/netcdf.cpp
@@ -45,7 +48,9 @@ add_library(blockfold_formats_compiled OBJECT
   ../detail/formats/readers/flash.cpp
   ../detail/formats/readers/flash_tree.cpp
   ../detail/formats/readers/format.cpp
+  ../detail/formats/readers/layout_grid.cpp
   ../detail/formats/readers/mesh_builder.cpp
+  ../detail/formats/readers/patches.cpp
   ../detail/formats/readers/spacing.cpp
   ../detail/formats/shapes.cpp
   ../detail/formats/stream/counterpart.cpp
@@ -53,6 +58,8 @@ add_library(blockfold_formats_compiled OBJECT
   ../detail/formats/stream/feed.cpp
   ../detail/formats/stream/field_reader.cpp
   ../detail/formats/stream/filters.cpp
+  ../detail/formats/stream/flat_blocks.cpp
+  ../detail/formats/stream/jobs.cpp
   ../detail/formats/stream/limits.cpp
   ../detail/formats/stream/pieces.cpp
   ../detail/formats/stream/records.cpp

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <limits>
 
+#include <blockfold/detail/formats/shapes.hpp>
+
 namespace blockfold::formats {
 
 Grid Grid::of_array(const Shape& sizes) {
@@ -37,6 +39,28 @@ std::vector<Slab> Grid::counted(std::int64_t block) const {
   Slab whole{Shape(rank()), Shape(rank())};
   for (int axis = 0; axis < rank(); ++axis) whole.count[axis] = line(block, axis).cells;
   return {whole};
+}
+
+std::vector<Slab> Grid::counted(std::int64_t block, const Slab& box) const {
+  const auto end_of = [](const Slab& slab, int axis) { return slab.begin[axis] + slab.count[axis]; };
+  std::vector<Slab> inside;
+  const auto add = [&](const Slab& part) {
+    for (int axis = 0; axis < rank(); ++axis) {
+      if (std::min(end_of(part, axis), end_of(box, axis)) <= std::max(part.begin[axis], box.begin[axis]))
+        return;
+    }
+    inside.push_back(detail::common(part, box));
+  };
+  const auto found = parts.find(block);
+  if (found == parts.end()) {
+    add(counted(block)[0]);
+    return inside;
+  }
+  const auto is_before = [&](const Slab& part) { return end_of(part, 0) <= box.begin[0]; };
+  for (auto part = std::ranges::partition_point(found->second, is_before);
+       part != found->second.end() && part->begin[0] < end_of(box, 0); ++part)
+    add(*part);
+  return inside;
 }
 
 std::pair<double, double> Grid::span(int axis) const {

@@ -80,7 +80,8 @@ struct Grid {
   int root = 0;
   /// Of the blocks that count.
   int coarsest = 0;
-  /// For the blocks that are not counted whole, the parts that are.
+  /// For the blocks that are not counted whole, the parts that are. Neither of their ends decreases along the
+  /// first axis.
   std::map<std::int64_t, std::vector<Slab>> parts;
 
   static Grid of_array(const Shape& sizes);
@@ -97,6 +98,9 @@ struct Grid {
 
   /// The parts of a block that count, in its own indices.
   std::vector<Slab> counted(std::int64_t block) const;
+
+  /// What lies in a box of those. It is quick even if the block has very many.
+  std::vector<Slab> counted(std::int64_t block, const Slab& box) const;
 
   /// The lowest and the highest coordinate of the blocks that count.
   std::pair<double, double> span(int axis) const;

@@ -80,8 +80,17 @@ Axis Axis::periodic(bool joined) const {
 Axis Axis::refined_by(int factor) const {
   if (factor < 1) fail("Axis::refined_by", "the factor must be at least 1, not " + std::to_string(factor));
   Axis axis = *this;
+  axis.first_refinements_.clear();
   axis.refinement_ = factor;
   return axis;
+}
+
+Axis detail::refined_by_level(const Axis& axis, std::vector<int> factors) {
+  if (factors.empty()) return axis;
+  Axis refined = axis.refined_by(factors.back());
+  while (!factors.empty() && factors.back() == refined.refinement_) factors.pop_back();
+  refined.first_refinements_ = std::move(factors);
+  return refined;
 }
 
 Axis Axis::coarsened(std::int64_t width) const {
@@ -102,10 +111,10 @@ Axis Axis::coarsened(std::int64_t width) const {
 std::int64_t Axis::cells(int level) const {
   if (level < 0) fail("Axis", "there is no level " + std::to_string(level));
   std::int64_t count = cells_;
-  for (int finer = 0; finer < level && refinement_ > 1; ++finer) {
-    if (count > most_cells / refinement_)
+  for (int finer = 0; finer < level && (refinement_ > 1 || finer < std::ssize(first_refinements_)); ++finer) {
+    if (count > most_cells / refinement(finer))
       fail("Axis", "level " + std::to_string(level) + " would have more than 2^52 cells");
-    count *= refinement_;
+    count *= refinement(finer);
   }
   return count;
 }

@@ -7,6 +7,13 @@
 
 namespace blockfold {
 
+class Axis;
+
+namespace detail {
+/// The same axis, with a factor for each level but the finest. The last also holds for the levels beyond.
+Axis refined_by_level(const Axis& axis, std::vector<int> factors);
+}  // namespace detail
+
 /// The cells along one axis of a mesh's domain, on every level.
 class Axis {
  public:
@@ -37,7 +44,12 @@ class Axis {
 
   bool is_even() const { return !spacing_; }
   bool is_periodic() const { return periodic_; }
-  int refinement() const { return refinement_; }
+
+  /// How many cells of the next level make one of this. It differs by level only on the axes of some files.
+  int refinement(int level = 0) const {
+    return level >= 0 && level < std::ssize(first_refinements_) ? first_refinements_[level] : refinement_;
+  }
+
   std::int64_t cells(int level = 0) const;
 
   /// The coordinate of a cell's lower face. `index` is from 0 to `cells(level)`.
@@ -47,11 +59,15 @@ class Axis {
   double width(std::int64_t index, int level = 0) const;
 
  private:
+  friend Axis detail::refined_by_level(const Axis& axis, std::vector<int> factors);
+
   std::int64_t cells_;
   double lower_;
   double upper_;
   /// A face from its index and the cells on its level. It is empty if they are equal.
   std::shared_ptr<const std::function<double(std::int64_t, std::int64_t)>> spacing_;
+  /// Of the first levels, if they differ from the rest.
+  std::vector<int> first_refinements_;
   int refinement_;
   bool periodic_ = false;
 };

@@ -19,7 +19,8 @@ namespace {
 
 /// In the order in which they are asked.
 constexpr std::array known_formats{
-    &blockfold_format, &athena_format, &parthenon_format, &flash_format, &openpmd_format,
+    &blockfold_format, &athena_format, &parthenon_format, &flash_format,
+    &openpmd_format,   &amrex_format,  &chombo_format,
 };
 
 File open_file(const std::string& path) {

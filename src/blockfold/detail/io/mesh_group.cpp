@@ -93,7 +93,15 @@ void write_domain(hdf5::OutputFile& file, const StoredMesh& mesh) {
   add("lower", [](const Axis& along) { return along.face(0); });
   add("upper", [](const Axis& along) { return along.face(along.cells()); });
   add("periodic", [](const Axis& along) { return along.is_periodic() ? 1 : 0; });
-  add("refinement", [](const Axis& along) { return along.refinement(); });
+  add("refinement", [&](const Axis& along) {
+    for (const layout::Block& block : mesh.blocks) {
+      for (int level = 1; level < block.level; ++level) {
+        if (along.refinement(level) != along.refinement())
+          file.refuse("a snapshot cannot hold a mesh whose refinement differs by level");
+      }
+    }
+    return along.refinement();
+  });
   add("even", [](const Axis& along) { return along.is_even() ? 1 : 0; });
   for (int axis = mesh.first_axis(); axis < layout::axes; ++axis) {
     if (mesh.domain.along[axis].is_even()) continue;

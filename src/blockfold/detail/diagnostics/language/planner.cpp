@@ -263,7 +263,8 @@ class Planner {
       spot_of(term).refuse("cannot group by cells of " + show(coordinate.name) + ": " + scope_->no_cells);
     if (const int level = option(term, "level"); level != none)
       scale.level = static_cast<int>(constant(level, "the level", 0, 60, true));
-    const double count = static_cast<double>(axis->cells()) * std::pow(axis->refinement(), scale.level);
+    auto count = static_cast<double>(axis->cells());
+    for (int level = 0; level < scale.level; ++level) count *= axis->refinement(level);
     check_outputs(count, spot_of(term));
     scale.bins = axis->cells(scale.level);
     scale.ratio = scale.bins / axis->cells();

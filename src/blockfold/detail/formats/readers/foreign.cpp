@@ -20,7 +20,6 @@ struct Signature {
 };
 
 constexpr const char* by_nccopy = "`nccopy -k nc4` converts it to netCDF-4";
-constexpr const char* by_yt = "yt can read it, and save its fields as HDF5";
 constexpr const char* by_h5py = "copy its arrays to an HDF5 file, as with h5py";
 
 constexpr std::array signatures{
@@ -37,8 +36,7 @@ constexpr std::array signatures{
     Signature{"", "\x93NUMPY", "a NumPy file", by_h5py},
     Signature{"", "MATLAB 5.0", "a MATLAB file from before version 7.3", "save it with -v7.3"},
     Signature{"", "\x1f\x8b", "a gzip archive", "`gunzip` unpacks it"},
-    Signature{"", "HyperCLaw", "the header of an AMReX plotfile", by_yt},
-    Signature{"Header", "HyperCLaw", "an AMReX plotfile", by_yt},
+    Signature{"Header", "CheckPointVersion", "an AMReX checkpoint", "name a plotfile of that run"},
     Signature{"md.idx", "ADIOS-BP", "an ADIOS2 output", "have ADIOS2 write with its HDF5 engine"},
     Signature{".zgroup", "{", "a Zarr store", by_h5py},
     Signature{"zarr.json", "{", "a Zarr store", by_h5py},
@@ -62,7 +60,6 @@ struct Layout {
 };
 
 constexpr std::array layouts{
-    Layout{"Chombo_global", "Chombo", "covered cells and several variables"},
     Layout{"Parameters and Global Attributes", "Carpet", "ghosts and covered cells"},
     Layout{"VTKHDF", "VTKHDF", "ghosts, covered cells and several time steps"},
     Layout{"Info/KeyInfo", "GAMER", "covered cells"},

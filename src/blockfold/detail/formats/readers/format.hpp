@@ -59,6 +59,8 @@ extern const Format blockfold_format;
 extern const Format athena_format;
 extern const Format parthenon_format;
 extern const Format flash_format;
+extern const Format amrex_format;
+extern const Format chombo_format;
 extern const Format openpmd_format;
 extern const Format plain_format;
 

@@ -38,6 +38,12 @@ Metric Metric::unless(const GivenGeometry& given) const {
   return given ? Metric{blockfold::detail::name_of(*given), given, is_logarithmic} : *this;
 }
 
+std::string Metric::doubt() const {
+  return (name.empty() ? "the file does not name its coordinates"
+                       : "the metric of the coordinates " + name + " is not known") +
+         "; --geometry can say which they are";
+}
+
 MeshBuilder::MeshBuilder(const File& file, const Metric& metric, int rank, std::int64_t blocks)
     : MeshBuilder(Path(file.name()), file.bytes(), metric, rank, blocks) {
   file_ = &file;
@@ -55,11 +61,7 @@ MeshBuilder::MeshBuilder(Path path, std::int64_t bytes, const Metric& metric, in
   grid_.is_mesh = true;
   grid_.levels.resize(blocks);
   grid_.line_numbers.resize(blocks * rank);
-  if (!metric.geometry) {
-    doubt((metric.name.empty() ? "the file does not name its coordinates"
-                               : "the metric of the coordinates " + metric.name + " is not known") +
-          "; --geometry can say which they are");
-  }
+  if (!metric.geometry) doubt(metric.doubt());
 }
 
 void MeshBuilder::read_levels(const std::string& dataset, int root) {

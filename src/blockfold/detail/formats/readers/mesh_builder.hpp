@@ -25,6 +25,9 @@ struct Metric {
 
   /// What the user says comes before what the file says.
   Metric unless(const GivenGeometry& given) const;
+
+  /// Why there are no volumes, if the geometry is not known.
+  std::string doubt() const;
 };
 
 /// Makes the grid of a code whose blocks have one size, and whose levels halve the cells.

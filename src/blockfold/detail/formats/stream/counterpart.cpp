@@ -164,11 +164,9 @@ std::vector<Counterpart::Overlap> Counterpart::overlaps(std::int64_t block, cons
   }
   std::vector<Overlap> all;
   for (const std::int64_t theirs : near) {
-    for (const Slab& counted : other.grid->counted(theirs)) {
-      const Slab both = common(box, moved(counted, *other.grid, theirs, grid, block));
-      if (cells_in(both.count) > 0 && other.is_allocated(theirs))
-        all.push_back({theirs, both, moved(both, grid, block, *other.grid, theirs)});
-    }
+    if (!other.is_allocated(theirs)) continue;
+    for (const Slab& there : other.grid->counted(theirs, moved(box, grid, block, *other.grid, theirs)))
+      all.push_back({theirs, moved(there, *other.grid, theirs, grid, block), there});
   }
   return all;
 }

@@ -32,22 +32,23 @@ class Turn {
   hdf5::Quiet quiet_;
 };
 
-hdf5::Stored open(const Input& input, const std::string& path, hid_t access = H5P_DEFAULT) {
-  const Watch watch(input.options());
-  return hdf5::Stored::dataset(input.file(), path, access);
+hdf5::Stored open(const hdf5::File& file, const std::string& path, const OpenOptions& options,
+                  hid_t access = H5P_DEFAULT) {
+  const Watch watch(options);
+  return hdf5::Stored::dataset(file, path, access);
 }
 
 /// If its chunks are filtered, HDF5 keeps one, so that the pieces of a chunk do not each decode it.
-hdf5::Stored open_with_cache(const Input& input, const std::string& path) {
+hdf5::Stored open_with_cache(const hdf5::File& file, const std::string& path, const OpenOptions& options) {
   const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
   {
-    const hdf5::Stored stored = open(input, path);
-    const Handle properties(input.file().check(H5Dget_create_plist(stored.id()), "describe " + path));
+    const hdf5::Stored stored = open(file, path, options);
+    const Handle properties(file.check(H5Dget_create_plist(stored.id()), "describe " + path));
     const auto cells = static_cast<std::size_t>(cells_in(chunk_of(stored)));
     if (H5Pget_nfilters(properties) > 0)
       H5Pset_chunk_cache(access, 521, std::max<std::size_t>(cells * H5Tget_size(stored.type()), 1 << 20), 1);
   }
-  return open(input, path, access);
+  return open(file, path, options, access);
 }
 
 template <int Bytes>
@@ -86,8 +87,8 @@ Handle memory_type(NumberType element) {
   return element.bytes > 8 ? Handle(H5Tcopy(H5T_NATIVE_LDOUBLE)) : hdf5::native_type(element);
 }
 
-Dataset::Dataset(const Input& input, const std::string& path)
-    : stored_(open_with_cache(input, path)), holdings_(stored_) {
+Dataset::Dataset(const hdf5::File& file, const std::string& path, const OpenOptions& options)
+    : stored_(open_with_cache(file, path, options)), holdings_(stored_) {
   const Handle properties(H5Dget_create_plist(stored_.id()));
   chunk_ = chunk_of(stored_);
   choose_type();

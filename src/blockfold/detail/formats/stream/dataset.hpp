@@ -29,7 +29,8 @@ hdf5::Handle memory_type(NumberType element);
 class Dataset final : public StoredCells {
  public:
   /// Throws if its size is absurd, or contradicts its storage.
-  Dataset(const Input& input, const std::string& path);
+  Dataset(const hdf5::File& file, const std::string& path, const OpenOptions& options);
+  Dataset(const Input& input, const std::string& path) : Dataset(input.file(), path, input.options()) {}
 
   /// The stored type if C++ has it, and otherwise the widened one.
   NumberType element() const override { return element_; }

@@ -132,20 +132,17 @@ Feed::Feed(const Source& source, const Supply& supply, const StreamOptions& opti
 }
 
 void Feed::pass(std::span<const int> variables, const std::function<void(int, const Piece&)>& visit) const {
-  const Tiling jobs = leader_->jobs();
+  const Jobs jobs = leader_->jobs();
   const Ranks& ranks = source_->ranks();
-  const auto share = [&](int rank) {
-    return static_cast<std::int64_t>(Wide{jobs.size()} * rank / ranks.size());
-  };
-  const std::int64_t begin = share(ranks.rank());
-  const std::int64_t end = share(ranks.rank() + 1);
+  const std::int64_t begin = jobs.first_of(ranks.rank(), ranks.size());
+  const std::int64_t end = jobs.first_of(ranks.rank() + 1, ranks.size());
   std::atomic<std::int64_t> next = begin;
   std::vector<std::exception_ptr> errors(workers_);
   run_threads(static_cast<int>(std::clamp<std::int64_t>(end - begin, 1, workers_)), [&](int number) {
     try {
       Worker worker(*this, number, variables);
       for (std::int64_t job = next++; job < end; job = next++) {
-        const Slab box = leader_->job(jobs, job);
+        const Slab box = jobs[job];
         const Tiling pieces(box, Shape(box.begin.size(), 1), piece_cells);
         for (std::int64_t piece = 0; piece < pieces.size(); ++piece) worker.take(pieces[piece], visit);
         if (number == 0 && options_->progress)

@@ -52,24 +52,6 @@ std::int64_t FieldReader::buffer_bytes() const {
   return cells_->scratch_bytes() + copies * piece_cells * std::int64_t{sizeof(double)};
 }
 
-Tiling FieldReader::jobs() const {
-  Slab whole{{}, field_->sizes};
-  whole.count.insert(whole.count.begin(), field_->grid->blocks());
-  Shape unit;
-  for (const int axis : field_->axes) {
-    whole.begin.push_back(axis < 0 ? 0 : field_->origin[axis]);
-    unit.push_back(axis < 0 ? 1 : cells_->chunk(axis));
-  }
-  return {whole, unit, piece_cells};
-}
-
-Slab FieldReader::job(const Tiling& jobs, std::int64_t index) const {
-  Slab box = jobs[index];
-  for (std::size_t axis = 1; axis < box.begin.size(); ++axis)
-    box.begin[axis] -= field_->axes[axis] < 0 ? 0 : field_->origin[field_->axes[axis]];
-  return box;
-}
-
 template <class T>
 void FieldReader::drop_missing(const T* stored, std::int64_t count, Column& column) const {
   double* const values = column.values.data();

@@ -5,6 +5,7 @@
 
 #include <blockfold/detail/formats/stream/batch.hpp>
 #include <blockfold/detail/formats/stream/dataset.hpp>
+#include <blockfold/detail/formats/stream/jobs.hpp>
 #include <blockfold/formats/field.hpp>
 
 namespace blockfold::formats::detail {
@@ -31,9 +32,7 @@ class FieldReader {
   /// The most that a thread's `Scratch` and `Column` take.
   std::int64_t buffer_bytes() const;
 
-  /// Runs of pieces that follow the chunks. `job` gives one as a box of blocks and interior cells.
-  Tiling jobs() const;
-  Slab job(const Tiling& jobs, std::int64_t index) const;
+  Jobs jobs() const { return {*field_, *cells_}; }
 
   void read(const Slab& piece, Column& column, Scratch& scratch) const;
 

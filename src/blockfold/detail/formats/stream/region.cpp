@@ -86,9 +86,8 @@ bool Region::mark(Batch& batch) const {
       chosen.begin.push_back(begin);
       chosen.count.push_back(end - begin);
     }
-    for (const Slab& counted : grid.counted(block)) {
-      const Slab part = common(common(counted, chosen), box);
-      any = any || cells_in(part.count) > 0;
+    for (const Slab& part : grid.counted(block, common(chosen, box))) {
+      any = true;
       fill_box(part, 1, flags, box);
     }
   }

@@ -21,6 +21,9 @@ class StoredCells {
     Buffer<std::byte> spare;
     /// Where the chunk that `cells` holds begins.
     Shape chunk;
+    /// For an array that is made of others: the one that used the members above last, and room of its own.
+    const StoredCells* user = nullptr;
+    Buffer<std::byte> span;
   };
 
   StoredCells() = default;

@@ -68,7 +68,7 @@ bool has_priority(const Layout& layout, const Layout::Neighbour& a, const Layout
          std::pair(b.shift, layout.blocks()[b.block].box.begin);
 }
 
-std::vector<Region> counted_regions(const Layout& layout, int block, const Point& staggered) {
+std::vector<Region> counted_regions(const Layout& layout, int block, const Point& staggered, Order order) {
   const Region& box = layout.blocks()[block].box;
   const int level = layout.blocks()[block].level;
   const bool centred = staggered == Point{};
@@ -89,7 +89,7 @@ std::vector<Region> counted_regions(const Layout& layout, int block, const Point
   }
   std::vector<Region> holes = ceded;
   for (const Cover& cover : covers) holes.push_back(cover.values);
-  std::vector<Region> regions = subtract(box.grown({}, staggered), holes);
+  std::vector<Region> regions = subtract(box.grown({}, staggered), holes, order);
 
   const Point units = finest_units(layout, level, staggered);
   if (std::ranges::any_of(covers,

@@ -10,9 +10,10 @@ namespace blockfold::detail::layout {
 /// of a periodic axis, and otherwise the one that begins last.
 bool has_priority(const Layout& layout, const Layout::Neighbour& a, const Layout::Neighbour& b);
 
-/// The parts of a block that a reduction takes, in its own indices and in index order. `staggered` is 1 for
-/// an axis whose values are on faces, and otherwise 0. A place that blocks of several levels hold is counted
-/// by the finest. Throws if blocks overlap in a way that would count something twice.
-std::vector<Region> counted_regions(const Layout& layout, int block, const Point& staggered);
+/// The parts of a block that a reduction takes, in its own indices and in the given order. `staggered` is 1
+/// for an axis whose values are on faces, and otherwise 0. A place that blocks of several levels hold is
+/// counted by the finest. Throws if blocks overlap in a way that would count something twice.
+std::vector<Region> counted_regions(const Layout& layout, int block, const Point& staggered,
+                                    Order order = Order::index);
 
 }  // namespace blockfold::detail::layout

@@ -41,7 +41,7 @@ struct Region {
 };
 
 /// In index order, taking some parts in turn visits their cells in that order. That can need a part for each
-/// row.
+/// row. In either order, the parts' ends never decrease along the first axis that has several cells.
 enum class Order : std::uint8_t { index, any };
 
 /// What is left of a region without the holes, which may overlap.
