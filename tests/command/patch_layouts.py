@@ -22,7 +22,7 @@ BOXES = [
 
 @dataclass
 class Patches:
-    """The boxes are in cells of the root level, from the domain's corner. `ratios` has a tuple for each step."""
+    """The boxes are in cells of the root level, from the domain's corner."""
 
     rank: int = 3
     ratios: tuple = ((2, 2, 2), (2, 2, 2))
@@ -177,7 +177,7 @@ def records(prefixes, rows, rank):
 
 
 def chombo(path, mesh, dtype="<f8", ghosts=0, split=False, **storage):
-    """The cells are as wide as the mesh's along x, and index 0 is at 0. Only the odd levels have the ghosts."""
+    """Its cells are cubes, and index 0 is at 0. Only the odd levels have the ghosts."""
     with h5py.File(path, "w") as file:
         file.create_group("Chombo_global").attrs["SpaceDim"] = np.int32(mesh.rank)
         file.attrs.update(num_levels=len(mesh.levels), num_components=len(NAMES), time=0.25, iteration=7)
