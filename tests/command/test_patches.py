@@ -85,6 +85,8 @@ def test_a_plotfile_goes_by_its_folder_or_its_header():
     plotfile("a", Patches())
     right = output("stats a")
     assert output("stats a/") == output("stats a/Header") == output("stats Header", cwd="a") == right
+    plotfile("other", Patches())
+    assert [row["file"] for row in rows("stats a other rho")] == ["a", "other"]
 
 
 def test_chombo_alone_has_cubes_that_begin_at_its_origin():
@@ -160,14 +162,21 @@ def test_volumes_that_are_in_doubt_are_left_out(write, mesh, options, note):
         check("a --geometry cartesian", mesh)
 
 
-def test_a_mapped_mesh_has_no_volumes():
+def test_a_mapped_mesh_or_an_unnamed_geometry_has_no_volumes():
     plotfile("a", Patches())
     with open("a/Header", "a") as header:
         header.write("1\n3\namrexvec_nu_x\namrexvec_nu_y\namrexvec_nu_z\nLevel_0/Nu_nd\n")
     chombo("b", Patches())
     with h5py.File("b", "r+") as file:
         file.create_group("Expressions").attrs["vector Displacement"] = "{X,Y,Z}-coords(Mesh)"
-    assert "integral" not in stats("a")["rho"] | stats("b")["rho"]
+    chombo("c.2d.hdf5", Patches(2))
+    chombo("c.2d.map.hdf5", Patches(2))
+    pluto("old", Patches(1), geometry=4)
+    with h5py.File("old", "r+") as file:
+        del file["level_0"].attrs["geometry"], file["level_0"].attrs["logr"]
+    for path in ("a", "b", "c.2d.hdf5", "old"):
+        assert "integral" not in stats(path)["rho"]
+    check("old --geometry spherical", Patches(1), [ball])
 
 
 def test_an_embedded_boundary_is_remarked_on():

@@ -13,10 +13,11 @@ set(run_once
   ../detail/formats/quantity/statistics.cpp
   ../detail/formats/quantity/subject.cpp
   ../detail/formats/readers/amrex.cpp
-  ../detail/formats/readers/amrex_fabs.cpp
   ../detail/formats/raw/path.cpp
   ../detail/formats/raw/raw_file.cpp
   ../detail/formats/readers/athena.cpp
+  ../detail/formats/readers/athenak_header.cpp
+  ../detail/formats/readers/athenak_ranks.cpp
   ../detail/formats/readers/chombo.cpp
   ../detail/formats/readers/extent.cpp
   ../detail/formats/readers/foreign.cpp
@@ -26,6 +27,9 @@ set(run_once
   ../detail/formats/readers/parthenon.cpp
   ../detail/formats/readers/parthenon_metric.cpp
   ../detail/formats/readers/plain.cpp
+  ../detail/formats/readers/vtk.cpp
+  ../detail/formats/readers/vtk_blocks.cpp
+  ../detail/formats/readers/vtk_file.cpp
   ../detail/formats/stream/evaluation.cpp
   ../detail/formats/stream/holdings.cpp)
 set_source_files_properties(${run_once} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
@@ -42,16 +46,20 @@ add_library(blockfold_formats_compiled OBJECT
   ../detail/formats/raw/numbers.cpp
   ../detail/formats/raw/raw_blocks.cpp
   ../detail/formats/raw/scanner.cpp
+  ../detail/formats/readers/amrex_fabs.cpp
   ../detail/formats/readers/athena_ghosts.cpp
+  ../detail/formats/readers/athenak.cpp
   ../detail/formats/readers/axis_faces.cpp
   ../detail/formats/readers/blockfold.cpp
   ../detail/formats/readers/flash.cpp
   ../detail/formats/readers/flash_tree.cpp
   ../detail/formats/readers/format.cpp
   ../detail/formats/readers/layout_grid.cpp
+  ../detail/formats/readers/leaves.cpp
   ../detail/formats/readers/mesh_builder.cpp
   ../detail/formats/readers/patches.cpp
   ../detail/formats/readers/spacing.cpp
+  ../detail/formats/readers/vtk_points.cpp
   ../detail/formats/shapes.cpp
   ../detail/formats/stream/counterpart.cpp
   ../detail/formats/stream/dataset.cpp

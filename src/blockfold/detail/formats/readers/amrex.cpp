@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <filesystem>
-#include <sstream>
 #include <string_view>
 
 #include <blockfold/detail/formats/readers/amrex_fabs.hpp>
@@ -40,12 +40,10 @@ Patches scan_domain(Scanner& text, Catalogue& contents) {
   patches.lower = scan_lengths(text, patches.rank, "the lower corner");
   patches.upper = scan_lengths(text, patches.rank, "the upper corner");
 
-  std::istringstream ratios(text.line("the ratios"));
-  for (PatchLevel& level : patches.levels) {
-    if (std::string ratio; &level != &patches.levels.back() && ratios >> ratio)
-      level.ratio = text.as_integer(ratio, "a ratio", 1, most_patch_index);
-    level.domain = scan_box(text, patches.rank);
-  }
+  const std::vector<std::string> ratios = words_of(text.line("the ratios"));
+  for (std::size_t level = 0; level < std::min(ratios.size(), patches.levels.size() - 1); ++level)
+    patches.levels[level].ratio = text.as_integer(ratios[level], "a ratio", 1, most_patch_index);
+  for (PatchLevel& level : patches.levels) level.domain = scan_box(text, patches.rank);
   text.line("the domains");
   contents.step = text.integer("the step", -Scanner::unbounded, Scanner::unbounded);
   text.line("the steps");
@@ -100,6 +98,7 @@ Catalogue read_plotfile(const Path& path, const GivenGeometry& geometry) {
 
 }  // namespace
 
-const Format amrex_format{.name = "AMReX", .recognises_path = is_plotfile, .read_path = read_plotfile};
+const Format amrex_format{
+    .name = "AMReX", .recognises_path = is_plotfile, .read_path = read_plotfile, .may_loop = false};
 
 }  // namespace blockfold::formats::detail

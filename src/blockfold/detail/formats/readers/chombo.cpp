@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
+#include <filesystem>
 #include <utility>
 
 #include <blockfold/detail/formats/readers/patches.hpp>
@@ -47,7 +47,7 @@ std::vector<layout::Point> points_in(const Stored& stored, const std::string& pr
 
 std::vector<layout::Region> boxes_in(const Stored& stored, int rank) {
   // Records that were never written take no room, so a small file could declare millions.
-  if (cells_in(stored.shape()) > stored.file().bytes() / 2)
+  if (cells_in(stored.shape()) > stored.file().bytes() / 16)
     stored.refuse("is declared as " + hdf5::describe(stored.shape()) +
                   ", but the file is too short for so many");
   if (H5Tget_nmembers(stored.type()) != 2 * rank)
@@ -83,14 +83,19 @@ std::optional<Lengths> lengths_in(const File& file, const std::string& object, c
   return lengths;
 }
 
-bool is_pluto(const File& file) { return has_most(file, "level_0", {"geometry", "logr", "domBeg1"}); }
+/// Early versions of PLUTO give only the corner of the domain.
+bool names_its_grid(const File& file) {
+  return file.has_attribute("level_0", "geometry") || file.has_attribute("level_0", "logr");
+}
+
+bool is_pluto(const File& file) { return names_its_grid(file) || file.has_attribute("level_0", "domBeg1"); }
 
 Lengths widths_in(const File& file, const std::string& group, int rank) {
   for (const char* const name : {"Vec_dx", "vec_dx"}) {
     if (const std::optional<Lengths> widths = lengths_in(file, group, name, rank)) return *widths;
   }
   Lengths widths = lengths_in(file, "/", "aspect_ratio", rank).value_or(Lengths{1, 1, 1});
-  for (int axis = 2; axis <= rank && is_pluto(file); ++axis)
+  for (int axis = 2; axis <= rank && names_its_grid(file); ++axis)
     widths[layout::axes - axis] =
         Stored::attribute(file, group, "g_x" + std::to_string(axis) + "stretch").one<double>();
   const auto width = Stored::attribute(file, group, "dx").one<double>();
@@ -109,8 +114,7 @@ PatchLevel level_in(const File& file, const std::string& group, int rank) {
   return level;
 }
 
-/// Returns where index 0 is.
-Lengths read_pluto_metric(const File& file, Patches& patches) {
+void read_pluto_metric(const File& file, Patches& patches) {
   const auto number = Stored::attribute(file, "level_0", "geometry").one<std::int64_t>();
   patches.metric = number == 1                       ? Metric{"cartesian", Geometry::cartesian}
                    : number == 2 && patches.rank < 3 ? Metric{"cylindrical", Geometry::cylindrical_rz}
@@ -120,11 +124,13 @@ Lengths read_pluto_metric(const File& file, Patches& patches) {
   patches.metric.is_logarithmic = Stored::attribute(file, "level_0", "logr").one<std::int64_t>() != 0;
   if (patches.metric.is_logarithmic && number != 3 && number != 4)
     patches.doubt = "it has logr, which PLUTO defines only for polar and spherical coordinates";
-  Lengths origin{};
-  for (int axis = 1; axis <= patches.rank; ++axis)
-    origin[layout::axes - axis] =
-        Stored::attribute(file, "level_0", "domBeg" + std::to_string(axis)).one<double>();
-  return origin;
+}
+
+/// VisIt moves a mesh by a formula in its file, or by the coordinates in a file beside it.
+bool is_mapped(const File& file) {
+  const auto has_formula = [&](const char* name) { return file.has_attribute("Expressions", name); };
+  return (file.has("Expressions") && (has_formula("vector Displacement") || has_formula("scalar R"))) ||
+         Path(std::filesystem::path(file.name()).replace_extension(".map.hdf5")).is_file();
 }
 
 void read_coordinates(const File& file, Patches& patches) {
@@ -137,12 +143,12 @@ void read_coordinates(const File& file, Patches& patches) {
   }
   Lengths origin{};
   if (is_pluto(file)) {
-    origin = read_pluto_metric(file, patches);
+    if (names_its_grid(file)) read_pluto_metric(file, patches);
+    for (int axis = 1; axis <= patches.rank; ++axis)
+      origin[layout::axes - axis] =
+          Stored::attribute(file, "level_0", "domBeg" + std::to_string(axis)).one<double>();
   } else {
-    // Early versions of PLUTO give their coordinates only as formulas that move the mesh in VisIt.
-    const bool is_mapped =
-        file.has("Expressions") && file.has_attribute("Expressions", "vector Displacement");
-    patches.metric = is_mapped ? Metric{} : Metric{"cartesian", Geometry::cartesian};
+    if (!is_mapped(file)) patches.metric = {"cartesian", Geometry::cartesian};
     for (const char* const name : {"origin", "prob_lo"})
       origin = lengths_in(file, "/", name, patches.rank).value_or(origin);
   }
