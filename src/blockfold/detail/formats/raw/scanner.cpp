@@ -10,9 +10,10 @@ namespace {
 
 constexpr std::string_view white_space = " \t\r\n";
 
-bool separates(int byte, std::string_view separators) {
-  const auto is_in = [&](std::string_view all) { return all.find(static_cast<char>(byte)) != all.npos; };
-  return byte >= 0 && (is_in(white_space) || is_in(separators));
+bool separates(char byte, std::string_view separators) {
+  bool found = byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
+  for (const char separator : separators) found = found || byte == separator;
+  return found;
 }
 
 template <class Number>
@@ -37,21 +38,28 @@ std::vector<std::string> words_of(std::string_view text) {
   return words;
 }
 
-int Scanner::peek() {
-  if (bytes_left() <= 0) return -1;
+std::string_view Scanner::ahead() {
+  if (bytes_left() <= 0) return {};
   if (offset_ < window_offset_ || offset_ - window_offset_ >= std::ssize(window_)) {
     window_.resize(std::min<std::int64_t>(bytes_left(), 4096));
     window_offset_ = offset_;
     file_->read(offset_, std::ssize(window_), window_.data());
   }
-  return static_cast<unsigned char>(window_[offset_ - window_offset_]);
+  return std::string_view(window_).substr(offset_ - window_offset_);
 }
 
-void Scanner::append_next(std::string& text, std::string_view what) {
-  if (std::ssize(text) == longest_line)
-    refuse("has " + excerpt(text) + " for " + std::string(what) + ", and the limit is 64 KiB");
-  text += static_cast<char>(peek());
-  ++offset_;
+template <class Ends>
+std::string Scanner::take(std::string_view what, const Ends& ends) {
+  std::string text;
+  for (std::string_view bytes = ahead(); !bytes.empty(); bytes = ahead()) {
+    const auto count = std::ranges::find_if(bytes, ends) - bytes.begin();
+    text += bytes.substr(0, count);
+    offset_ += count;
+    if (std::ssize(text) > longest_line)
+      refuse("has " + excerpt(text) + " for " + std::string(what) + ", and the limit is 64 KiB");
+    if (count < std::ssize(bytes)) break;
+  }
+  return text;
 }
 
 void Scanner::refuse_end(std::string_view what) const {
@@ -60,25 +68,25 @@ void Scanner::refuse_end(std::string_view what) const {
 }
 
 std::string Scanner::line(std::string_view what) {
-  std::string text;
-  while (peek() != '\n') {
-    if (peek() < 0) refuse_end(what);
-    append_next(text, what);
-  }
+  const std::string text = take(what, [](char byte) { return byte == '\n'; });
+  if (bytes_left() <= 0) refuse_end(what);
   ++offset_;
   return std::string(trimmed(text));
 }
 
 bool Scanner::has_more(std::string_view separators) {
-  while (separates(peek(), separators)) ++offset_;
-  return peek() >= 0;
+  for (std::string_view bytes = ahead(); !bytes.empty(); bytes = ahead()) {
+    for (const char byte : bytes) {
+      if (!separates(byte, separators)) return true;
+      ++offset_;
+    }
+  }
+  return false;
 }
 
 std::string Scanner::word(std::string_view what, std::string_view separators) {
   if (!has_more(separators)) refuse_end(what);
-  std::string text;
-  while (peek() >= 0 && !separates(peek(), separators)) append_next(text, what);
-  return text;
+  return take(what, [&](char byte) { return separates(byte, separators); });
 }
 
 void Scanner::expect(std::string_view wanted) {

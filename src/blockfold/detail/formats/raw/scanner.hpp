@@ -50,9 +50,11 @@ class Scanner {
   [[noreturn]] void refuse(const std::string& problem) const { file_->path().refuse(problem); }
 
  private:
-  /// The byte at the offset, or -1 at the end of the file.
-  int peek();
-  void append_next(std::string& text, std::string_view what);
+  /// Some of the bytes from the offset on, or none at the end of the file.
+  std::string_view ahead();
+  /// Passes the bytes before one that `ends` the text, or before the end of the file.
+  template <class Ends>
+  std::string take(std::string_view what, const Ends& ends);
   [[noreturn]] void refuse_end(std::string_view what) const;
 
   const RawFile* file_;
