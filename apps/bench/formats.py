@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import format_writers as writers
+import patch_writers
 from against_numpy import peak_megabytes
 
 
@@ -33,6 +34,10 @@ FORMATS = {
     "athenak": Format(writers.write_athenak, 32),
     "athenak-small-blocks": Format(writers.write_athenak, 8),
     "athenak-ranks": Format(partial(writers.write_athenak, ranks=1024), 32),
+    "amrex": Format(patch_writers.write_plotfile, 32, "f8"),
+    "amrex-small-blocks": Format(patch_writers.write_plotfile, 8, "f8"),
+    "chombo": Format(patch_writers.write_chombo, 32, "f8"),
+    "chombo-small-blocks": Format(patch_writers.write_chombo, 8, "f8"),
     "idefix-vtk": Format(writers.write_idefix, None, options=("--geometry", "cartesian")),
     "athena-vtk": Format(writers.write_athena_vtk, 32, options=("--geometry", "cartesian")),
     # The fields are named, because the coordinates are variables too.

@@ -321,8 +321,8 @@ class Parser {
   }
 
   CLI::App app_{
-      "Reduces the fields in files from blockfold, Athena++, AthenaK, Parthenon, FLASH, Idefix or openPMD, "
-      "or in any HDF5 file.",
+      "Reduces the fields in files from blockfold, Athena++, AthenaK, Parthenon, FLASH, Idefix, AMReX, "
+      "Chombo, PLUTO or openPMD, or in any HDF5 file.",
       "blockfold"};
   Options* options_;
   Words words_;

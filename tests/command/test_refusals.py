@@ -16,7 +16,6 @@ from layouts import Mesh, athena, flash, parthenon
 @pytest.mark.parametrize(
     ("group", "name"),
     [
-        ("Chombo_global", "Chombo"),
         ("Grid00000012", "Enzo"),
         ("Parameters and Global Attributes", "Carpet"),
         ("VTKHDF", "VTKHDF"),
@@ -39,7 +38,7 @@ def test_a_name_that_is_only_like_enzos_is_plain():
 @pytest.mark.parametrize(
     ("path", "start", "message"),
     [
-        ("a/Header", b"HyperCLaw-V1.1\n", "is an AMReX plotfile, not an HDF5 file; yt"),
+        ("a/Header", b"CheckPointVersion_1.0\n", "is an AMReX checkpoint, not an HDF5 file; name a plot"),
         ("a", b'<?xml version="1.0"?>\n<VTKFile type="ImageData">', "is a VTK XML file"),
     ],
 )
