@@ -243,6 +243,8 @@ class Parser {
         ->delimiter(',');
     command->add_flag("--fingerprint", options_->fingerprint,
                       "Also print a hash of each field, which does not depend on its blocks");
+    command->add_flag("--require-finite", options_->require_finite,
+                      "Give a status of 1 if any chosen cell is NaN or infinite");
   }
 
   void add_bins(CLI::App* command) {
@@ -268,12 +270,15 @@ class Parser {
     CLI::App* const command =
         add_command("diff", "Compare two files; the status is 0 if they agree and 1 if not",
                     "blockfold diff new.h5 reference.h5\n"
-                    "  blockfold diff new.h5 reference.h5 density --atol 1e-14 --rtol 1e-12");
+                    "  blockfold diff new.h5 reference.h5 density --atol 1e-14 --rtol 1e-12\n"
+                    "  blockfold diff 64.athdf 512.athdf dens --coarsen");
     command->add_option("reference", words_.second, "The file to compare it with")->required();
     add_fields(command, "Fields; by default all");
     command->add_option("--atol", words_.atol, "Cells agree if |a - b| <= atol + rtol |b|; by default 0")
         ->type_name("X");
     command->add_option("--rtol", words_.rtol, "By default 0")->type_name("X");
+    command->add_flag("--coarsen", options_->coarsen,
+                      "Wherever one file is finer, average its cells by volume onto the other's");
   }
 
   void add_locate() {

@@ -33,6 +33,7 @@ struct Options {
 
   std::vector<std::string> keys;
   bool fingerprint = false;
+  bool require_finite = false;
 
   std::string along;
   std::vector<double> centre;
@@ -48,6 +49,7 @@ struct Options {
 
   double atol = 0;
   double rtol = 0;
+  bool coarsen = false;
 };
 
 /// Returns an exit status if the command line asked for help or the version, which it prints only if

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from command import output, plain, refused, rows
+from command import output, plain, refused, rows, strict_json
 from layouts import CARTESIAN, SPHERICAL, Mesh, athena
 
 
@@ -114,3 +114,15 @@ def test_histogram_loses_no_cell():
     assert sum(column(rows("histogram b.h5"), "count")) == 2
     refused("histogram a.h5 u --log --range 0:1", "--log needs a --range above 0")
     refused("histogram a.h5 u --bins 0", "--bins")
+
+
+def test_a_profile_loses_no_cell():
+    plain("a.h5", {"u": [1.0, 2, 3, 4, 5, 9]})
+    line = "profile a.h5 --along 0 --range 1:3.5 --bins 2"
+    table = rows(line)
+    assert (column(table, "lower"), column(table, "upper")[-1]) == ([-math.inf, 1, 2.25, 3.5], math.inf)
+    assert (column(table, "count"), column(table, "mean")) == ([1, 2, 1, 2], [1, 2.5, 4, 7])
+    bins = strict_json(output(f"{line} --json"))["fields"]["u"]
+    assert (bins[0]["lower"], bins[-1]["upper"], bins[-1]["max"]) == ("-Infinity", "Infinity", 9)
+    assert output(line).splitlines()[-1].split() == ["3.5", "inf", "2", "7", "|"]
+    assert column(rows("profile a.h5 --along 0 --range :3.5 --bins 1"), "count") == [4, 2]

@@ -52,6 +52,14 @@ Range range_of(const Run& run, const std::function<Range()>& found) {
           std::isfinite(given.upper) ? range.upper : std::min(range.upper + room, most)};
 }
 
+std::vector<Bin> in_order(std::vector<Bin> bins, const Binning& binning) {
+  const auto outside = bins.begin() + binning.bins;
+  const bool any_below = outside->count > 0;
+  bins.erase(std::remove_if(outside, bins.end(), [](const Bin& bin) { return bin.count == 0; }), bins.end());
+  if (any_below) std::rotate(bins.begin(), bins.begin() + binning.bins, bins.begin() + binning.bins + 1);
+  return bins;
+}
+
 int print_plots(const Run& run, bool bars,
                 const std::function<Plot(const Source&, const Quantity&)>& plot_of) {
   if (run.options.logarithmic && run.options.range &&

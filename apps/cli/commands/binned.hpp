@@ -24,6 +24,10 @@ struct Plot {
 /// The options' range, with `found()` for any end that they leave out. A single point is widened.
 Range range_of(const Run& run, const std::function<Range()>& found);
 
+/// The rows to print: the cells below the range, the bins, the cells above and those that are NaN. Only a
+/// bin has a row if it is empty.
+std::vector<Bin> in_order(std::vector<Bin> bins, const Binning& binning);
+
 /// Prints `plot_of` each chosen field: with bars from zero, or else with a mark for each row.
 int print_plots(const Run& run, bool bars,
                 const std::function<Plot(const Source&, const Quantity&)>& plot_of);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <utility>
 
@@ -13,7 +14,20 @@ using formats::Comparison;
 using formats::Side;
 using Names = std::vector<std::string>;
 
-Row row_of(const Comparison& comparison) {
+/// The norms over the size of the domain. They do not grow with the cells of a plain array, as its sums do.
+void add_means(Row& row, const Comparison& comparison) {
+  const formats::Statistics& distances = *comparison.distances;
+  if (const auto& by_volume = distances.by_volume) {
+    row.insert(row.end(), {{"mean", Value::real(by_volume->mean)},
+                           {"rms", Value::real(by_volume->l2 / std::sqrt(by_volume->volume))}});
+  } else if (!comparison.grid->is_mesh) {
+    row.insert(row.end(),
+               {{"mean", Value::real(distances.mean)},
+                {"rms", Value::real(distances.l2 / std::sqrt(static_cast<double>(distances.count)))}});
+  }
+}
+
+Row row_of(const Comparison& comparison, bool with_means) {
   Row row{{"count", Value::integer(comparison.count)}, {"beyond", Value::integer(comparison.beyond)}};
   const std::optional<formats::Statistics>& distances = comparison.distances;
   if (distances) row.insert(row.end(), {{"l1", value_of(distances->l1)}, {"l2", Value::real(distances->l2)}});
@@ -22,6 +36,7 @@ Row row_of(const Comparison& comparison) {
   if (distances->by_volume)
     row.insert(row.end(), {{"volume_l1", Value::real(distances->by_volume->l1)},
                            {"volume_l2", Value::real(distances->by_volume->l2)}});
+  if (with_means) add_means(row, comparison);
   add_site(row, "argmax", *comparison.grid, comparison.largest.real != 0 ? distances->argmax : std::nullopt);
   std::erase_if(row, [](const Row::value_type& item) { return item.first == "argmax_block"; });
   return row;
@@ -83,8 +98,8 @@ class Diff {
       by_name.emplace_back(name, Value::object(row));
       rows.emplace_back(row).emplace_back("field", Value::text(name));
     }
-    const Names keys{"field",  "count",        "beyond",         "l1", "l2", "linf", "volume_l1", "volume_l2",
-                     "argmax", "argmax_level", "argmax_position"};
+    const Names keys{"field",     "count", "beyond", "l1",     "l2",           "linf",           "volume_l1",
+                     "volume_l2", "mean",  "rms",    "argmax", "argmax_level", "argmax_position"};
     if (run_->options.output == Output::json) {
       print(
           *run_,
@@ -135,7 +150,8 @@ class Diff {
       if (!misfit(run, first_, name).empty() || !misfit(run, reference_, reference.field->name).empty())
         run.options.bounds.clear();
       const Comparison comparison =
-          compare_fields(first, reference, tolerance_, stream_options(run, first_.path() + ": " + name));
+          compare_fields(first, reference, tolerance_, stream_options(run, first_.path() + ": " + name),
+                         run.options.coarsen ? formats::Resolution::coarser : formats::Resolution::same);
       chose_nothing = comparison.mismatch.empty() && comparison.count == 0 && !run.options.bounds.empty() &&
                       first.field->cells() > 0;
       add(name, comparison);
@@ -182,7 +198,7 @@ class Diff {
       return disagree(first_.path() + " and " + reference_.path() + ": " + name +
                       " cannot be compared, because " + comparison.mismatch);
     agree_ = agree_ && comparison.beyond == 0;
-    rows_.emplace_back(name, row_of(comparison));
+    rows_.emplace_back(name, row_of(comparison, run_->options.coarsen));
   }
 
   void add_if_different(const std::string& name, const Comparison& comparison) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "cli/commands/binned.hpp"
 
@@ -112,12 +113,10 @@ Plot profile_of(const Run& run, const Source& source, const Quantity& quantity) 
   const int usual = cells < most_usual_bins ? std::max(static_cast<int>(cells), 1) : most_usual_bins;
   const Binning binning{run.options.bins > 0 ? run.options.bins : usual, range, run.options.logarithmic};
   std::vector<Bin> bins = quantity.profile(abscissa.key(), binning);
-  // A logarithm cannot reach the lowest cells, so they get a bin of their own.
-  Bin below = bins[binning.bins];
-  bins.resize(binning.bins);
-  below.lower = abscissa.range().lower;
-  if (below.count > 0 && std::isinf(run.options.range.value_or(Range()).lower))
-    bins.insert(bins.begin(), below);
+  // With no range given, only a logarithm leaves cells below, and they begin where the grid does.
+  if (std::isinf(run.options.range.value_or(Range()).lower))
+    bins[binning.bins].lower = abscissa.range().lower;
+  bins = in_order(std::move(bins), binning);
 
   const bool draws_by_volume = by_volume && run.options.weight.empty();
   Plot plot{{}, {}, draws_by_volume ? "volume_mean" : "mean"};
@@ -134,7 +133,9 @@ Plot profile_of(const Run& run, const Source& source, const Quantity& quantity) 
                              {"integral", Value::real(bin.integral)},
                              {"volume_mean", Value::real(bin.volume_mean)}});
     }
-    plot.heights.push_back(draws_by_volume ? bin.volume_mean : bin.mean);
+    // What is outside the range must not flatten the picture of what is inside.
+    const bool is_drawn = std::isfinite(bin.lower) && std::isfinite(bin.upper);
+    plot.heights.push_back(!is_drawn ? std::nan("") : draws_by_volume ? bin.volume_mean : bin.mean);
   }
   return plot;
 }

@@ -70,7 +70,18 @@ struct Report {
   /// What is said of the file.
   Row about;
   std::vector<std::pair<std::string, Row>> fields;
+  /// Whether it fails --require-finite.
+  bool is_spoilt = false;
 };
+
+/// Says so, and returns false, if some cells are not finite.
+bool check_finite(const Run& run, const std::string& label, const formats::Statistics& result) {
+  if (result.nans == 0 && result.infinities == 0) return true;
+  note(run, label + " is not finite: of its " + std::to_string(result.count) + " cells, " +
+                std::to_string(result.nans) + " are NaN and " + std::to_string(result.infinities) +
+                " infinite");
+  return false;
+}
 
 /// Adds a report unless all the file's fields fail. Returns whether none does.
 bool report_on(const Run& run, const Source& source, const Keys& keys, std::vector<Report>& reports) {
@@ -82,7 +93,12 @@ bool report_on(const Run& run, const Source& source, const Keys& keys, std::vect
   std::set<std::string> doubts;
   const auto add = [&](const std::string& name, const Quantity& quantity) {
     Row row;
-    if (keys != Keys{"fingerprint"}) row = row_of(quantity.statistics(by_volume), *quantity.cells().grid);
+    if (keys != Keys{"fingerprint"} || run.options.require_finite) {
+      const formats::Statistics result = quantity.statistics(by_volume);
+      row = row_of(result, *quantity.cells().grid);
+      if (run.options.require_finite && !check_finite(run, source.path() + ": " + name, result))
+        report.is_spoilt = true;
+    }
     if (std::ranges::count(keys, "fingerprint") != 0) {
       if (const auto digest = quantity.fingerprint()) row.emplace_back("fingerprint", Value::text(*digest));
     }
@@ -179,7 +195,8 @@ int stats(const Run& given) {
   if (!reports.empty())
     print(run, options.output == Output::json ? as_json(reports, options.files.size() > 1)
                                               : as_rows(reports, options, keys));
-  return all ? 0 : failure_status;
+  if (!all) return failure_status;
+  return std::ranges::any_of(reports, &Report::is_spoilt) ? 1 : 0;
 }
 
 }  // namespace cli

@@ -48,6 +48,7 @@ add_library(blockfold_formats_compiled OBJECT
   ../detail/formats/readers/mesh_builder.cpp
   ../detail/formats/readers/spacing.cpp
   ../detail/formats/shapes.cpp
+  ../detail/formats/stream/common_grid.cpp
   ../detail/formats/stream/counterpart.cpp
   ../detail/formats/stream/dataset.cpp
   ../detail/formats/stream/feed.cpp
@@ -56,7 +57,8 @@ add_library(blockfold_formats_compiled OBJECT
   ../detail/formats/stream/limits.cpp
   ../detail/formats/stream/pieces.cpp
   ../detail/formats/stream/records.cpp
-  ../detail/formats/stream/region.cpp)
+  ../detail/formats/stream/region.cpp
+  ../detail/formats/stream/ruled_grid.cpp)
 blockfold_host_target(blockfold_formats_compiled)
 blockfold_repeatable_target(blockfold_formats_compiled HOST_ONLY)
 target_include_directories(blockfold_formats_compiled PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/src)

@@ -1,9 +1,11 @@
 #include <blockfold/formats/compare.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <blockfold/detail/formats/input.hpp>
@@ -34,6 +36,8 @@ bool is_tolerated(Real distance, Real reference, const Tolerance& tolerance) {
 /// One thread's.
 struct Room {
   Counterpart::Room other;
+  /// Only on a common grid.
+  Counterpart::Room own;
   /// 1 for each cell that is beyond the tolerance, and otherwise 0.
   Buffer<double> beyond;
 };
@@ -80,31 +84,121 @@ Comparison compare_stored(const Stored& first, const Stored& reference, const To
   return compare_pairs(tolerance, [&](const auto& visit) { return pair_numbers(first, reference, visit); });
 }
 
+/// `supply` has the model, and its transform fills `rooms`.
+Comparison measure_distances(const Source& source, Supply supply, Numbers numbers,
+                             const std::vector<Room>& rooms, const StreamOptions& options) {
+  Comparison comparison;
+  comparison.grid = supply.model->grid;
+  supply.missing = Missing::kept_if_stored;
+  const Subject subject(source, std::move(supply), numbers, options);
+  Request request(subject);
+  const auto is_beyond = [&](const Computation& cells) { return rooms[cells.worker].beyond.data(); };
+  request.add("beyond", "count", "", {.where = request.derive("verdict", is_beyond)});
+  const Statistics& distances = comparison.distances.emplace(measure(subject, request, true));
+  comparison.count = distances.count;
+  comparison.beyond = static_cast<std::int64_t>(request["beyond"].value());
+  if (distances.count > 0) comparison.largest = distances.max;
+  return comparison;
+}
+
+Comparison not_compared(std::string why) {
+  Comparison comparison;
+  comparison.mismatch = std::move(why);
+  return comparison;
+}
+
+/// Why the options do not fit a common grid, or "".
+std::string misfit_of(const CommonGrid& common, const std::array<Side, 2>& sides,
+                      const StreamOptions& options) {
+  for (const int side : {0, 1}) {
+    const Grid& grid = *sides[side].field->grid;
+    if (!common.averages(side) || !grid.has_positions || options.has_volumes(grid)) continue;
+    return "an average needs the volumes of " + sides[side].source->path() +
+           (grid.doubt.empty() ? ", which has none" : ", and " + grid.doubt) +
+           (grid.has_factors ? "; --trust-volumes uses them anyway" : "");
+  }
+  for (const Bounds& bounds : options.bounds) {
+    if ((bounds.by_index || !common.field().grid->has_positions) &&
+        common.has_mixed_indices(sides[0].source->axis_named(common.field(), bounds.axis)))
+      return "each is the coarser somewhere, so an index along " + bounds.axis + " could be either's";
+  }
+  return "";
+}
+
+/// Each block is cut up to suit the side that has more cells in it.
+Jobs jobs_on(const Grid& grid, const std::vector<Counterpart>& both) {
+  std::vector<Shape> shapes;
+  Shape ends;
+  for (std::int64_t block = 0; block < grid.blocks(); ++block) {
+    shapes.push_back(std::max(both[0].demand(block), both[1].demand(block)).second);
+    ends.push_back((block > 0 ? ends.back() : 0) + Tiling(grid.counted(block)[0], shapes.back(), 0).size());
+  }
+  return {ends.back(), [&grid, shapes, ends](std::int64_t job) {
+            const std::int64_t block = std::ranges::upper_bound(ends, job) - ends.begin();
+            const Tiling tiling(grid.counted(block)[0], shapes[block], 0);
+            return in_block(block, tiling[job - ends[block] + tiling.size()]);
+          }};
+}
+
+Comparison compare_averages(const std::array<Side, 2>& sides, const CommonGrid& common,
+                            const Tolerance& tolerance, const StreamOptions& options) {
+  if (std::string why = misfit_of(common, sides, options); !why.empty()) return not_compared(std::move(why));
+  std::vector<Counterpart> both;
+  Supply supply{.model = &common.field()};
+  sides[0].source->ranks().together([&] {
+    for (const int side : {0, 1}) {
+      const Counterpart& added =
+          both.emplace_back(common, side, input_of(*sides[side].source), *sides[side].field);
+      supply.transform_bytes += added.buffer_bytes();
+      supply.needs_one_reader = supply.needs_one_reader || added.reader().needs_one_reader();
+    }
+    supply.jobs = jobs_on(*common.field().grid, both);
+  });
+  std::vector<Room> rooms(options.workers());
+  supply.transform = [&](int worker, const Batch& batch, Column& column) {
+    Room& room = rooms[worker];
+    both[0].read(batch, room.own);
+    both[1].read(batch, room.other);
+    std::swap(column, room.own.column);
+    subtract(column, room, batch.size, false, tolerance, Numbers::real);
+  };
+  return measure_distances(*sides[0].source, std::move(supply), Numbers::real, rooms, options);
+}
+
 }  // namespace
 
 Comparison compare_fields(const Side& first, const Side& reference, const Tolerance& tolerance,
-                          const StreamOptions& options) {
+                          const StreamOptions& options, Resolution resolution) {
   for (const Side& side : {first, reference})
     side.source->check_readable(side.source->field(side.field->name));
+  const std::array fields{with_axes_of(*first.field, *reference.field),
+                          with_axes_of(*reference.field, *first.field)};
+  const std::array<Side, 2> sides{{{first.source, &fields.front()}, {reference.source, &fields.back()}}};
   // Small blocks are cheap to gather into a large one's pieces, but each would decode a large one's chunk
   // again.
   const bool by_reference = cells_in(reference.field->sizes) > cells_in(first.field->sizes);
-  const Side& leader = by_reference ? reference : first;
-  const Side& follower = by_reference ? first : reference;
-  const Field own = with_axes_of(*leader.field, *follower.field);
-  const Field other = with_axes_of(*follower.field, *leader.field);
+  const Side& leader = sides[by_reference ? 1 : 0];
+  const Side& follower = sides[by_reference ? 0 : 1];
+  const Field& own = *leader.field;
+  const Field& other = *follower.field;
   std::optional<Counterpart> counterpart;
+  std::optional<CommonGrid> common;
   leader.source->ranks().together([&] {
     // It refuses an absurd size, before any cells are counted.
     const FieldReader reader(input_of(*leader.source), own);
     counterpart.emplace(own, input_of(*follower.source), other, tolerance);
+    if (!counterpart->mismatch().empty()) common.emplace(fields[0], fields[1], tolerance);
   });
-  Comparison comparison;
-  comparison.mismatch =
-      std::max(own.precision.digits, other.precision.digits) > std::numeric_limits<long double>::digits
-          ? "its type is too wide"
-          : counterpart->mismatch();
-  if (!comparison.mismatch.empty()) return comparison;
+  if (std::max(own.precision.digits, other.precision.digits) > std::numeric_limits<long double>::digits)
+    return not_compared("its type is too wide");
+  if (common) {
+    const bool nest = common->mismatch().empty();
+    if (resolution == Resolution::same)
+      return not_compared(counterpart->mismatch() +
+                          (nest ? "; --coarsen averages the finer onto the coarser" : ""));
+    counterpart.reset();
+    return nest ? compare_averages(sides, *common, tolerance, options) : not_compared(common->mismatch());
+  }
 
   const bool is_whole = numbers_of(own) != Numbers::real && numbers_of(own) == numbers_of(other) &&
                         !own.packing.may_lack_values() && !other.packing.may_lack_values();
@@ -114,18 +208,12 @@ Comparison compare_fields(const Side& first, const Side& reference, const Tolera
     counterpart->read(batch, rooms[worker].other);
     subtract(column, rooms[worker], batch.size, by_reference, tolerance, numbers);
   };
-  const Subject subject(*leader.source,
-                        {.model = &own, .missing = Missing::kept_if_stored, .transform = transform}, numbers,
-                        options);
-  Request request(subject);
-  const auto is_beyond = [&](const Computation& cells) { return rooms[cells.worker].beyond.data(); };
-  request.add("beyond", "count", "", {.where = request.derive("verdict", is_beyond)});
-  const Statistics& distances = comparison.distances.emplace(measure(subject, request, true));
-  comparison.count = distances.count;
-  comparison.beyond = static_cast<std::int64_t>(request["beyond"].value());
-  if (distances.count > 0) comparison.largest = distances.max;
-  comparison.grid = own.grid;
-  return comparison;
+  return measure_distances(*leader.source,
+                           {.model = &own,
+                            .transform = transform,
+                            .transform_bytes = counterpart->buffer_bytes(),
+                            .needs_one_reader = counterpart->reader().needs_one_reader()},
+                           numbers, rooms, options);
 }
 
 Comparison compare_datasets(const Side& first, const Side& reference, const Tolerance& tolerance) {

@@ -22,6 +22,16 @@ struct Tolerance {
   double relative = 0;
 };
 
+/// What becomes of two fields whose cells differ.
+enum class Resolution : std::uint8_t {
+  /// They are not compared.
+  same,
+  /// Wherever one is finer, its cells are averaged by volume onto the other's, in which they must nest. A
+  /// missing cell is left out of an average. Each cell that is compared keeps the index and the level that it
+  /// has in the coarser field.
+  coarser,
+};
+
 /// How two sets of numbers differ.
 struct Comparison {
   /// Why the numbers cannot all be compared, or "".
@@ -43,7 +53,7 @@ struct Side {
 
 /// Collective. Compares the cells that the options choose, wherever each file keeps them.
 Comparison compare_fields(const Side& first, const Side& reference, const Tolerance& tolerance = {},
-                          const StreamOptions& options = {});
+                          const StreamOptions& options = {}, Resolution resolution = Resolution::same);
 
 /// Collective. Compares the whole datasets of two fields that have a `problem`, such as records or particles,
 /// as they are stored.

@@ -7,6 +7,8 @@
 #include <memory>
 #include <utility>
 
+#include <blockfold/detail/formats/stream/limits.hpp>
+
 namespace blockfold::formats::detail {
 namespace {
 
@@ -42,33 +44,21 @@ Slab moved(Slab box, const Grid& from, std::int64_t from_block, const Grid& to, 
   return box;
 }
 
-Slab in_block(std::int64_t block, Slab box) {
-  box.begin.insert(box.begin.begin(), block);
-  box.count.insert(box.count.begin(), 1);
-  return box;
-}
-
 /// Compares the coordinates of two grids, to the precision that they were stored in or the user's tolerance.
 class Aligner {
  public:
-  Aligner(const Grid& a, const Grid& b, const Tolerance& tolerance) : a_(&a), b_(&b), tolerance_(&tolerance) {
-    for (int axis = 0; a.has_positions && b.has_positions && axis < a.rank(); ++axis) {
-      const auto [lower, upper] = a.span(axis);
-      sizes_.push_back(std::max(std::fabs(lower), std::fabs(upper)));
-    }
+  Aligner(const Grid& a, const Grid& b, const Tolerance& tolerance) : a_(&a), b_(&b) {
+    for (int axis = 0; a.has_positions && b.has_positions && axis < a.rank(); ++axis)
+      slacks_.emplace_back(a, b, axis, tolerance);
   }
 
   /// How the coordinates of the same cells differ in a block of each, or "".
   std::string mismatch(std::int64_t a_block, const Slab& in_a, std::int64_t b_block, const Slab& in_b) const {
-    for (int axis = 0; axis < std::ssize(sizes_); ++axis) {
+    for (int axis = 0; axis < std::ssize(slacks_); ++axis) {
       const Line& a = a_->line(a_block, axis);
       const Line& b = b_->line(b_block, axis);
       if (a.positions.empty() || b.positions.empty()) continue;
-      // With room for the roundings of the codes that computed them. No tolerance moves a cell by more than a
-      // hundredth of its width.
-      const double slack = std::max({16 * a_->epsilon, 16 * b_->epsilon, 0x1p-42}) * sizes_[axis] +
-                           std::min(tolerance_->absolute + tolerance_->relative * sizes_[axis],
-                                    (a.upper - a.lower) / static_cast<double>(a.cells) / 100);
+      const double slack = slacks_[axis].for_width((a.upper - a.lower) / static_cast<double>(a.cells));
       bool agree = a.cells > 1 || b.cells > 1 || std::fabs(a.lower - b.lower) <= slack;
       for (std::int64_t index = 0; agree && index < in_a.count[axis]; ++index)
         agree =
@@ -81,16 +71,21 @@ class Aligner {
  private:
   const Grid* a_;
   const Grid* b_;
-  const Tolerance* tolerance_;
-  /// The largest magnitude of a coordinate along each axis, if both grids have them.
-  std::vector<double> sizes_;
+  /// For each axis, if both grids have coordinates.
+  std::vector<Slack> slacks_;
 };
 
-bool differ_in_geometry(const Grid& a, const Grid& b) {
-  return a.has_positions && b.has_positions && a.axes != b.axes;
+Slab without_block(const Slab& piece) {
+  return {{piece.begin.begin() + 1, piece.begin.end()}, {piece.count.begin() + 1, piece.count.end()}};
 }
 
 }  // namespace
+
+Slab in_block(std::int64_t block, Slab box) {
+  box.begin.insert(box.begin.begin(), block);
+  box.count.insert(box.count.begin(), 1);
+  return box;
+}
 
 std::string compare_blocks(const Grid& a, const Grid& b, const Tolerance& tolerance) {
   if (!have_same_blocks(a, b)) return "their blocks differ";
@@ -151,7 +146,62 @@ Counterpart::Counterpart(const Field& own, const Input& input, const Field& othe
   mismatch_ = find_mismatch(tolerance);
 }
 
+Counterpart::Counterpart(const CommonGrid& common, int side, const Input& input, const Field& other)
+    : own_(&common.field()),
+      reader_(input, other),
+      common_(&common),
+      ruled_(&common.side(side)),
+      job_shape_(without_block(reader_.job(reader_.jobs(), 0)).count) {
+  const Grid& grid = *other.grid;
+  for (int axis = 0; grid.has_factors && axis < grid.rank(); ++axis) {
+    const double factor = grid.line(ruled_->parts()[0].block, axis).factors[0];
+    scales_.push_back(std::isnormal(factor) ? std::ldexp(1.0, -std::ilogb(factor)) : 1);
+  }
+}
+
+std::int64_t Counterpart::buffer_bytes() const {
+  constexpr std::int64_t column = 2 * sizeof(double) + sizeof(long double);
+  constexpr std::int64_t averages_and_shares = 5 * sizeof(double) + 3 * sizeof(long double);
+  return reader_.buffer_bytes() + piece_cells * (column + (common_ != nullptr ? averages_and_shares : 0));
+}
+
+std::pair<std::int64_t, Shape> Counterpart::demand(std::int64_t block) const {
+  const Slab whole = own_->grid->counted(block)[0];
+  const std::vector<Overlap> all = overlaps(block, whole);
+  std::int64_t cells = 0;
+  for (const Overlap& overlap : all) cells += cells_in(overlap.other.count);
+  Shape unit = job_shape_;
+  for (std::size_t axis = 0; axis < unit.size(); ++axis)
+    unit[axis] = (unit[axis] - 1) / (all[0].other.count[axis] / all[0].own.count[axis]) + 1;
+  const std::int64_t ratio = cells / cells_in(whole.count);
+  return {cells, Tiling(whole, unit, piece_cells / ratio)[0].count};
+}
+
+std::vector<Counterpart::Overlap> Counterpart::nested_overlaps(std::int64_t block, const Slab& box) const {
+  const Intervals whole = common_->intervals(block);
+  Intervals own = whole;
+  for (std::size_t axis = 0; axis < own.size(); ++axis) {
+    own[axis].begin += box.begin[axis];
+    own[axis].end = own[axis].begin + box.count[axis];
+  }
+  std::vector<Overlap> all;
+  for (const int part : ruled_->parts_meeting(own)) {
+    const Intervals theirs = ruled_->intervals(part);
+    Overlap& overlap = all.emplace_back(Overlap{ruled_->parts()[part].block, box, box, part});
+    for (std::size_t axis = 0; axis < own.size(); ++axis) {
+      const Interval here = own[axis].meeting(theirs[axis]);
+      const Interval there = theirs[axis].meeting(own[axis]);
+      overlap.own.begin[axis] = here.begin - whole[axis].begin;
+      overlap.own.count[axis] = here.cells();
+      overlap.other.begin[axis] = there.begin;
+      overlap.other.count[axis] = there.cells();
+    }
+  }
+  return all;
+}
+
 std::vector<Counterpart::Overlap> Counterpart::overlaps(std::int64_t block, const Slab& box) const {
+  if (common_ != nullptr) return nested_overlaps(block, box);
   const Grid& grid = *own_->grid;
   const Field& other = reader_.field();
   std::vector<std::int64_t> near;
@@ -183,7 +233,7 @@ std::string Counterpart::find_mismatch(const Tolerance& tolerance) const {
     for (const Slab& counted : grid.counted(block)) {
       if (!own_->is_allocated(block)) continue;
       std::int64_t unmatched = cells_in(counted.count);
-      for (const auto& [theirs, here, there] : overlaps(block, counted)) {
+      for (const auto& [theirs, here, there, part] : overlaps(block, counted)) {
         unmatched -= cells_in(here.count);
         if (std::string why = aligner.mismatch(block, here, theirs, there); !why.empty()) return why;
       }
@@ -196,25 +246,92 @@ std::string Counterpart::find_mismatch(const Tolerance& tolerance) const {
 void Counterpart::read(const Batch& batch, Room& room) const {
   const Slab& piece = batch.piece;
   if (same_blocks_) return reader_.read(piece, room.column, room.scratch);
+  const Slab box = without_block(piece);
+  const std::vector<Overlap> all = overlaps(piece.begin[0], box);
+  std::int64_t cells = 0;
+  for (const Overlap& overlap : all) cells += cells_in(overlap.other.count);
+  if (cells > batch.size) return average(batch, all, room);
+  if (cells == batch.size && all.size() == 1)
+    return reader_.read(in_block(all[0].block, all[0].other), room.column, room.scratch);
+
   room.column.numbers = reader_.numbers();
   room.column.is_extended = reader_.is_extended();
   std::fill_n(room.column.extended.room_for(batch.size), reader_.is_extended() ? batch.size : 0, 0);
   std::fill_n(room.column.values.room_for(batch.size), batch.size, 0);
   std::fill_n(room.column.integers.room_for(batch.size), reader_.numbers() != Numbers::real ? batch.size : 0,
               0);
-  const Slab box{{piece.begin.begin() + 1, piece.begin.end()}, {piece.count.begin() + 1, piece.count.end()}};
-  for (std::int64_t block = piece.begin[0]; block < piece.begin[0] + piece.count[0]; ++block) {
-    for (const auto& [theirs, here, there] : overlaps(block, box)) {
-      reader_.read(in_block(theirs, there), room.part, room.scratch);
-      const Slab place = in_block(block, here);
-      copy_box(place, sizeof(double), room.part.values.data(), place, room.column.values.data(), piece);
-      if (reader_.is_extended())
-        copy_box(place, sizeof(long double), room.part.extended.data(), place, room.column.extended.data(),
-                 piece);
-      if (reader_.numbers() != Numbers::real)
-        copy_box(place, sizeof(std::int64_t), room.part.integers.data(), place, room.column.integers.data(),
-                 piece);
+  copy(batch, piece.begin[0], all, room);
+  for (std::int64_t block = piece.begin[0] + 1; block < piece.begin[0] + piece.count[0]; ++block)
+    copy(batch, block, overlaps(block, box), room);
+}
+
+void Counterpart::copy(const Batch& batch, std::int64_t block, const std::vector<Overlap>& all,
+                       Room& room) const {
+  for (const Overlap& overlap : all) {
+    reader_.read(in_block(overlap.block, overlap.other), room.part, room.scratch);
+    const Slab place = in_block(block, overlap.own);
+    const auto copy_cells = [&]<class T>(const Buffer<T>& from, const Buffer<T>& to) {
+      copy_box(place, sizeof(T), from.data(), place, to.data(), batch.piece);
+    };
+    copy_cells(room.part.values, room.column.values);
+    if (reader_.is_extended()) copy_cells(room.part.extended, room.column.extended);
+    if (reader_.numbers() != Numbers::real) copy_cells(room.part.integers, room.column.integers);
+  }
+}
+
+/// Each average takes its cells part by part, and in a part in the order of the indices. So neither the
+/// pieces nor the chunks change a bit.
+template <class Real>
+void Counterpart::add_up(const Batch& batch, const std::vector<Overlap>& all, Room& room,
+                         Averages<Real>& averages) const {
+  const Grid& grid = ruled_->grid();
+  const Slab box = without_block(batch.piece);
+  const Shape strides = strides_of(box.count);
+  const Intervals own = common_->intervals(batch.piece.begin[0]);
+  averages.begin(batch.size);
+  room.shares.resize(grid.rank());
+  for (const Overlap& overlap : all) {
+    const Intervals theirs = ruled_->intervals(overlap.part);
+    const Tiling tiles(overlap.other, Shape(grid.rank(), 1), piece_cells);
+    for (std::int64_t number = 0; number < tiles.size(); ++number) {
+      const Slab tile = tiles[number];
+      for (int axis = 0; axis < grid.rank(); ++axis) {
+        const Line& line = grid.line(overlap.block, axis);
+        auto& [offsets, weights] = room.shares[axis];
+        offsets.resize(tile.count[axis]);
+        weights.resize(tile.count[axis]);
+        std::int64_t end = own[axis].face_from(theirs[axis].face(tile.begin[axis]) + 1);
+        for (std::int64_t index = 0, cell = tile.begin[axis]; index < tile.count[axis]; ++index, ++cell) {
+          if (theirs[axis].face(cell) == own[axis].face(end)) ++end;
+          offsets[index] = (end - 1 - own[axis].begin - box.begin[axis]) * strides[axis];
+          weights[index] =
+              grid.has_factors ? line.factors[cell] * scales_[axis] : 1 / static_cast<double>(line.ratio);
+        }
+      }
+      reader_.read(in_block(overlap.block, tile), room.part, room.scratch);
+      averages.add(room.part, room.shares);
     }
+  }
+}
+
+void Counterpart::average(const Batch& batch, const std::vector<Overlap>& all, Room& room) const {
+  Column& column = room.column;
+  column.numbers = Numbers::real;
+  column.is_extended = reader_.is_extended() || reader_.numbers() != Numbers::real;
+  double* const values = column.values.room_for(batch.size);
+  bool may_have_overflowed = false;
+  if (!column.is_extended) add_up(batch, all, room, room.averages);
+  for (std::int64_t index = 0; !column.is_extended && index < batch.size; ++index) {
+    values[index] = room.averages[index];
+    may_have_overflowed |= !std::isfinite(values[index]) && room.averages.has_cells(index);
+  }
+  if (!column.is_extended && !may_have_overflowed) return;
+  add_up(batch, all, room, room.extended_averages);
+  long double* const extended = column.extended.room_for(batch.size);
+  for (std::int64_t index = 0; index < batch.size; ++index) {
+    extended[index] = room.extended_averages[index];
+    if (column.is_extended || !std::isfinite(values[index]))
+      values[index] = static_cast<double>(extended[index]);
   }
 }
 

@@ -66,7 +66,7 @@ class Feed::Worker {
     const Supply& supply = *feed_->supply_;
     batch_.begin(std::move(box));
     if (!feed_->region_->mark(batch_)) return;
-    for (std::size_t field = 0; field < inputs_.size(); ++field) {
+    for (std::size_t field = 0; field < feed_->readers_.size(); ++field) {
       if (inputs_[field].is_wanted) read(feed_->readers_[field], inputs_[field]);
     }
     if (supply.transform) supply.transform(number_, batch_, inputs_[0].column);
@@ -118,24 +118,33 @@ Feed::Feed(const Source& source, const Supply& supply, const StreamOptions& opti
     : source_(&source), supply_(&supply), options_(&options), fields_(supply.fields(source)) {
   for (const Field* const field : fields_) source.check_readable(*field);
   source.ranks().together([&] {
-    for (const Field* const field : fields_) readers_.emplace_back(input_of(source), *field);
+    for (const Field* const field : fields_) {
+      if (!supply.jobs) readers_.emplace_back(input_of(source), *field);
+    }
     region_.emplace(source, *supply.model, options.bounds,
                     supply.missing != Missing::marked ? fields_ : std::vector<const Field*>{});
   });
-  leader_ = &*std::ranges::max_element(readers_, {}, &FieldReader::buffer_bytes);
-  std::int64_t bytes = 0;
+  std::int64_t bytes = supply.transform_bytes;
   for (const FieldReader& reader : readers_) bytes += reader.buffer_bytes();
   for (const Variable& variable : supply.variables)
     bytes += variable.compute ? piece_cells * std::int64_t{sizeof(double)} : 0;
-  if (std::ranges::none_of(readers_, &FieldReader::needs_one_reader))
+  if (!supply.needs_one_reader && std::ranges::none_of(readers_, &FieldReader::needs_one_reader))
     workers_ = static_cast<int>(std::clamp<std::int64_t>(most_buffer_bytes / bytes, 1, options.workers()));
 }
 
+Jobs Feed::jobs() const {
+  if (supply_->jobs) return *supply_->jobs;
+  // They follow the largest chunks.
+  const FieldReader* const leader = &*std::ranges::max_element(readers_, {}, &FieldReader::buffer_bytes);
+  const Tiling tiling = leader->jobs();
+  return {tiling.size(), [leader, tiling](std::int64_t job) { return leader->job(tiling, job); }};
+}
+
 void Feed::pass(std::span<const int> variables, const std::function<void(int, const Piece&)>& visit) const {
-  const Tiling jobs = leader_->jobs();
+  const Jobs all = jobs();
   const Ranks& ranks = source_->ranks();
   const auto share = [&](int rank) {
-    return static_cast<std::int64_t>(Wide{jobs.size()} * rank / ranks.size());
+    return static_cast<std::int64_t>(Wide{all.count} * rank / ranks.size());
   };
   const std::int64_t begin = share(ranks.rank());
   const std::int64_t end = share(ranks.rank() + 1);
@@ -145,7 +154,7 @@ void Feed::pass(std::span<const int> variables, const std::function<void(int, co
     try {
       Worker worker(*this, number, variables);
       for (std::int64_t job = next++; job < end; job = next++) {
-        const Slab box = leader_->job(jobs, job);
+        const Slab box = all.box(job);
         const Tiling pieces(box, Shape(box.begin.size(), 1), piece_cells);
         for (std::int64_t piece = 0; piece < pieces.size(); ++piece) worker.take(pieces[piece], visit);
         if (number == 0 && options_->progress)

@@ -44,6 +44,12 @@ enum class Missing : std::uint8_t {
   kept_if_stored,
 };
 
+/// What the threads of a pass take in turn. Each is a box of blocks and interior cells.
+struct Jobs {
+  std::int64_t count;
+  std::function<Slab(std::int64_t)> box;
+};
+
 /// The variables of a stream.
 struct Supply {
   /// They all have its cells.
@@ -56,6 +62,12 @@ struct Supply {
   std::vector<std::pair<int, int>> presence{};
   /// If it is set, it changes the model's column before any variable is taken from that.
   std::function<void(int worker, const Batch&, Column&)> transform{};
+  /// The most that a thread takes for that, and whether only one may do it.
+  std::int64_t transform_bytes = 0;
+  bool needs_one_reader = false;
+  /// These are set if the model is in no file, and the transform makes its column. No variable may then have
+  /// another field.
+  std::optional<Jobs> jobs{};
 
   bool has(const std::string& name) const;
 
@@ -80,13 +92,13 @@ class Feed {
  private:
   class Worker;
 
+  Jobs jobs() const;
+
   const Source* source_;
   const Supply* supply_;
   const StreamOptions* options_;
   std::vector<const Field*> fields_;
   std::deque<FieldReader> readers_;
-  /// The reader whose chunks the jobs follow.
-  const FieldReader* leader_ = nullptr;
   std::optional<Region> region_;
   int workers_ = 1;
 };
