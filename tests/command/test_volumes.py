@@ -209,3 +209,31 @@ def test_lengths_whose_squares_are_out_of_range(monkeypatch, length):
     assert [row["count"] for row in rows("profile a dens --along radius --bins 3")] == right
     result = run("stats a dens --json")
     assert ("volume" in result.stdout, "beyond the range of a double" in result.stderr) == (False, True)
+
+
+def test_blocks_of_one_sign_and_of_both():
+    """Whole tiles of even volumes, in which a sign or an earlier extreme can save work."""
+    mesh = Mesh((48, 24, 24), (16, 8, 8), refined=False)
+    athena("a", mesh)
+    values = np.random.default_rng(3).normal(size=mesh.values().shape)
+    values[::3], values[1::3] = abs(values[::3]), -abs(values[1::3])
+    # The first position of each tie is in the later block.
+    values[0, 7, 0, 0] = values[1, 0, 0, 0] = -9
+    values[0, 7, 0, 1] = values[1, 0, 0, 1] = 9
+    with h5py.File("a", "r+") as file:
+        file["cons"][0], file["cons"][1] = values, values
+        file["cons"][1, -1, 3, 3, 3] = np.nan
+    results = stats("a dens Etot")
+    cells, volume = values.ravel(), 1.5 / values.size
+    result = results["dens"]
+    assert (result["sum"], result["l1"]) == (math.fsum(cells), math.fsum(abs(cells)))
+    assert (result["argmin"], result["argmax"]) == ([0, 0, 16], [0, 0, 17])
+    right = [
+        1.5,
+        math.fsum(cells * volume),
+        math.fsum(abs(cells) * volume),
+        math.sqrt(cells @ cells * volume),
+    ]
+    keys = ("volume", "integral", "volume_l1", "volume_l2")
+    assert [result[key] for key in keys] == pytest.approx(right, 1e-13)
+    assert (results["Etot"]["min"], results["Etot"]["max"], results["Etot"]["nan"]) == ("NaN", "NaN", 1)

@@ -1,22 +1,44 @@
 #include <blockfold/detail/diagnostics/host/geometry.hpp>
 
 #include <algorithm>
+#include <utility>
 
 #include <blockfold/core/config.hpp>
+#include <blockfold/detail/host/dispatch.hpp>
 #include <blockfold/detail/partition/keyed.hpp>
 
 namespace blockfold::detail::diagnostics {
+namespace {
+
+/// A stretch's positions along one axis. Each lasts for the line's stride, and they repeat with its cells.
+struct PositionLoop {
+  [[gnu::always_inline]] static void run(int count, const Line& line, const std::int64_t& offset,
+                                         double& first) {
+    double* const column = &first;
+    std::int64_t index = line.index_at(offset);
+    if (line.stride == 1) {
+      for (std::int64_t at = 0; at < count; index = 0) {
+        const std::int64_t length = std::min(line.cells - index, count - at);
+        for (std::int64_t step = 0; step < length; ++step) column[at + step] = line.position(index + step);
+        at += length;
+      }
+      return;
+    }
+    std::int64_t end = line.stride - offset % line.stride;
+    for (std::int64_t at = 0; at < count; at = std::exchange(end, end + line.stride)) {
+      std::fill(column + at, column + std::min<std::int64_t>(end, count), line.position(index));
+      index = index + 1 < line.cells ? index + 1 : 0;
+    }
+  }
+};
+
+}  // namespace
 
 void find_positions(const Tile& tile, int axis, double* column) {
-  tile.for_each_row([&](const Row& row) {
-    const Line line = row.patch.lines[axis];
-    const std::int64_t first = row.indices[axis];
-    if (!row.runs_along(axis)) {
-      std::fill_n(column + row.at, row.count, line.position(first));
-    } else {
-      for (int index = 0; index < row.count; ++index) column[row.at + index] = line.position(first + index);
-    }
-  });
+  for (const Stretch& stretch : tile.stretches) {
+    host::dispatch<PositionLoop>(stretch.count, stretch.patch->lines[axis], stretch.offset, *column);
+    column += stretch.count;
+  }
 }
 
 void find_volumes(const Tile& tile, double* column) {

@@ -60,8 +60,11 @@ struct Tile {
 class Packets {
  public:
   Packets(const double* column, int count) : count_(count) {
-    for (std::ptrdiff_t packet = 0; packet < host::max_packets; ++packet)
-      packets_[packet] = column + std::min<std::ptrdiff_t>(packet * host::packet_cells, count);
+    // Two loops, since vectors of 64-bit integers have no minimum before AVX-512.
+    const std::ptrdiff_t begun = (count + host::packet_cells - 1) / host::packet_cells;
+    for (std::ptrdiff_t packet = 0; packet < begun; ++packet)
+      packets_[packet] = column + packet * host::packet_cells;
+    std::fill(packets_ + begun, packets_ + host::max_packets, column + count);
   }
 
   host::TypedTile<double> tile() const { return {{packets_, count_}}; }

@@ -6,7 +6,6 @@
 #include <blockfold/core/config.hpp>
 #include <blockfold/detail/diagnostics/host/geometry.hpp>
 #include <blockfold/detail/diagnostics/host/word_folds.hpp>
-#include <blockfold/detail/host/kernels/moment_kernels.hpp>
 #include <blockfold/detail/quantile/kernels.hpp>
 
 namespace blockfold::detail::diagnostics {
@@ -36,6 +35,7 @@ void Worker::begin(const Task& task, int copy, std::mutex* lock) {
   }
 
   lookahead_.clear();
+  surveys_.reserve(pass.moments.size());
 
   totals_.resize(task.plan.leaves.size());
   words_.resize(task.plan.leaves.size());
@@ -61,6 +61,7 @@ void Worker::begin(const Task& task, int copy, std::mutex* lock) {
 void Worker::add(const Tile& tile, const Source& source) {
   tile_ = &tile;
   source_ = &source;
+  surveys_.clear();
   follow(*task_, *tile.stretches[0].patch, *this);
 }
 
@@ -152,11 +153,28 @@ void Worker::find_outputs(const Section& section, const PartChoice& choice) {
   }
 }
 
+const simd::Survey* Worker::survey_of(int node) const {
+  const auto found = std::ranges::find(surveys_, node, &decltype(surveys_)::value_type::first);
+  return found != surveys_.end() ? &found->second : nullptr;
+}
+
+/// Whether a leaf is an extreme, and a survey shows that no cell of the tile reaches it.
+bool Worker::is_beaten(int number) const {
+  const Leaf& leaf = task_->plan.leaves[number];
+  const bool is_extreme =
+      leaf.is_place() || leaf.kind == Leaf::Kind::least || leaf.kind == Leaf::Kind::greatest;
+  const simd::Survey* const cells = is_extreme && leaf.grouping == ungrouped ? survey_of(leaf.x) : nullptr;
+  if (cells == nullptr) return false;
+  const double best = value_of(words_[number][0], leaf.seeks_greatest());
+  return leaf.seeks_greatest() ? cells->greatest < best : cells->least > best;
+}
+
 void Worker::fold(int number) {
   const Leaf& leaf = task_->plan.leaves[number];
   const int* const outputs = leaf.grouping != ungrouped ? outputs_.data() : nullptr;
   const Inputs inputs = inputs_of(leaf);
   if (leaf.is_total()) return totals_[number]->add(inputs, tile_->count, outputs);
+  if (is_beaten(number)) return;
   if (leaf.kind != Leaf::Kind::quantiles)
     return fold_words(*task_, leaf, *tile_, inputs, outputs, words_[number].data());
   task_->sieve != nullptr ? sift(inputs, outputs) : draw(inputs, outputs);
@@ -169,11 +187,18 @@ void Worker::fold_moments(const Moments& moments) {
   };
   const simd::MomentSinks sinks{sink(0), sink(1), sink(2), sink(3), sink(4)};
   const Inputs inputs = inputs_of(task_->plan.leaves[moments[0]]);
-  const Packets values(inputs.x, tile_->count);
-  if (inputs.weight != nullptr
-          ? simd::add_moments(values.tile(), Packets(inputs.weight, tile_->count).tile(), sinks)
-          : simd::add_moments(values.tile(), sinks))
+  const int count = tile_->count;
+  if (count % host::packet_cells == 0) {
+    const int node = task_->plan.leaves[moments[0]].x;
+    if (survey_of(node) == nullptr) surveys_.emplace_back(node, simd::survey(inputs.x, count));
+    const bool is_even = inputs.weight == even_volumes_.data();
+    if (simd::add_moments({count, inputs.x, *survey_of(node), inputs.weight, is_even}, sinks)) return;
+  } else if (const Packets values(inputs.x, count);
+             inputs.weight != nullptr
+                 ? simd::add_moments(values.tile(), Packets(inputs.weight, count).tile(), sinks)
+                 : simd::add_moments(values.tile(), sinks)) {
     return;
+  }
 #endif
   for (const int leaf : moments) {
     if (leaf != none) fold(leaf);

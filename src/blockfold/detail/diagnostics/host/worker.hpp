@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <blockfold/detail/diagnostics/engine.hpp>
@@ -12,6 +13,7 @@
 #include <blockfold/detail/diagnostics/host/operation_loops.hpp>
 #include <blockfold/detail/diagnostics/host/tile.hpp>
 #include <blockfold/detail/diagnostics/host/total_fold.hpp>
+#include <blockfold/detail/host/kernels/moment_kernels.hpp>
 #include <blockfold/detail/quantile/host_sieve.hpp>
 
 namespace blockfold::detail::diagnostics {
@@ -58,6 +60,8 @@ class Worker {
   void compute(int number);
   void fold(int number);
   void fold_moments(const Moments& moments);
+  const simd::Survey* survey_of(int node) const;
+  bool is_beaten(int number) const;
   void sift(const Inputs& inputs, const int* outputs);
   void draw(const Inputs& inputs, const int* outputs);
 
@@ -74,6 +78,9 @@ class Worker {
   Lookahead lookahead_;
   /// Most tiles have the same volume in every cell as the one before, so that has a column of its own.
   alignas(64) std::array<double, tile_cells> even_volumes_{};
+
+  /// Of the nodes whose moments were taken in this tile.
+  std::vector<std::pair<int, simd::Survey>> surveys_;
 
   /// By leaf.
   std::vector<std::unique_ptr<TotalFold>> totals_;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <limits>
 #include <optional>
 
 #include <blockfold/detail/host/kernels/targets.hpp>
@@ -30,15 +32,23 @@ struct Span {
 };
 
 /// Nothing unless a product of three, and its window, are far from overflow and underflow.
-std::optional<Span> span_of(const StagedTile& tile) {
-  if (tile.all_zero) return Span{0, -53};
-  if (tile.top > 251 || tile.least < -250) return std::nullopt;
-  return Span{tile.top, tile.least - 52};
+std::optional<Span> span_of(int top, int least, bool all_zero) {
+  if (all_zero) return Span{0, -53};
+  if (top > 251 || least < -250) return std::nullopt;
+  return Span{top, least - 52};
+}
+
+std::optional<Span> span_of(const StagedTile& tile) { return span_of(tile.top, tile.least, tile.all_zero); }
+
+std::optional<Span> span_of(const Survey& cells) {
+  return span_of(cells.highest - 1022, cells.lowest - 1023, cells.lowest > cells.highest);
 }
 
 /// The four sums that one loop can make. The last is of the weights, or else of what the squares' rounding
 /// lost.
 enum Sum : std::uint8_t { values, magnitudes, squares, rest };
+
+enum class Weights : std::uint8_t { none, each, even };
 
 struct Job {
   const double* values;
@@ -47,14 +57,18 @@ struct Job {
   std::array<Span, 4> spans;
   const MomentSinks* sinks;
   Prefetcher prefetcher;
+  /// If not, the values are their own magnitudes.
+  bool may_be_negative = true;
 };
 
-/// It always makes the sum of the values, and those of the weights or else of the squares. `Second` asks for
-/// the remaining one.
-template <bool Weighted, bool Magnitudes, bool Second, int Rounds>
+/// It always makes the sum of the values, and those of uneven weights or else of the squares. `Second` asks
+/// for the remaining one.
+template <Weights Kind, bool Magnitudes, bool Second, int Rounds>
 void add_sums(const Job& job) {
-  constexpr bool with_squares = !Weighted || Second;
-  constexpr bool with_rest = Weighted || Second;
+  constexpr bool weighted = Kind != Weights::none;
+  constexpr bool with_squares = !weighted || Second;
+  constexpr bool with_rest = weighted ? Kind == Weights::each : Second;
+  const Vector even = hn::Set(doubles, Kind == Weights::even ? job.weights[0] : 0);
   // A sum and that of its magnitudes share their shifters.
   Peeler<Rounds> sum(job.spans[values].top);
   Peeler<Rounds> sizes(job.spans[values].top);
@@ -68,11 +82,12 @@ void add_sums(const Job& job) {
     for (int part = 0; part < packet_cells / width; ++part) {
       const Vector x = load_once(job.values + packet + part * width);
       const Vector square = hn::Mul(x, x);
-      const Vector other =
-          Weighted ? load_once(job.weights + packet + part * width) : square_error(x, square);
-      sum.add(Weighted ? hn::Mul(x, other) : x, part);
-      if constexpr (Magnitudes) sizes.add(Weighted ? hn::Mul(hn::Abs(x), other) : hn::Abs(x), part);
-      if constexpr (with_squares) powers.add(Weighted ? hn::Mul(square, other) : square, part);
+      const Vector other = Kind == Weights::each ? load_once(job.weights + packet + part * width)
+                           : weighted            ? even
+                                                 : square_error(x, square);
+      sum.add(weighted ? hn::Mul(x, other) : x, part);
+      if constexpr (Magnitudes) sizes.add(weighted ? hn::Mul(hn::Abs(x), other) : hn::Abs(x), part);
+      if constexpr (with_squares) powers.add(weighted ? hn::Mul(square, other) : square, part);
       if constexpr (with_rest) others.add(other, part);
     }
   }
@@ -85,31 +100,39 @@ void add_sums(const Job& job) {
     if (sink.total != nullptr) sums[which].deliver(count, {job.spans[which].top, Rounds}, sink);
   };
   deliver(values, job.sinks->values);
-  if constexpr (Magnitudes) deliver(magnitudes, job.sinks->magnitudes);
+  deliver(Magnitudes ? magnitudes : values, job.sinks->magnitudes);
   if constexpr (with_squares) deliver(squares, job.sinks->squares);
-  if constexpr (with_rest) deliver(rest, Weighted ? job.sinks->weights : job.sinks->whole_squares);
-  if constexpr (with_rest && !Weighted) deliver(squares, job.sinks->whole_squares);
+  if constexpr (with_rest) deliver(rest, weighted ? job.sinks->weights : job.sinks->whole_squares);
+  if constexpr (with_rest && !weighted) deliver(squares, job.sinks->whole_squares);
 }
 
-template <bool Weighted, bool Magnitudes, bool Second>
+template <Weights Kind, bool Magnitudes, bool Second>
 bool add_in_rounds(const Job& job) {
+  constexpr bool weighted = Kind != Weights::none;
   int rounds = 1;
-  for (const Sum which : {values, Weighted ? rest : squares, !Second ? values : Weighted ? squares : rest})
+  for (const Sum which : {values, weighted ? rest : squares, !Second ? values : weighted ? squares : rest})
     rounds = std::max(rounds, rounds_for(job.spans[which].top, job.spans[which].bottom));
   if (rounds > most_rounds) return false;
-  constexpr void (*by_rounds[])(const Job&) = {add_sums<Weighted, Magnitudes, Second, 1>,
-                                               add_sums<Weighted, Magnitudes, Second, 2>,
-                                               add_sums<Weighted, Magnitudes, Second, 3>};
+  constexpr void (*by_rounds[])(const Job&) = {add_sums<Kind, Magnitudes, Second, 1>,
+                                               add_sums<Kind, Magnitudes, Second, 2>,
+                                               add_sums<Kind, Magnitudes, Second, 3>};
   by_rounds[rounds - 1](job);
   return true;
 }
 
-template <bool Weighted>
+template <Weights Kind>
 bool add_wanted(const Job& job) {
-  const bool second = (Weighted ? job.sinks->squares : job.sinks->whole_squares).total != nullptr;
-  if (job.sinks->magnitudes.total != nullptr)
-    return second ? add_in_rounds<Weighted, true, true>(job) : add_in_rounds<Weighted, true, false>(job);
-  return second ? add_in_rounds<Weighted, false, true>(job) : add_in_rounds<Weighted, false, false>(job);
+  const bool second =
+      (Kind != Weights::none ? job.sinks->squares : job.sinks->whole_squares).total != nullptr;
+  if (job.sinks->magnitudes.total != nullptr && job.may_be_negative)
+    return second ? add_in_rounds<Kind, true, true>(job) : add_in_rounds<Kind, true, false>(job);
+  return second ? add_in_rounds<Kind, false, true>(job) : add_in_rounds<Kind, false, false>(job);
+}
+
+std::array<Span, 4> spans_of(const Span& x) { return {x, x, x.times(x), {2 * x.top - 53, 2 * x.bottom}}; }
+
+std::array<Span, 4> spans_of(const Span& x, const Span& w) {
+  return {x.times(w), x.times(w), x.times(x).times(w), w};
 }
 
 template <class T>
@@ -117,12 +140,8 @@ bool add_unweighted(const host::RawTile& tile, const MomentSinks& sinks) {
   Prefetcher prefetcher(tile, {});
   const StagedTile staged(typed<T>(tile), prefetcher);
   const std::optional<Span> x = span_of(staged);
-  return x && add_wanted<false>({staged.values,
-                                 nullptr,
-                                 tile.size,
-                                 {*x, *x, x->times(*x), {2 * x->top - 53, 2 * x->bottom}},
-                                 &sinks,
-                                 prefetcher});
+  return x &&
+         add_wanted<Weights::none>({staged.values, nullptr, tile.size, spans_of(*x), &sinks, prefetcher});
 }
 
 bool add_float_moments(const host::RawTile& tile, const MomentSinks& sinks) {
@@ -141,12 +160,56 @@ bool add_weighted_moments(const host::RawTile& tile, const host::RawTile& weight
   const std::optional<Span> x = span_of(staged);
   const std::optional<Span> w = span_of(weights);
   return x && w &&
-         add_wanted<true>({staged.values,
-                           weights.values,
-                           tile.size,
-                           {x->times(*w), x->times(*w), x->times(*x).times(*w), *w},
-                           &sinks,
-                           idle});
+         add_wanted<Weights::each>(
+             {staged.values, weights.values, tile.size, spans_of(*x, *w), &sinks, idle});
+}
+
+Survey survey_column(const double* cells, int count) {
+  ExponentRange range;
+  // Two of each, so that a comparison need not wait for the one before.
+  Vector least[2] = {load(cells), load(cells)};
+  Vector greatest[2] = {least[0], least[0]};
+  for (const double* const end = cells + count; cells != end; cells += packet_cells) {
+    BLOCKFOLD_UNROLL(16)
+    for (int part = 0; part < packet_cells / width; ++part) {
+      const Vector values = load_once(cells + part * width);
+      range.add(values);
+      least[part % 2] = hn::Min(least[part % 2], values);
+      greatest[part % 2] = hn::Max(greatest[part % 2], values);
+    }
+  }
+  Survey found{hn::GetLane(hn::MinOfLanes(doubles, hn::Min(least[0], least[1]))),
+               hn::GetLane(hn::MaxOfLanes(doubles, hn::Max(greatest[0], greatest[1]))),
+               static_cast<int>(range.largest() >> 53U), static_cast<int>(range.smallest() >> 53U)};
+  if (found.highest == 0x7ff) found.least = found.greatest = std::numeric_limits<double>::quiet_NaN();
+  return found;
+}
+
+bool add_column_moments(const MomentColumns& columns, const MomentSinks& sinks) {
+  const std::optional<Span> x = span_of(columns.of_values);
+  if (!x) return false;
+  Job job{columns.values,
+          columns.weights,
+          columns.count,
+          spans_of(*x),
+          &sinks,
+          {{}, {}},
+          columns.of_values.least < 0};
+  if (columns.weights == nullptr) return add_wanted<Weights::none>(job);
+  const std::optional<Span> w =
+      span_of(survey_column(columns.weights, columns.is_even ? packet_cells : columns.count));
+  if (!w) return false;
+  job.spans = spans_of(*x, *w);
+  if (!columns.is_even) return add_wanted<Weights::each>(job);
+  if (!add_wanted<Weights::even>(job)) return false;
+  // The weight has passed `span_of`, so it is normal or zero.
+  const auto bits = std::bit_cast<std::uint64_t>(columns.weights[0]);
+  constexpr std::uint64_t leading = std::uint64_t{1} << 52U;
+  if (sinks.weights.total != nullptr && columns.weights[0] != 0) {
+    sinks.weights.add_scaled(sinks.weights.total, (bits % leading + leading) * columns.count,
+                             static_cast<int>(bits >> 52U & 0x7ffU) - 1075, bits >> 63U != 0);
+  }
+  return true;
 }
 
 }  // namespace
@@ -159,6 +222,8 @@ namespace blockfold::detail::simd {
 HWY_EXPORT(add_float_moments);
 HWY_EXPORT(add_double_moments);
 HWY_EXPORT(add_weighted_moments);
+HWY_EXPORT(add_column_moments);
+HWY_EXPORT(survey_column);
 
 bool add_moments(const host::TypedTile<float>& tile, const MomentSinks& sinks) {
   return HWY_DYNAMIC_DISPATCH(add_float_moments)(tile, sinks);
@@ -171,6 +236,12 @@ bool add_moments(const host::TypedTile<double>& tile, const MomentSinks& sinks) 
 bool add_moments(const host::TypedTile<double>& values, const host::TypedTile<double>& weights,
                  const MomentSinks& sinks) {
   return HWY_DYNAMIC_DISPATCH(add_weighted_moments)(values, weights, sinks);
+}
+
+Survey survey(const double* cells, int count) { return HWY_DYNAMIC_DISPATCH(survey_column)(cells, count); }
+
+bool add_moments(const MomentColumns& columns, const MomentSinks& sinks) {
+  return HWY_DYNAMIC_DISPATCH(add_column_moments)(columns, sinks);
 }
 
 }  // namespace blockfold::detail::simd

@@ -30,4 +30,29 @@ bool add_moments(const host::TypedTile<double>& tile, const MomentSinks& sinks);
 bool add_moments(const host::TypedTile<double>& values, const host::TypedTile<double>& weights,
                  const MomentSinks& sinks);
 
+/// What one pass finds of whole packets of cells that lie together. Several sets of sums can share it.
+struct Survey {
+  /// Both are NaN unless every cell is finite. A zero may have either sign.
+  double least;
+  double greatest;
+  /// The biased exponents of the largest cell, and of the smallest that is not zero.
+  int highest;
+  int lowest;
+};
+
+Survey survey(const double* cells, int count);
+
+/// Such packets, which are read in place.
+struct MomentColumns {
+  int count;
+  const double* values;
+  Survey of_values;
+  /// Null if there are none.
+  const double* weights;
+  /// Whether every weight is the first.
+  bool is_even;
+};
+
+bool add_moments(const MomentColumns& columns, const MomentSinks& sinks);
+
 }  // namespace blockfold::detail::simd
