@@ -1,6 +1,7 @@
 """Files that other programs wrote, against expected.json and those codes' own history."""
 
 import json
+import math
 import os
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from command import output, run, stats
 
 DATA = Path(os.environ["REFERENCE_DATA"])
 EXPECTED = json.loads((DATA / "expected.json").read_text())
+MORE_FORMATS = json.loads((DATA / "expected_more_formats.json").read_text())
+EXPECTED["athenak/blast.00000.bin"] = MORE_FORMATS["athenak/blast.00000.bin"]
 HISTORY = {
     "dens": "mass",
     "Etot": "tot-E",
@@ -42,6 +45,26 @@ def test_ghosts_change_nothing(name):
     assert run(f"diff {both[0]} {both[1]}").returncode == 0
 
 
+def test_athenaks_ghosts_slice_and_history():
+    whole, ghosts, cut = (f"'{DATA}/athenak/blast{kind}.00000.bin'" for kind in ("", "_ghost", "_slice"))
+    assert output(f"stats --json {whole}") == output(f"stats --json {ghosts}")
+    assert run(f"diff {whole} {ghosts}").returncode == 0
+    assert stats(whole)["dens"]["integral"] == pytest.approx(1.0006811021, 1e-8)
+    layer = stats(f"{whole} --region z=0.09375:0.125")
+    for name, result in stats(f"{cut} --trust-volumes").items():
+        assert all(result[key] == layer[name][key] for key in ("count", "sum", "min", "max", "integral"))
+
+
+def test_idefix():
+    """The file is another project's, so it is read only if it has been put among the others."""
+    (name,) = (name for name in MORE_FORMATS if name.endswith(".vtk"))
+    path = DATA / "idefix" / Path(name).name
+    if not path.exists():
+        pytest.skip(f"{path} is not there; it is {name}")
+    for field, expected in MORE_FORMATS[name]["fields"].items():
+        assert expected.items() <= stats(f"'{path}' {field}")[field].items()
+
+
 @pytest.mark.parametrize("kind", ["slice", "sum"])
 def test_a_slice_and_a_sum_have_no_integral(kind):
     result = run(f"stats '{DATA}/athena/cart3d_smr_x3{kind}.athdf' --json")
@@ -56,3 +79,15 @@ def test_every_plain_file_is_read(path):
         assert "lacks filter 32000" in run(f"stats '{path}'").stderr
     else:
         stats(f"'{path}'")
+
+
+def test_plutos_refined_polar_mesh():
+    name = "chombo/pluto_cylinder.0010.hdf5"
+    found = stats(f"'{DATA / name}'")
+    for field, expected in json.loads((DATA / "expected_more_formats.json").read_text())[name][
+        "fields"
+    ].items():
+        for key, value in expected.items():
+            slack = 1e-13 * found[field]["volume_l1"] if key == "integral" else 0
+            assert abs(found[field][key] - value) <= slack, (field, key)
+    assert found["rho"]["volume"] == pytest.approx(math.pi * (50**2 - 1), 1e-13)

@@ -224,12 +224,12 @@ def test_blocks_of_one_sign_and_of_both():
         file["cons"][0], file["cons"][1] = values, values
         file["cons"][1, -1, 3, 3, 3] = np.nan
     results = stats("a dens Etot")
-    cells, volume = values.ravel(), 1.5 / values.size
+    cells, volume = values.ravel(), 1.65 / values.size
     result = results["dens"]
     assert (result["sum"], result["l1"]) == (math.fsum(cells), math.fsum(abs(cells)))
     assert (result["argmin"], result["argmax"]) == ([0, 0, 16], [0, 0, 17])
     right = [
-        1.5,
+        1.65,
         math.fsum(cells * volume),
         math.fsum(abs(cells) * volume),
         math.sqrt(cells @ cells * volume),

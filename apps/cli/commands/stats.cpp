@@ -119,7 +119,7 @@ bool is_file(const std::filesystem::path& word, const std::filesystem::path& fir
     return text;
   };
   std::error_code error;
-  return is_regular_file(word, error) || (first.has_extension() && word.extension() == first.extension()) ||
+  return exists(word, error) || (first.has_extension() && word.extension() == first.extension()) ||
          (letters(word) != word && letters(word) == letters(first));
 }
 

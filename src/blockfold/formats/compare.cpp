@@ -126,18 +126,11 @@ std::string misfit_of(const CommonGrid& common, const std::array<Side, 2>& sides
 }
 
 /// Each block is cut up to suit the side that has more cells in it.
-Jobs jobs_on(const Grid& grid, const std::vector<Counterpart>& both) {
-  std::vector<Shape> shapes;
-  Shape ends;
-  for (std::int64_t block = 0; block < grid.blocks(); ++block) {
-    shapes.push_back(std::max(both[0].demand(block), both[1].demand(block)).second);
-    ends.push_back((block > 0 ? ends.back() : 0) + Tiling(grid.counted(block)[0], shapes.back(), 0).size());
-  }
-  return {ends.back(), [&grid, shapes, ends](std::int64_t job) {
-            const std::int64_t block = std::ranges::upper_bound(ends, job) - ends.begin();
-            const Tiling tiling(grid.counted(block)[0], shapes[block], 0);
-            return in_block(block, tiling[job - ends[block] + tiling.size()]);
-          }};
+Jobs jobs_on(const Field& common, const std::vector<Counterpart>& both) {
+  std::vector<Shape> shapes(common.grid->blocks());
+  for (std::int64_t block = 0; block < std::ssize(shapes); ++block)
+    shapes[block] = std::max(both[0].demand(block), both[1].demand(block)).second;
+  return {common, std::move(shapes)};
 }
 
 Comparison compare_averages(const std::array<Side, 2>& sides, const CommonGrid& common,
@@ -152,8 +145,9 @@ Comparison compare_averages(const std::array<Side, 2>& sides, const CommonGrid& 
       supply.transform_bytes += added.buffer_bytes();
       supply.needs_one_reader = supply.needs_one_reader || added.reader().needs_one_reader();
     }
-    supply.jobs = jobs_on(*common.field().grid, both);
   });
+  const Jobs jobs = jobs_on(common.field(), both);
+  supply.jobs = &jobs;
   std::vector<Room> rooms(options.workers());
   supply.transform = [&](int worker, const Batch& batch, Column& column) {
     Room& room = rooms[worker];

@@ -44,6 +44,12 @@ Slab moved(Slab box, const Grid& from, std::int64_t from_block, const Grid& to, 
   return box;
 }
 
+Slab in_block(std::int64_t block, Slab box) {
+  box.begin.insert(box.begin.begin(), block);
+  box.count.insert(box.count.begin(), 1);
+  return box;
+}
+
 /// Compares the coordinates of two grids, to the precision that they were stored in or the user's tolerance.
 class Aligner {
  public:
@@ -80,12 +86,6 @@ Slab without_block(const Slab& piece) {
 }
 
 }  // namespace
-
-Slab in_block(std::int64_t block, Slab box) {
-  box.begin.insert(box.begin.begin(), block);
-  box.count.insert(box.count.begin(), 1);
-  return box;
-}
 
 std::string compare_blocks(const Grid& a, const Grid& b, const Tolerance& tolerance) {
   if (!have_same_blocks(a, b)) return "their blocks differ";
@@ -151,7 +151,7 @@ Counterpart::Counterpart(const CommonGrid& common, int side, const Input& input,
       reader_(input, other),
       common_(&common),
       ruled_(&common.side(side)),
-      job_shape_(without_block(reader_.job(reader_.jobs(), 0)).count) {
+      job_shape_(without_block(reader_.jobs()[0]).count) {
   const Grid& grid = *other.grid;
   for (int axis = 0; grid.has_factors && axis < grid.rank(); ++axis) {
     const double factor = grid.line(ruled_->parts()[0].block, axis).factors[0];
@@ -214,11 +214,9 @@ std::vector<Counterpart::Overlap> Counterpart::overlaps(std::int64_t block, cons
   }
   std::vector<Overlap> all;
   for (const std::int64_t theirs : near) {
-    for (const Slab& counted : other.grid->counted(theirs)) {
-      const Slab both = common(box, moved(counted, *other.grid, theirs, grid, block));
-      if (cells_in(both.count) > 0 && other.is_allocated(theirs))
-        all.push_back({theirs, both, moved(both, grid, block, *other.grid, theirs)});
-    }
+    if (!other.is_allocated(theirs)) continue;
+    for (const Slab& there : other.grid->counted(theirs, moved(box, grid, block, *other.grid, theirs)))
+      all.push_back({theirs, moved(there, *other.grid, theirs, grid, block), there});
   }
   return all;
 }

@@ -17,9 +17,6 @@ namespace blockfold::formats::detail {
 /// If a mesh has more axes, the field with as many: one cell along each that it lacks, and no coordinate.
 Field with_axes_of(Field field, const Field& other);
 
-/// A box of one block, as a batch has it.
-Slab in_block(std::int64_t block, Slab box);
-
 /// How two grids differ, or "" if they have the same blocks in the same order.
 std::string compare_blocks(const Grid& a, const Grid& b, const Tolerance& tolerance);
 

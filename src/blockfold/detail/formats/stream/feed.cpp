@@ -119,11 +119,12 @@ Feed::Feed(const Source& source, const Supply& supply, const StreamOptions& opti
   for (const Field* const field : fields_) source.check_readable(*field);
   source.ranks().together([&] {
     for (const Field* const field : fields_) {
-      if (!supply.jobs) readers_.emplace_back(input_of(source), *field);
+      if (supply.jobs == nullptr) readers_.emplace_back(input_of(source), *field);
     }
     region_.emplace(source, *supply.model, options.bounds,
                     supply.missing != Missing::marked ? fields_ : std::vector<const Field*>{});
   });
+  if (!readers_.empty()) leader_ = &*std::ranges::max_element(readers_, {}, &FieldReader::buffer_bytes);
   std::int64_t bytes = supply.transform_bytes;
   for (const FieldReader& reader : readers_) bytes += reader.buffer_bytes();
   for (const Variable& variable : supply.variables)
@@ -132,29 +133,18 @@ Feed::Feed(const Source& source, const Supply& supply, const StreamOptions& opti
     workers_ = static_cast<int>(std::clamp<std::int64_t>(most_buffer_bytes / bytes, 1, options.workers()));
 }
 
-Jobs Feed::jobs() const {
-  if (supply_->jobs) return *supply_->jobs;
-  // They follow the largest chunks.
-  const FieldReader* const leader = &*std::ranges::max_element(readers_, {}, &FieldReader::buffer_bytes);
-  const Tiling tiling = leader->jobs();
-  return {tiling.size(), [leader, tiling](std::int64_t job) { return leader->job(tiling, job); }};
-}
-
 void Feed::pass(std::span<const int> variables, const std::function<void(int, const Piece&)>& visit) const {
-  const Jobs all = jobs();
+  const Jobs jobs = supply_->jobs != nullptr ? *supply_->jobs : leader_->jobs();
   const Ranks& ranks = source_->ranks();
-  const auto share = [&](int rank) {
-    return static_cast<std::int64_t>(Wide{all.count} * rank / ranks.size());
-  };
-  const std::int64_t begin = share(ranks.rank());
-  const std::int64_t end = share(ranks.rank() + 1);
+  const std::int64_t begin = jobs.first_of(ranks.rank(), ranks.size());
+  const std::int64_t end = jobs.first_of(ranks.rank() + 1, ranks.size());
   std::atomic<std::int64_t> next = begin;
   std::vector<std::exception_ptr> errors(workers_);
   run_threads(static_cast<int>(std::clamp<std::int64_t>(end - begin, 1, workers_)), [&](int number) {
     try {
       Worker worker(*this, number, variables);
       for (std::int64_t job = next++; job < end; job = next++) {
-        const Slab box = all.box(job);
+        const Slab box = jobs[job];
         const Tiling pieces(box, Shape(box.begin.size(), 1), piece_cells);
         for (std::int64_t piece = 0; piece < pieces.size(); ++piece) worker.take(pieces[piece], visit);
         if (number == 0 && options_->progress)

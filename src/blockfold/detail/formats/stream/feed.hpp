@@ -44,12 +44,6 @@ enum class Missing : std::uint8_t {
   kept_if_stored,
 };
 
-/// What the threads of a pass take in turn. Each is a box of blocks and interior cells.
-struct Jobs {
-  std::int64_t count;
-  std::function<Slab(std::int64_t)> box;
-};
-
 /// The variables of a stream.
 struct Supply {
   /// They all have its cells.
@@ -67,7 +61,7 @@ struct Supply {
   bool needs_one_reader = false;
   /// These are set if the model is in no file, and the transform makes its column. No variable may then have
   /// another field.
-  std::optional<Jobs> jobs{};
+  const Jobs* jobs = nullptr;
 
   bool has(const std::string& name) const;
 
@@ -92,13 +86,13 @@ class Feed {
  private:
   class Worker;
 
-  Jobs jobs() const;
-
   const Source* source_;
   const Supply* supply_;
   const StreamOptions* options_;
   std::vector<const Field*> fields_;
   std::deque<FieldReader> readers_;
+  /// The reader whose chunks the jobs follow.
+  const FieldReader* leader_ = nullptr;
   std::optional<Region> region_;
   int workers_ = 1;
 };
