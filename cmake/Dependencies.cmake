@@ -47,6 +47,13 @@ blockfold_find(HDF5 CMAKE_C_COMPILER_LOADED "the hdf5 component" HDF5 1.10 COMPO
 
 blockfold_find(LZF BLOCKFOLD_HAS_FORMATS "h5py's lzf filter in the formats component" liblzf CONFIG GLOBAL)
 
+# Before 4.8 it cannot open a file that the same HDF5 already has open.
+list(PREPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+blockfold_find(NETCDF BLOCKFOLD_HAS_FORMATS "netCDF's classic files and coordinates in the formats component" NetCDF 4.8)
+if(BLOCKFOLD_HAS_NETCDF)
+  cmake_path(GET NetCDF_LIBRARY PARENT_PATH BLOCKFOLD_NETCDF_LIBRARY_DIR)
+endif()
+
 set(programs FALSE)
 if(BLOCKFOLD_BUILD_APPS OR BLOCKFOLD_BUILD_TESTS OR BLOCKFOLD_BUILD_BENCH)
   set(programs TRUE)

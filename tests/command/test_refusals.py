@@ -38,8 +38,6 @@ def test_a_name_that_is_only_like_enzos_is_plain():
 @pytest.mark.parametrize(
     ("path", "start", "message"),
     [
-        ("a", b"CDF\x01\0\0", "is a classic netCDF file, not an HDF5 file; `nccopy"),
-        ("a", b"CDF\x05\0\0", "is a classic netCDF file"),
         ("a/Header", b"CheckPointVersion_1.0\n", "is an AMReX checkpoint, not an HDF5 file; name a plot"),
         ("a", b'<?xml version="1.0"?>\n<VTKFile type="ImageData">', "is a VTK XML file"),
     ],

@@ -19,6 +19,10 @@ from .evaluations import Evaluation, read_results
 PROGRAMS = Path(__file__).parents[2]
 
 
+def quoted(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
 class Command:
     def __init__(self, arguments: argparse.Namespace, files: Sequence[str]) -> None:
         self.files = files
@@ -59,7 +63,9 @@ class Cells:
         self.is_mesh = "geometry" in self.listing
         self.definition = ["-e", f"plotted = {self.expression(word)}"]
         lines = ["-e", "any_cell = argmin(0)"]
-        if self.is_mesh:
+        # It has no refinement, but often a coordinate named level.
+        self.is_netcdf = self.listing["format"] == "netCDF"
+        if self.is_mesh and not self.is_netcdf:
             lines += ["-e", "coarsest = min(level)", "-e", "finest = max(level)"]
         try:
             found = self.command.ask("eval", *self.definition, *lines)["results"]
@@ -73,11 +79,22 @@ class Cells:
         self.levels = range(int(found.get("coarsest", 0)), int(found.get("finest", 0)) + 1)
 
     def expression(self, word: str) -> str:
-        return "`" + word.replace("`", "``") + "`" if word in self.listing["fields"] else word
+        return quoted(word) if word in self.listing["fields"] else word
+
+    def has_volumes(self) -> bool:
+        """In netCDF that depends on the field."""
+        if not self.is_netcdf:
+            return self.is_mesh
+        try:
+            self.command.ask("eval", *self.definition, "-e", "total = sum(volume)", "--region=0=:-1e308")
+        except CommandError:
+            return False
+        return True
 
     def faces(self, axis: str) -> list[Any]:
         """For each level from 0 to the finest."""
-        lines = [f"on_level_{n} = count(by = cells({axis}, level = {n}))" for n in range(self.levels.stop)]
+        name = quoted(axis)
+        lines = [f"on_level_{n} = count(by = cells({name}, level = {n}))" for n in range(self.levels.stop)]
         found = self.command.ask("eval", *self.definition, "-e", "\n".join(lines), "--index=0=0")
         return [np.array(table["edges"][0], float) for table in found["results"].values()]
 
@@ -95,7 +112,7 @@ class Cells:
 
     def image(self, reduction: str, plane: Sequence[str], level: int, *options: str) -> Evaluation:
         """`reduction` lacks its last bracket. The one result is `image`."""
-        by = ", ".join(f"cells({axis}, level = {level})" for axis in plane)
+        by = ", ".join(f"cells({quoted(axis)}, level = {level})" for axis in plane)
         return self.command.evaluate(*self.definition, "-e", f"image = {reduction}, by = [{by}])", *options)[
             0
         ]

@@ -32,6 +32,12 @@ set(run_once
   ../detail/formats/readers/vtk_file.cpp
   ../detail/formats/stream/evaluation.cpp
   ../detail/formats/stream/holdings.cpp)
+list(APPEND run_once ../detail/formats/readers/netcdf/reader.cpp)
+if(BLOCKFOLD_HAS_NETCDF)
+  foreach(part IN ITEMS classic_length coordinate grids library polygons variables volumes)
+    list(APPEND run_once ../detail/formats/readers/netcdf/${part}.cpp)
+  endforeach()
+endif()
 set_source_files_properties(${run_once} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 # All that does not use Kokkos.
@@ -61,6 +67,7 @@ add_library(blockfold_formats_compiled OBJECT
   ../detail/formats/readers/spacing.cpp
   ../detail/formats/readers/vtk_points.cpp
   ../detail/formats/shapes.cpp
+  ../detail/formats/stream/broadcast.cpp
   ../detail/formats/stream/common_grid.cpp
   ../detail/formats/stream/counterpart.cpp
   ../detail/formats/stream/dataset.cpp
@@ -79,7 +86,12 @@ blockfold_repeatable_target(blockfold_formats_compiled HOST_ONLY)
 target_include_directories(blockfold_formats_compiled PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/src)
 set_source_files_properties(../detail/formats/stream/filters.cpp PROPERTIES
   COMPILE_DEFINITIONS BLOCKFOLD_HAS_LZF=${BLOCKFOLD_HAS_LZF})
+set_source_files_properties(../detail/formats/readers/netcdf/reader.cpp PROPERTIES
+  COMPILE_DEFINITIONS BLOCKFOLD_HAS_NETCDF=${BLOCKFOLD_HAS_NETCDF})
 set(decoders ZLIB::ZLIB)
+if(BLOCKFOLD_HAS_NETCDF)
+  list(APPEND decoders blockfold::netcdf_library)
+endif()
 if(BLOCKFOLD_HAS_LZF)
   list(APPEND decoders liblzf::liblzf)
 endif()

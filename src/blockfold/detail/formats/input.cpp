@@ -20,7 +20,7 @@ namespace {
 /// In the order in which they are asked.
 constexpr std::array known_formats{
     &athenak_format,   &vtk_format,   &amrex_format,  &blockfold_format, &athena_format,
-    &parthenon_format, &flash_format, &chombo_format, &openpmd_format,
+    &parthenon_format, &flash_format, &chombo_format, &openpmd_format,   &netcdf_format,
 };
 
 File open_file(const std::string& path) {

@@ -63,7 +63,7 @@ class Aligner {
     for (int axis = 0; axis < std::ssize(slacks_); ++axis) {
       const Line& a = a_->line(a_block, axis);
       const Line& b = b_->line(b_block, axis);
-      if (a.positions.empty() || b.positions.empty()) continue;
+      if (a.positions.empty() || b.positions.empty() || a_->extent(axis).is_time) continue;
       const double slack = slacks_[axis].for_width((a.upper - a.lower) / static_cast<double>(a.cells));
       bool agree = a.cells > 1 || b.cells > 1 || std::fabs(a.lower - b.lower) <= slack;
       for (std::int64_t index = 0; agree && index < in_a.count[axis]; ++index)
@@ -131,7 +131,8 @@ Counterpart::Counterpart(const Field& own, const Input& input, const Field& othe
       reader_(input, other),
       same_blocks_(own.sizes == other.sizes && have_same_blocks(*own.grid, *other.grid)) {
   const Grid& grid = *other.grid;
-  if (!same_blocks_ && (grid.rank() != own.grid->rank() || (!grid.is_mesh && !own.grid->is_mesh))) {
+  if (!same_blocks_ && (grid.rank() != own.grid->rank() || grid.rank() > layout::axes ||
+                        (!grid.is_mesh && !own.grid->is_mesh))) {
     mismatch_ = "their shapes differ";
     return;
   }
