@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from command import plain, run, strict_json
 from layouts import CARTESIAN, CYLINDRICAL, LOWER, SPHERICAL, UPPER, Block, Mesh, athena, flash, parthenon
+from patch_layouts import NAMES, Patches, plotfile, pluto
 
 MPIRUN = shlex.split(os.environ.get("MPIRUN", ""))
 NORMS = ("count", "linf", "volume_l1", "volume_l2", "mean", "rms")
@@ -50,7 +51,7 @@ class Raster:
         return raster
 
 
-def expect_norms(first, second, volumes):
+def expect_norms(first, second, volumes, field="dens"):
     widths = np.maximum(first.widths, second.widths)
     corners = np.ravel_multi_index(np.indices(volumes.shape) // widths * widths, volumes.shape)
     _, groups = np.unique(corners.ravel(), return_inverse=True)
@@ -59,7 +60,7 @@ def expect_norms(first, second, volumes):
     l1, l2, whole = errors @ sizes, math.sqrt(errors**2 @ sizes), sizes.sum()
     right = [sizes.size, errors.max(), l1, l2, l1 / whole, l2 / math.sqrt(whole)]
     for line in ("a b", "b a"):
-        result = coarsened(line)
+        result = coarsened(line, field)
         assert [result[key] for key in NORMS] == pytest.approx(right, 1e-10)
 
 
@@ -170,6 +171,30 @@ def test_partly_covered_blocks_of_many_sizes():
     second = snapshot("b", (6, 10), 4, [(0, (0, 0), (6, 10)), (1, (8, 16), (20, 36)), (1, (0, 0), (4, 8))])
     volumes = np.ones((24, 1)) / 24 * np.diff(np.linspace(0, 3, 41) ** 2 / 2)
     expect_norms(Raster.paint((24, 40), first), Raster.paint((24, 40), second), volumes)
+
+
+def paint_patches(mesh, shape):
+    patches = []
+    for level in mesh.levels:
+        for box in mesh.boxes(level):
+            part = mesh.slices(level, box)
+            patches.append((mesh.cells(level)[::-1], [one.start for one in part], mesh.field(level, 0)[part]))
+    return Raster.paint(shape, patches)
+
+
+@pytest.mark.parametrize("is_logarithmic", [False, True])
+def test_boxes_with_other_ratios(is_logarithmic):
+    first, second = Patches(ratios=((2, 2, 2), (4, 4, 4))), Patches(ratios=((4, 4, 4),))
+    measures = CARTESIAN
+    if is_logarithmic:
+        measures = (lambda x: np.exp(3 * x) / 3, *SPHERICAL[1:])
+        pluto("a", first, geometry=4, logr=True)
+        pluto("b", second, geometry=4, logr=True)
+    else:
+        plotfile("a", first, ghosts=1)
+        plotfile("b", second, dtype=">f4")
+    rasters = [paint_patches(mesh, (32, 48, 64)) for mesh in (first, second)]
+    expect_norms(*rasters, first.volumes(2, measures), NAMES[0])
 
 
 def test_the_ratio_may_change_along_a_line():

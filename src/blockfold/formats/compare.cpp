@@ -112,10 +112,11 @@ std::string misfit_of(const CommonGrid& common, const std::array<Side, 2>& sides
                       const StreamOptions& options) {
   for (const int side : {0, 1}) {
     const Grid& grid = *sides[side].field->grid;
-    if (!common.averages(side) || !grid.has_positions || options.has_volumes(grid)) continue;
-    return "an average needs the volumes of " + sides[side].source->path() +
-           (grid.doubt.empty() ? ", which has none" : ", and " + grid.doubt) +
-           (grid.has_factors ? "; --trust-volumes uses them anyway" : "");
+    if (!common.averages(side)) continue;
+    const std::string need = "an average needs the volumes of " + sides[side].source->path();
+    if (grid.measure) return need + " as a product along the axes, and they are a field of their own";
+    if (grid.has_positions && !grid.doubt.empty() && !options.trust_volumes)
+      return need + ", and " + grid.doubt + "; --trust-volumes takes those between the faces";
   }
   for (const Bounds& bounds : options.bounds) {
     if ((bounds.by_index || !common.field().grid->has_positions) &&

@@ -68,7 +68,7 @@ Line part_of(const Line& whole, const Interval& cells, const Grid& grid) {
           whole.ratio,
           face(cells.begin),
           face(cells.end),
-          part(grid.has_positions, whole.positions),
+          part(grid.has_positions || !grid.is_mesh, whole.positions),
           part(grid.has_factors, whole.factors)};
 }
 
@@ -231,6 +231,11 @@ void CommonGrid::describe() {
       grid.axes = given.axes;
       grid.geometry = given.geometry;
       grid.metric = given.metric;
+    }
+    // Bounds must know of positions that fall or repeat.
+    for (int axis = 0; given.has_dimensions() && axis < grid.rank(); ++axis) {
+      grid.extents[axis] = given.extent(axis);
+      grid.extents[axis].cells.reset();
     }
     grid.is_mesh = grid.is_mesh || given.is_mesh;
     grid.has_positions = grid.has_positions && given.has_positions;

@@ -81,6 +81,12 @@ class Aligner {
   std::vector<Slack> slacks_;
 };
 
+/// A cell's factor of its volume, or else its width.
+double weight_of(const Grid& grid, std::int64_t block, int axis, const Ruler& ruler, std::int64_t cell) {
+  if (grid.has_factors) return grid.line(block, axis).factors[cell];
+  return ruler.widths.empty() ? static_cast<double>(ruler.step) : ruler.widths[cell];
+}
+
 Slab without_block(const Slab& piece) {
   return {{piece.begin.begin() + 1, piece.begin.end()}, {piece.count.begin() + 1, piece.count.end()}};
 }
@@ -153,10 +159,10 @@ Counterpart::Counterpart(const CommonGrid& common, int side, const Input& input,
       common_(&common),
       ruled_(&common.side(side)),
       job_shape_(without_block(reader_.jobs()[0]).count) {
-  const Grid& grid = *other.grid;
-  for (int axis = 0; grid.has_factors && axis < grid.rank(); ++axis) {
-    const double factor = grid.line(ruled_->parts()[0].block, axis).factors[0];
-    scales_.push_back(std::isnormal(factor) ? std::ldexp(1.0, -std::ilogb(factor)) : 1);
+  const Intervals first = ruled_->intervals(0);
+  for (int axis = 0; axis < other.grid->rank(); ++axis) {
+    const double weight = weight_of(*other.grid, ruled_->parts()[0].block, axis, *first[axis].ruler, 0);
+    scales_.push_back(std::isnormal(weight) ? std::ldexp(1.0, -std::ilogb(weight)) : 1);
   }
 }
 
@@ -295,7 +301,6 @@ void Counterpart::add_up(const Batch& batch, const std::vector<Overlap>& all, Ro
     for (std::int64_t number = 0; number < tiles.size(); ++number) {
       const Slab tile = tiles[number];
       for (int axis = 0; axis < grid.rank(); ++axis) {
-        const Line& line = grid.line(overlap.block, axis);
         auto& [offsets, weights] = room.shares[axis];
         offsets.resize(tile.count[axis]);
         weights.resize(tile.count[axis]);
@@ -303,8 +308,7 @@ void Counterpart::add_up(const Batch& batch, const std::vector<Overlap>& all, Ro
         for (std::int64_t index = 0, cell = tile.begin[axis]; index < tile.count[axis]; ++index, ++cell) {
           if (theirs[axis].face(cell) == own[axis].face(end)) ++end;
           offsets[index] = (end - 1 - own[axis].begin - box.begin[axis]) * strides[axis];
-          weights[index] =
-              grid.has_factors ? line.factors[cell] * scales_[axis] : 1 / static_cast<double>(line.ratio);
+          weights[index] = weight_of(grid, overlap.block, axis, *theirs[axis].ruler, cell) * scales_[axis];
         }
       }
       reader_.read(in_block(overlap.block, tile), room.part, room.scratch);

@@ -36,7 +36,7 @@ class Counterpart {
 
   Counterpart(const Field& own, const Input& input, const Field& other, const Tolerance& tolerance);
 
-  /// `other` is one side of the grid. Its cells are weighed by their volumes, if it has any.
+  /// `other` is one side of the grid. Its cells are weighed by their volumes, or else by their widths.
   Counterpart(const CommonGrid& common, int side, const Input& input, const Field& other);
 
   /// How their cells differ, or "" if they are the same.
@@ -84,7 +84,7 @@ class Counterpart {
 
   const CommonGrid* common_ = nullptr;
   const RuledGrid* ruled_ = nullptr;
-  /// For each axis, a power of two that brings the other's factors near to 1.
+  /// For each axis, a power of two that brings the weights of the other's cells near to 1.
   std::vector<double> scales_;
   /// Of the reader's own jobs, within a block.
   Shape job_shape_;

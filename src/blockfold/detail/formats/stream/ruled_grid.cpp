@@ -19,33 +19,22 @@ blockfold::detail::layout::Region region_of(const Intervals& box) {
   return region;
 }
 
-bool descends(const Line& line) { return line.positions.front() > line.positions.back(); }
+/// The faces of a line of a mesh's block, which follow from the middles of the cells.
+std::vector<double> faces_around(const Line& line) {
+  if (std::ssize(line.own_faces) == line.cells + 1) return line.own_faces;
+  std::vector<double> faces{line.lower};
+  for (const double middle : line.positions) faces.push_back(middle + (middle - faces.back()));
+  faces.back() = line.upper;
+  return faces;
+}
 
-/// A line's faces times `sign`, which makes them increase. They follow from the middles of the cells. Where
-/// the positions are not those, the faces are taken to be halfway between them.
-std::vector<double> faces_of_line(const Line& line, double sign, const Slack& slack) {
-  std::vector<double> faces = line.own_faces;
-  for (double& face : faces) face *= sign;
-  if (std::ssize(faces) == line.cells + 1) return faces;
-  const double lower = std::min(sign * line.lower, sign * line.upper);
-  const double upper = std::max(sign * line.lower, sign * line.upper);
-  const auto middle = [&](std::int64_t index) { return sign * line.positions[index]; };
-  faces.assign(line.cells + 1, lower);
-  for (std::int64_t index = 0; index < line.cells; ++index)
-    faces[index + 1] = middle(index) + (middle(index) - faces[index]);
-
-  // Rounded positions of even cells would pass their errors on from face to face.
-  const double width = (upper - lower) / static_cast<double>(line.cells);
-  bool is_even = true;
-  for (std::int64_t index = 0; is_even && index < line.cells; ++index) {
-    const double error = std::fabs(lower + (static_cast<double>(index) + 0.5) * width - middle(index));
-    is_even = error <= std::min(slack.for_width(0) / 8, width / 1000);
-  }
-  if (is_even || !(std::fabs(faces.back() - upper) <= slack.for_width(0))) {
-    for (std::int64_t index = 1; index < line.cells; ++index)
-      faces[index] = std::midpoint(middle(index - 1), middle(index));
-  }
-  faces.back() = upper;
+/// In the order of the indices, and negated if they fall. It is empty if the positions have no order.
+std::vector<double> rising_faces(const Line& line, const Extent& extent) {
+  if (extent.dimension < 0) return faces_around(line);
+  // Along a dimension, a position need not be a cell's middle.
+  std::vector<double> faces;
+  for (std::int64_t index = 0; extent.cells && index <= line.cells; ++index)
+    faces.push_back(extent.is_reversed ? -extent.cells->face(line.cells - index) : extent.cells->face(index));
   return faces;
 }
 
@@ -141,23 +130,24 @@ std::string RuledGrid::rule_by_index(std::array<RuledGrid, 2>& ruled, int axis) 
 }
 
 std::string RuledGrid::rule_by_position(std::array<RuledGrid, 2>& ruled, int axis, const Slack& slack) {
-  const auto any_descends = [&](const RuledGrid& one) {
-    return std::ranges::any_of(one.lines_[axis],
-                               [&](int number) { return descends(one.grid_->lines[number]); });
-  };
-  const double sign = std::ranges::any_of(ruled, any_descends) ? -1 : 1;
+  const auto falls = [&](const RuledGrid& one) { return one.grid_->extent(axis).is_reversed; };
   std::vector<LooseFace> all;
   for (RuledGrid& one : ruled) {
     for (const int number : one.lines_[axis]) {
       const Line& line = one.grid_->lines[number];
-      if (sign < 0 && line.cells > 1 && !descends(line)) return "they run in opposite directions along ";
-      const std::vector<double> faces = faces_of_line(line, sign, slack);
+      std::vector<double> faces = rising_faces(line, one.grid_->extent(axis));
+      if (faces.empty()) return "their coordinates are out of order in ";
+      if (!falls(one) && std::ranges::any_of(ruled, falls)) {
+        if (line.cells > 1) return "they run in opposite directions along ";
+        faces = {-faces[1], -faces[0]};
+      }
       std::vector<std::int64_t>& table = one.rulers_[axis][number].table;
+      std::vector<double>& widths = one.rulers_[axis][number].widths;
+      for (std::int64_t cell = 0; cell < line.cells; ++cell) widths.push_back(faces[cell + 1] - faces[cell]);
       table.resize(faces.size());
       for (std::int64_t index = 0; index <= line.cells; ++index) {
-        const auto width = [&](std::int64_t cell) { return faces[cell + 1] - faces[cell]; };
         const double least =
-            std::min(width(std::max<std::int64_t>(index - 1, 0)), width(std::min(index, line.cells - 1)));
+            std::min(widths[std::max<std::int64_t>(index - 1, 0)], widths[std::min(index, line.cells - 1)]);
         if (!(least > 0 && std::isfinite(least))) return "the faces of a cell cannot be told apart in ";
         // Cells may be narrower than the slack, and their two faces must not get one mark.
         all.push_back({faces[index], std::min(slack.for_width(least), least / 4), &table[index]});
@@ -197,7 +187,9 @@ std::string RuledGrid::rule(std::array<RuledGrid, 2>& ruled, const Field& a, con
       return one.grid_->has_positions && lower != upper &&
              !one.grid_->lines[one.lines_[axis][0]].positions.empty();
     };
-    const std::string why = std::ranges::all_of(ruled, is_placed)
+    const bool is_time = a.grid->extent(axis).is_time || b.grid->extent(axis).is_time;
+    if (is_time && a.sizes[axis] != b.sizes[axis]) return "their numbers of steps in time differ";
+    const std::string why = !is_time && std::ranges::all_of(ruled, is_placed)
                                 ? rule_by_position(ruled, axis, Slack(*a.grid, *b.grid, axis, tolerance))
                                 : rule_by_index(ruled, axis);
     if (!why.empty()) return why + name_of_axis(*a.grid, axis);

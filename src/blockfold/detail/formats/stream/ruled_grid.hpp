@@ -38,6 +38,8 @@ struct Ruler {
   std::int64_t first = 0;
   std::int64_t step = 0;
   std::vector<std::int64_t> table{};
+  /// Of the cells, in coordinates, if there is a table.
+  std::vector<double> widths{};
 
   std::int64_t face(std::int64_t index) const { return table.empty() ? first + index * step : table[index]; }
 };
