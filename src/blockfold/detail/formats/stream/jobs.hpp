@@ -18,6 +18,8 @@ class Jobs {
   /// For a field that is in no file. Each block is cut into boxes of a shape of its own.
   Jobs(const Field& field, std::vector<Shape> shapes);
 
+  std::int64_t size() const { return series_.back().first_job; }
+
   /// Where a rank's jobs begin, and the previous rank's end. The ranks get about as many cells.
   std::int64_t first_of(int rank, int ranks) const;
 

@@ -79,9 +79,9 @@ std::vector<double> Variables::values_of(const Member& member) const {
   values.reserve(cells_in(field.sizes));
   Column column;
   FieldReader::Scratch scratch;
-  const Tiling jobs = reader.jobs();
+  const Jobs jobs = reader.jobs();
   for (std::int64_t job = 0; job < jobs.size(); ++job) {
-    const Slab piece = reader.job(jobs, job);
+    const Slab piece = jobs[job];
     reader.read(piece, column, scratch);
     values.insert(values.end(), column.values.data(), column.values.data() + cells_in(piece.count));
   }
