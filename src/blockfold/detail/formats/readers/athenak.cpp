@@ -200,7 +200,9 @@ class AthenakReader {
       model.ghosts.push_back(stored_[axis].ghosts);
     }
     if (deck_.is_curved && !geometry)
-      mesh.doubt("the run's spacetime is curved; --geometry cartesian gives the volumes of its coordinates");
+      mesh.doubt(
+          "the run's spacetime is curved; OpenOptions::geometry cartesian gives the volumes of its "
+          "coordinates");
     model.grid = mesh.finish(model.sizes, Shape(3));
     return model;
   }

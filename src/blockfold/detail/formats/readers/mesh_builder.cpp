@@ -41,7 +41,7 @@ Metric Metric::unless(const GivenGeometry& given) const {
 std::string Metric::doubt() const {
   return (name.empty() ? "the file does not name its coordinates"
                        : "the metric of the coordinates " + name + " is not known") +
-         "; --geometry can say which they are";
+         "; OpenOptions::geometry can say which they are";
 }
 
 MeshBuilder::MeshBuilder(const File& file, const Metric& metric, int rank, std::int64_t blocks)

@@ -147,8 +147,10 @@ class VtkReader {
     if (first != Geometry::cartesian && vtk_.precision.digits > 0) --vtk_.precision.digits;
     if (lines) return;
     metric_ = {};
-    doubt_ = is_named ? "its points contradict its GEOMETRY"
-                      : "its points are not on a Cartesian grid; --geometry can say if they are on another";
+    doubt_ =
+        is_named
+            ? "its points contradict its GEOMETRY"
+            : "its points are not on a Cartesian grid; OpenOptions::geometry can say if they are on another";
   }
 
   void add_block(const RawFile& file, const VtkFile& block) {

@@ -92,7 +92,7 @@ class Feed::Worker {
     const Supply& supply = *feed_->supply_;
     batch_.begin(std::move(box));
     if (!feed_->region_->mark(batch_)) return;
-    for (std::size_t field = 0; field < inputs_.size(); ++field) {
+    for (std::size_t field = 0; field < feed_->readers_.size(); ++field) {
       if (inputs_[field].is_wanted) read(feed_->readers_[field], inputs_[field]);
     }
     if (supply.transform) supply.transform(number_, batch_, inputs_[0].column);
@@ -151,26 +151,29 @@ Feed::Feed(const Source& source, const Supply& supply, const StreamOptions& opti
     : source_(&source), supply_(&supply), options_(&options), fields_(supply.fields(source)) {
   for (const Field* const field : fields_) source.check_readable(*field);
   source.ranks().together([&] {
-    for (const Field* const field : fields_) readers_.emplace_back(input_of(source), *field);
+    for (const Field* const field : fields_) {
+      if (supply.jobs == nullptr) readers_.emplace_back(input_of(source), *field);
+    }
     region_.emplace(source, *supply.model, options.bounds,
                     supply.missing != Missing::marked ? fields_ : std::vector<const Field*>{});
   });
-  leader_ = &*std::ranges::max_element(readers_, {}, [&](const FieldReader& reader) {
+  const auto leader = std::ranges::max_element(readers_, {}, [&](const FieldReader& reader) {
     return reader.field().sizes == supply.model->sizes ? reader.buffer_bytes() : 0;
   });
-  std::int64_t bytes = 0;
+  if (leader != readers_.end()) leader_ = &*leader;
+  std::int64_t bytes = supply.transform_bytes;
   for (const FieldReader& reader : readers_) {
     bytes += reader.buffer_bytes();
     if (reader.field().sizes != supply.model->sizes) bytes += Broadcast::buffer_bytes;
   }
   for (const Variable& variable : supply.variables)
     bytes += variable.compute ? piece_cells * std::int64_t{sizeof(double)} : 0;
-  if (std::ranges::none_of(readers_, &FieldReader::needs_one_reader))
+  if (!supply.needs_one_reader && std::ranges::none_of(readers_, &FieldReader::needs_one_reader))
     workers_ = static_cast<int>(std::clamp<std::int64_t>(most_buffer_bytes / bytes, 1, options.workers()));
 }
 
 void Feed::pass(std::span<const int> variables, const std::function<void(int, const Piece&)>& visit) const {
-  const Jobs jobs = leader_->jobs();
+  const Jobs jobs = supply_->jobs != nullptr ? *supply_->jobs : leader_->jobs();
   const Ranks& ranks = source_->ranks();
   const std::int64_t begin = jobs.first_of(ranks.rank(), ranks.size());
   const std::int64_t end = jobs.first_of(ranks.rank() + 1, ranks.size());

@@ -62,6 +62,12 @@ struct Supply {
   std::vector<std::pair<int, int>> presence{};
   /// If it is set, it changes the model's column before any variable is taken from that.
   std::function<void(int worker, const Batch&, Column&)> transform{};
+  /// The most that a thread takes for that, and whether only one may do it.
+  std::int64_t transform_bytes = 0;
+  bool needs_one_reader = false;
+  /// These are set if the model is in no file, and the transform makes its column. No variable may then have
+  /// another field.
+  const Jobs* jobs = nullptr;
 
   bool has(const std::string& name) const;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 
 #include <blockfold/detail/formats/stream/limits.hpp>
 
@@ -26,12 +27,28 @@ Jobs::Jobs(const Field& field, const StoredCells& cells) : field_(&field) {
   is_padded_ = unit_[0] > 1 || !grid.is_mesh;
   series_.push_back({0, 0, 0});
   for (std::int64_t end = 1; end <= grid.blocks(); ++end) {
-    if (end < grid.blocks() && (is_padded_ || have_same_sizes(grid, end - 1, end))) continue;
-    const Series last = series_.back();
-    const Slab box = box_of(last.first_block, end);
-    series_.push_back({end, last.first_job + Tiling(box, unit_, piece_cells).size(),
-                       last.cells_before + static_cast<double>(cells_in(box.count))});
+    if (end == grid.blocks() || (!is_padded_ && !have_same_sizes(grid, end - 1, end))) add_series(end);
   }
+}
+
+Jobs::Jobs(const Field& field, std::vector<Shape> shapes)
+    : field_(&field), origin_(field.sizes.size() + 1), shapes_(std::move(shapes)) {
+  for (Shape& shape : shapes_) shape.insert(shape.begin(), 1);
+  series_.push_back({0, 0, 0});
+  for (std::int64_t end = 1; end <= field.grid->blocks(); ++end) add_series(end);
+}
+
+void Jobs::add_series(std::int64_t end_block) {
+  const Series last = series_.back();
+  series_.push_back(
+      {end_block, last.first_job + tiling_of(last.first_block, end_block).size(),
+       last.cells_before + static_cast<double>(cells_in(box_of(last.first_block, end_block).count))});
+}
+
+Tiling Jobs::tiling_of(std::int64_t first_block, std::int64_t end_block) const {
+  Slab box = box_of(first_block, end_block);
+  if (shapes_.empty()) return {std::move(box), unit_, piece_cells};
+  return {std::move(box), shapes_[first_block], 0};
 }
 
 Slab Jobs::box_of(std::int64_t first_block, std::int64_t end_block) const {
@@ -55,8 +72,7 @@ std::int64_t Jobs::first_of(int rank, int ranks) const {
 Slab Jobs::operator[](std::int64_t index) const {
   const auto next = std::ranges::upper_bound(series_, index, {}, &Series::first_job);
   const Series& series = next[-1];
-  Slab box =
-      Tiling(box_of(series.first_block, next->first_block), unit_, piece_cells)[index - series.first_job];
+  Slab box = tiling_of(series.first_block, next->first_block)[index - series.first_job];
   for (std::size_t axis = 0; axis < box.begin.size(); ++axis) box.begin[axis] -= origin_[axis];
   return box;
 }

@@ -15,6 +15,11 @@ class Jobs {
   /// The field must outlive them.
   Jobs(const Field& field, const StoredCells& cells);
 
+  /// For a field that is in no file. Each block is cut into boxes of a shape of its own.
+  Jobs(const Field& field, std::vector<Shape> shapes);
+
+  std::int64_t size() const { return series_.back().first_job; }
+
   /// Where a rank's jobs begin, and the previous rank's end. The ranks get about as many cells.
   std::int64_t first_of(int rank, int ranks) const;
 
@@ -30,6 +35,8 @@ class Jobs {
   };
 
   Slab box_of(std::int64_t first_block, std::int64_t end_block) const;
+  Tiling tiling_of(std::int64_t first_block, std::int64_t end_block) const;
+  void add_series(std::int64_t end_block);
 
   const Field* field_;
   /// For the blocks, and then for the cells: the chunks, and where the field begins among them.
@@ -37,6 +44,8 @@ class Jobs {
   Shape origin_;
   /// Whether small blocks are read as if they were as large as the rest, because they share chunks so.
   bool is_padded_ = false;
+  /// For each block, if they are given.
+  std::vector<Shape> shapes_;
   /// The last has no blocks, and ends the one before.
   std::vector<Series> series_;
 };

@@ -39,7 +39,7 @@ bool is_netcdf4(const File& file) {
 }
 
 void refuse_geometry(const Path& path, const GivenGeometry& geometry) {
-  if (geometry) path.refuse("has coordinates of its own, which --geometry cannot change");
+  if (geometry) path.refuse("has coordinates of its own, which OpenOptions::geometry cannot change");
 }
 
 Field classic_field(const std::shared_ptr<const Library>& library, const netcdf::Variable& variable) {
