@@ -9,10 +9,14 @@ namespace cli {
 
 /// A message of the library, with the command's flags in place of the options that a program would set.
 inline std::string with_flags(std::string message) {
-  constexpr std::pair<std::string_view, std::string_view> flags[] = {{"OpenOptions::plain", "--plain"},
-                                                                     {"OpenOptions::geometry", "--geometry"},
-                                                                     {"no OpenOptions::ranks", "--no-mpi"},
-                                                                     {"Bounds::by_index", "--index"}};
+  constexpr std::pair<std::string_view, std::string_view> flags[] = {
+      {"OpenOptions::plain", "--plain"},
+      {"OpenOptions::geometry", "--geometry"},
+      {"no OpenOptions::ranks", "--no-mpi"},
+      {"Bounds::by_index", "--index"},
+      {"Query::where", "--where"},
+      {"Resolution::coarser", "--coarsen"},
+      {"StreamOptions::trust_volumes", "--trust-volumes"}};
   for (const auto& [option, flag] : flags) {
     for (std::size_t at = message.find(option); at != std::string::npos; at = message.find(option, at))
       message.replace(at, option.size(), flag);

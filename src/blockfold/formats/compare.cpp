@@ -116,7 +116,7 @@ std::string misfit_of(const CommonGrid& common, const std::array<Side, 2>& sides
     const std::string need = "an average needs the volumes of " + sides[side].source->path();
     if (grid.measure) return need + " as a product along the axes, and they are a field of their own";
     if (grid.has_positions && !grid.doubt.empty() && !options.trust_volumes)
-      return need + ", and " + grid.doubt + "; --trust-volumes takes those between the faces";
+      return need + ", and " + grid.doubt + "; StreamOptions::trust_volumes takes those between the faces";
   }
   for (const Bounds& bounds : options.bounds) {
     if ((bounds.by_index || !common.field().grid->has_positions) &&
@@ -190,7 +190,7 @@ Comparison compare_fields(const Side& first, const Side& reference, const Tolera
     const bool nest = common->mismatch().empty();
     if (resolution == Resolution::same)
       return not_compared(counterpart->mismatch() +
-                          (nest ? "; --coarsen averages the finer onto the coarser" : ""));
+                          (nest ? "; Resolution::coarser averages the finer onto the coarser" : ""));
     counterpart.reset();
     return nest ? compare_averages(sides, *common, tolerance, options) : not_compared(common->mismatch());
   }

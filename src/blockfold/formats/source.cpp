@@ -70,7 +70,7 @@ int Source::axis_named(const Field& field, const std::string& name) const {
     known += (axis == 0 ? ", only " : ", ") + grid.axes[axis].name;
   }
   if (grid.has_dimensions() && find(name) != nullptr)
-    known += "; --where takes a condition on the field " + name;
+    known += "; Query::where takes a condition on the field " + name;
   refuse(field.name + " has no axis " + name + known);
 }
 

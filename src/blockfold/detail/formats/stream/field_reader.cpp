@@ -74,8 +74,12 @@ void FieldReader::drop_missing(const T* stored, std::int64_t count, Column& colu
   if (std::ranges::any_of(packing.fills, [](long double fill) { return std::isnan(fill); }))
     drop_if([](T cell) { return std::isnan(cell); });
   for (const long double wide : packing.fills) {
-    if (const std::optional<T> fill = as_stored<T>(wide))
+    if constexpr (std::numeric_limits<T>::digits > std::numeric_limits<long double>::digits) {
+      // Where a long double is only a double, the fill value has been rounded, and so must the cells be.
+      drop_if([wide](T cell) { return static_cast<long double>(cell) == wide; });
+    } else if (const std::optional<T> fill = as_stored<T>(wide)) {
       drop_if([fill = *fill](T cell) { return cell == fill; });
+    }
   }
   if (packing.has_range()) {
     using Limit = std::conditional_t<std::is_same_v<T, double> || sizeof(T) < 8, double, long double>;
