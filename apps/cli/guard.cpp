@@ -72,7 +72,7 @@ void give_up(int signal) {
   static std::atomic_flag is_taken;
   while (is_taken.test_and_set()) pause();
   say(blamed,
-      signal == SIGVTALRM ? ": is damaged: HDF5 does not finish reading it"
+      signal == SIGVTALRM ? ": is damaged: reading it does not come to an end"
                           : ": seems damaged: reading it ended in a fault",
       "\n");
   start_again();

@@ -26,7 +26,7 @@ Keys keys_of(const Options& options) {
   }
   if (options.keys.empty() && options.output == Output::table) {
     std::erase_if(all, [](const std::string& key) {
-      return key.starts_with("volume_") || key.ends_with("_level") || key.ends_with("_block");
+      return key.starts_with("volume_l") || key.ends_with("_level") || key.ends_with("_block");
     });
   }
   Keys wanted = options.keys.empty() || options.keys == Keys{"all"} ? all : options.keys;
@@ -66,11 +66,30 @@ Row row_of(const formats::Statistics& result, const Grid& grid) {
   return row;
 }
 
+/// The default table has room for one mean. Of netCDF's fields that is the one by area, if there is one.
+void keep_one_mean(Row& row, bool prefers_volumes) {
+  const bool by_volume =
+      prefers_volumes && std::ranges::count(row, "volume_mean", &Row::value_type::first) > 0;
+  std::erase_if(
+      row, [&](const Row::value_type& item) { return item.first == (by_volume ? "mean" : "volume_mean"); });
+}
+
 struct Report {
   /// What is said of the file.
   Row about;
   std::vector<std::pair<std::string, Row>> fields;
+  /// Whether it fails --require-finite.
+  bool is_spoilt = false;
 };
+
+/// Says so, and returns false, if some cells are not finite.
+bool check_finite(const Run& run, const std::string& label, const formats::Statistics& result) {
+  if (result.nans == 0 && result.infinities == 0) return true;
+  note(run, label + " is not finite: of its " + std::to_string(result.count) + " cells, " +
+                std::to_string(result.nans) + " are NaN and " + std::to_string(result.infinities) +
+                " infinite");
+  return false;
+}
 
 /// Adds a report unless all the file's fields fail. Returns whether none does.
 bool report_on(const Run& run, const Source& source, const Keys& keys, std::vector<Report>& reports) {
@@ -82,10 +101,17 @@ bool report_on(const Run& run, const Source& source, const Keys& keys, std::vect
   std::set<std::string> doubts;
   const auto add = [&](const std::string& name, const Quantity& quantity) {
     Row row;
-    if (keys != Keys{"fingerprint"}) row = row_of(quantity.statistics(by_volume), *quantity.cells().grid);
+    if (keys != Keys{"fingerprint"} || run.options.require_finite) {
+      const formats::Statistics result = quantity.statistics(by_volume);
+      row = row_of(result, *quantity.cells().grid);
+      if (run.options.require_finite && !check_finite(run, source.path() + ": " + name, result))
+        report.is_spoilt = true;
+    }
     if (std::ranges::count(keys, "fingerprint") != 0) {
       if (const auto digest = quantity.fingerprint()) row.emplace_back("fingerprint", Value::text(*digest));
     }
+    if (run.options.keys.empty() && run.options.output == Output::table)
+      keep_one_mean(row, quantity.cells().grid->has_dimensions() && run.options.weight.empty());
     report.fields.emplace_back(name, chosen(row, keys));
   };
   const bool all = for_each_quantity(run, source, chosen_names(run, source), doubts, add);
@@ -103,7 +129,7 @@ bool is_file(const std::filesystem::path& word, const std::filesystem::path& fir
     return text;
   };
   std::error_code error;
-  return is_regular_file(word, error) || (first.has_extension() && word.extension() == first.extension()) ||
+  return exists(word, error) || (first.has_extension() && word.extension() == first.extension()) ||
          (letters(word) != word && letters(word) == letters(first));
 }
 
@@ -179,7 +205,8 @@ int stats(const Run& given) {
   if (!reports.empty())
     print(run, options.output == Output::json ? as_json(reports, options.files.size() > 1)
                                               : as_rows(reports, options, keys));
-  return all ? 0 : failure_status;
+  if (!all) return failure_status;
+  return std::ranges::any_of(reports, &Report::is_spoilt) ? 1 : 0;
 }
 
 }  // namespace cli

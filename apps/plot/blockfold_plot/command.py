@@ -19,6 +19,10 @@ from .evaluations import Evaluation, read_results
 PROGRAMS = Path(__file__).parents[2]
 
 
+def quoted(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
 class Command:
     def __init__(self, arguments: argparse.Namespace, files: Sequence[str]) -> None:
         self.files = files
@@ -63,7 +67,9 @@ class Cells:
         self.may_reduce = "(" in word and word not in self.listing["fields"]
         any_cell, coarsest, finest = map(self.unused, ("any_cell", "coarsest", "finest"))
         lines = ["-e", f"{any_cell} = argmin(0)"]
-        if self.is_mesh:
+        # It has no refinement, but often a coordinate named level.
+        self.is_netcdf = self.listing["format"] == "netCDF"
+        if self.is_mesh and not self.is_netcdf:
             lines += ["-e", f"{coarsest} = min(level)", "-e", f"{finest} = max(level)"]
         try:
             found = self.command.ask("eval", *self.definition, *lines)["results"]
@@ -85,12 +91,24 @@ class Cells:
         return name
 
     def expression(self, word: str) -> str:
-        return "`" + word.replace("`", "``") + "`" if word in self.listing["fields"] else word
+        return quoted(word) if word in self.listing["fields"] else word
+
+    def has_volumes(self) -> bool:
+        """In netCDF that depends on the field."""
+        if not self.is_netcdf:
+            return self.is_mesh
+        try:
+            self.command.ask(
+                "eval", *self.definition, "-e", f"{self.unused('total')} = sum(volume)", "--region=0=:-1e308"
+            )
+        except CommandError:
+            return False
+        return True
 
     def faces(self, axis: str) -> list[Any]:
         """For each level from 0 to the finest."""
         names = [self.unused(f"on_level_{n}") for n in range(self.levels.stop)]
-        lines = [f"{name} = count(by = cells({axis}, level = {n}))" for n, name in enumerate(names)]
+        lines = [f"{name} = count(by = cells({quoted(axis)}, level = {n}))" for n, name in enumerate(names)]
         found = self.command.ask("eval", *self.definition, "-e", "\n".join(lines), "--index=0=0")
         return [np.array(table["edges"][0], float) for table in found["results"].values()]
 
@@ -108,7 +126,7 @@ class Cells:
 
     def image(self, reduction: str, plane: Sequence[str], level: int, *options: str) -> Evaluation:
         """`reduction` lacks its last bracket. The one result is `image`."""
-        by = ", ".join(f"cells({axis}, level = {level})" for axis in plane)
+        by = ", ".join(f"cells({quoted(axis)}, level = {level})" for axis in plane)
         name = self.unused("image")
         (found,) = self.command.evaluate(
             *self.definition, "-e", f"{name} = {reduction}, by = [{by}])", *options

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <limits>
 
+#include <blockfold/detail/formats/shapes.hpp>
+
 namespace blockfold::formats {
 
 Grid Grid::of_array(const Shape& sizes) {
@@ -22,9 +24,19 @@ Grid Grid::of_array(const Shape& sizes) {
 }
 
 std::string Grid::name_in_text(int axis) const {
-  if (is_mesh) return axes[axis].name;
+  if (is_mesh || has_dimensions()) return axes[axis].name;
   return rank() - axis <= 3 ? coordinates_of(Geometry::cartesian, 3)[3 - rank() + axis].name
                             : "axis" + std::to_string(axis);
+}
+
+bool Grid::crosses(const Grid& other) const {
+  for (int axis = 0; axis < std::min(rank(), other.rank()); ++axis) {
+    const int dimension = extent(axis).dimension;
+    if (dimension >= 0 && other.extent(axis).dimension != dimension &&
+        std::ranges::count(other.extents, dimension, &Extent::dimension) > 0)
+      return true;
+  }
+  return false;
 }
 
 bool Grid::is_left_out(std::int64_t block) const {
@@ -37,6 +49,28 @@ std::vector<Slab> Grid::counted(std::int64_t block) const {
   Slab whole{Shape(rank()), Shape(rank())};
   for (int axis = 0; axis < rank(); ++axis) whole.count[axis] = line(block, axis).cells;
   return {whole};
+}
+
+std::vector<Slab> Grid::counted(std::int64_t block, const Slab& box) const {
+  const auto end_of = [](const Slab& slab, int axis) { return slab.begin[axis] + slab.count[axis]; };
+  std::vector<Slab> inside;
+  const auto add = [&](const Slab& part) {
+    for (int axis = 0; axis < rank(); ++axis) {
+      if (std::min(end_of(part, axis), end_of(box, axis)) <= std::max(part.begin[axis], box.begin[axis]))
+        return;
+    }
+    inside.push_back(detail::common(part, box));
+  };
+  const auto found = parts.find(block);
+  if (found == parts.end()) {
+    add(counted(block)[0]);
+    return inside;
+  }
+  const auto is_before = [&](const Slab& part) { return end_of(part, 0) <= box.begin[0]; };
+  for (auto part = std::ranges::partition_point(found->second, is_before);
+       part != found->second.end() && part->begin[0] < end_of(box, 0); ++part)
+    add(*part);
+  return inside;
 }
 
 std::pair<double, double> Grid::span(int axis) const {

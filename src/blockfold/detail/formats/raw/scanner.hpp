@@ -4,6 +4,7 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <blockfold/detail/formats/raw/raw_file.hpp>
 
@@ -49,9 +50,11 @@ class Scanner {
   [[noreturn]] void refuse(const std::string& problem) const { file_->path().refuse(problem); }
 
  private:
-  /// The byte at the offset, or -1 at the end of the file.
-  int peek();
-  void append_next(std::string& text, std::string_view what);
+  /// Some of the bytes from the offset on, or none at the end of the file.
+  std::string_view ahead();
+  /// Passes the bytes before one that `ends` the text, or before the end of the file.
+  template <class Ends>
+  std::string take(std::string_view what, const Ends& ends);
   [[noreturn]] void refuse_end(std::string_view what) const;
 
   const RawFile* file_;
@@ -63,5 +66,7 @@ class Scanner {
 
 /// Without the white space at its ends.
 std::string_view trimmed(std::string_view text);
+
+std::vector<std::string> words_of(std::string_view text);
 
 }  // namespace blockfold::formats::detail

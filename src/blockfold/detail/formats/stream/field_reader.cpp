@@ -6,6 +6,7 @@
 #include <limits>
 #include <optional>
 #include <type_traits>
+#include <utility>
 
 #include <blockfold/detail/formats/stream/limits.hpp>
 
@@ -27,6 +28,11 @@ std::optional<T> as_stored(long double fill) {
   return static_cast<T>(fill);
 }
 
+std::shared_ptr<const StoredCells> stored_cells(const Input& input, const Field& field) {
+  const hdf5::Quiet quiet;
+  return field.open_cells ? field.open_cells() : std::make_shared<Dataset>(input, field.dataset);
+}
+
 }  // namespace
 
 Numbers numbers_of(const Field& field) {
@@ -36,38 +42,19 @@ Numbers numbers_of(const Field& field) {
 }
 
 FieldReader::FieldReader(const Input& input, const Field& field)
-    : field_(&field), numbers_(numbers_of(field)) {
-  const hdf5::Quiet quiet;
-  cells_ = field.open_cells ? field.open_cells() : std::make_shared<Dataset>(input, field.dataset);
-  element_ = cells_->element();
-  if (field.packing.is_unsigned) {
-    if (element_.bytes != cells_->stored_bytes())
-      input.path().refuse(field.name + " is marked _Unsigned, but has an unusual width");
-    element_.kind = Kind::unsigned_integer;
-  }
+    : FieldReader(stored_cells(input, field), field) {
+  if (field.packing.is_unsigned && element_.bytes != cells_->stored_bytes())
+    input.path().refuse(field.name + " is marked _Unsigned, but has an unusual width");
+}
+
+FieldReader::FieldReader(std::shared_ptr<const StoredCells> cells, const Field& field)
+    : field_(&field), numbers_(numbers_of(field)), cells_(std::move(cells)), element_(cells_->element()) {
+  if (field.packing.is_unsigned) element_.kind = Kind::unsigned_integer;
 }
 
 std::int64_t FieldReader::buffer_bytes() const {
   const std::int64_t copies = element_ == NumberType::of<double>() ? 1 : is_extended() ? 5 : 3;
   return cells_->scratch_bytes() + copies * piece_cells * std::int64_t{sizeof(double)};
-}
-
-Tiling FieldReader::jobs() const {
-  Slab whole{{}, field_->sizes};
-  whole.count.insert(whole.count.begin(), field_->grid->blocks());
-  Shape unit;
-  for (const int axis : field_->axes) {
-    whole.begin.push_back(axis < 0 ? 0 : field_->origin[axis]);
-    unit.push_back(axis < 0 ? 1 : cells_->chunk(axis));
-  }
-  return {whole, unit, piece_cells};
-}
-
-Slab FieldReader::job(const Tiling& jobs, std::int64_t index) const {
-  Slab box = jobs[index];
-  for (std::size_t axis = 1; axis < box.begin.size(); ++axis)
-    box.begin[axis] -= field_->axes[axis] < 0 ? 0 : field_->origin[field_->axes[axis]];
-  return box;
 }
 
 template <class T>
@@ -87,8 +74,12 @@ void FieldReader::drop_missing(const T* stored, std::int64_t count, Column& colu
   if (std::ranges::any_of(packing.fills, [](long double fill) { return std::isnan(fill); }))
     drop_if([](T cell) { return std::isnan(cell); });
   for (const long double wide : packing.fills) {
-    if (const std::optional<T> fill = as_stored<T>(wide))
+    if constexpr (std::numeric_limits<T>::digits > std::numeric_limits<long double>::digits) {
+      // Where a long double is only a double, the fill value has been rounded, and so must the cells be.
+      drop_if([wide](T cell) { return static_cast<long double>(cell) == wide; });
+    } else if (const std::optional<T> fill = as_stored<T>(wide)) {
       drop_if([fill = *fill](T cell) { return cell == fill; });
+    }
   }
   if (packing.has_range()) {
     using Limit = std::conditional_t<std::is_same_v<T, double> || sizeof(T) < 8, double, long double>;
