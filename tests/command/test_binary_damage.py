@@ -44,7 +44,8 @@ def cut_short(good, draw):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_damage_gets_one_line_or_every_cell(kind):
+def test_damage_gets_one_line_or_every_cell(kind, monkeypatch):
+    monkeypatch.setenv("ASAN_OPTIONS", os.environ.get("ASAN_OPTIONS", "") + ":max_allocation_size_mb=16")
     write, path = KINDS[kind]
     write()
     good = Path(path).read_bytes()
@@ -59,7 +60,7 @@ def test_damage_gets_one_line_or_every_cell(kind):
         assert all(line.startswith(f"blockfold: {path}: ") for line in result.stderr.splitlines()), context
         if result.returncode == 2:
             assert (result.stdout, result.stderr.count("\n")) == ("", 1), context
-            assert "fault" not in result.stderr, context
+            assert not re.search("in a fault|bad_alloc|vector::", result.stderr), context
             refusals += 1
             continue
         found = {(field["count"], field["sum"]) for field in strict_json(result.stdout)["fields"].values()}

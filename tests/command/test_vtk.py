@@ -203,6 +203,8 @@ def test_a_block_of_another_time_is_noticed():
     path = Path(BLOCK.format(5))
     path.write_bytes(path.read_bytes().replace(b"cycle=7", b"cycle=8"))
     refused(f"stats {BLOCK.format(1)}", f"{path}: has another title")
+    path.write_bytes(path.read_bytes().replace(b"Athena++", b"Athena--"))
+    refused(f"stats {path}", "has another title")
 
 
 @pytest.mark.parametrize(

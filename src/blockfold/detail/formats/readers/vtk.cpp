@@ -84,7 +84,8 @@ class VtkReader {
     if (vtk_.points) find_lines(file, geometry);
     metric_ = metric_.unless(geometry);
     offsets_.resize(vtk_.arrays.size());
-    const bool may_be_block = is_from_athena(vtk_) && vtk_.kind == VtkFile::Kind::rectilinear_grid;
+    // The title is not asked, so that a damaged one cannot make a block pass for the whole.
+    const bool may_be_block = vtk_.kind == VtkFile::Kind::rectilinear_grid;
     if (const std::optional<BlockFiles> files = may_be_block ? block_files(path) : std::nullopt) {
       add_blocks(*files);
     } else {
