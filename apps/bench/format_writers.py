@@ -50,7 +50,8 @@ class Cells:
 
     @cached_property
     def noise(self) -> Array:
-        return np.asarray(np.random.default_rng(1).normal(0.5, 1, 2 * NOISE), self.dtype)
+        values: Array = np.random.default_rng(1).normal(0.5, 1, 2 * NOISE).astype(self.dtype)
+        return values
 
     def slabs(self, block: int, field: int) -> Iterator[Array]:
         """A block's values in the order of storage, a few megabytes at a time."""

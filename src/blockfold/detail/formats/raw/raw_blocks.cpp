@@ -7,8 +7,8 @@
 namespace blockfold::formats::detail {
 namespace {
 
-/// Reading through a gap of up to this many bytes is cheaper than another call.
-constexpr std::int64_t widest_gap = 4096;
+/// Reading through a hole of up to this many bytes is cheaper than another call.
+constexpr std::int64_t widest_hole = 4096;
 /// What is read through gaps stays in a core's own cache until its cells are picked out.
 constexpr std::int64_t longest_read = 1 << 18;
 
@@ -73,7 +73,7 @@ class RawBlocks::Transfer {
 
   bool joins(const Run& run) const {
     const std::int64_t gap = run.offset - end_of(runs_.back());
-    return gap >= 0 && gap <= widest_gap && end_of(run) - runs_.front().offset <= longest_read;
+    return gap >= 0 && gap <= widest_hole && end_of(run) - runs_.front().offset <= longest_read;
   }
 
   const RawBlocks* blocks_;

@@ -25,14 +25,14 @@ bool parse_whole(std::string_view text, Number& number) {
 
 }  // namespace
 
-std::string_view trimmed(std::string_view text) {
+std::string_view stripped(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(white_space), text.size()));
   return text.substr(0, text.find_last_not_of(white_space) + 1);
 }
 
 std::vector<std::string> words_of(std::string_view text) {
   std::vector<std::string> words;
-  for (text = trimmed(text); !text.empty(); text = trimmed(text.substr(words.back().size())))
+  for (text = stripped(text); !text.empty(); text = stripped(text.substr(words.back().size())))
     words.emplace_back(text.substr(0, text.find_first_of(white_space)));
   return words;
 }
@@ -66,7 +66,7 @@ std::string Scanner::line(std::string_view what) {
     append_next(text, what);
   }
   ++offset_;
-  return std::string(trimmed(text));
+  return std::string(stripped(text));
 }
 
 bool Scanner::has_more(std::string_view separators) {

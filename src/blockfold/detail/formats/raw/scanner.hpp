@@ -63,7 +63,7 @@ class Scanner {
 };
 
 /// Without the white space at its ends.
-std::string_view trimmed(std::string_view text);
+std::string_view stripped(std::string_view text);
 
 std::vector<std::string> words_of(std::string_view text);
 

@@ -18,7 +18,7 @@ class Settings {
   void add(const std::string& prefix, std::string_view line) {
     const std::size_t equals = line.find('=');
     if (equals != std::string_view::npos)
-      values_[prefix + std::string(trimmed(line.substr(0, equals)))] = trimmed(line.substr(equals + 1));
+      values_[prefix + std::string(stripped(line.substr(0, equals)))] = stripped(line.substr(equals + 1));
   }
 
   const std::string& text(const std::string& key) const {
@@ -97,7 +97,7 @@ AthenakDeck AthenakDeck::read(const RawFile& file, const AthenakHeader& header) 
   AthenakDeck deck;
   for (std::string section; text.offset() < header.deck_end;) {
     const std::string whole = text.line("its input deck");
-    const std::string_view line = trimmed(std::string_view(whole).substr(0, whole.find('#')));
+    const std::string_view line = stripped(std::string_view(whole).substr(0, whole.find('#')));
     if (line.starts_with('<')) {
       section = std::string(line.substr(0, 64)) + ' ';
       deck.is_curved = deck.is_curved || line == "<adm>" || line == "<z4c>";

@@ -30,7 +30,8 @@ bool is_from_athena(const VtkFile& vtk) {
 template <class Number>
 std::optional<Number> number_in_title(const VtkFile& vtk, std::string_view key) {
   if (!vtk.has_in_title(key)) return std::nullopt;
-  const std::string_view rest = trimmed(std::string_view(vtk.title).substr(vtk.title.find(key) + key.size()));
+  const std::string_view rest =
+      stripped(std::string_view(vtk.title).substr(vtk.title.find(key) + key.size()));
   const char* const begin = rest.data();
   Number number = 0;
   const bool is_read = std::from_chars(begin, begin + rest.size(), number).ec == std::errc();
