@@ -46,7 +46,8 @@ class Cells:
         return [(i, j, k) for k, j, i in itertools.product(*map(range, self.counts[::-1]))]
 
     def faces(self, location: Triple, axis: int) -> Array:
-        return WIDTH * (location[axis] * self.size[axis] + np.arange(self.size[axis] + 1, dtype="f8"))
+        first = location[axis] * self.size[axis]
+        return np.linspace(WIDTH * first, WIDTH * (first + self.size[axis]), self.size[axis] + 1)
 
     @cached_property
     def noise(self) -> Array:

@@ -220,8 +220,8 @@ class VtkReader {
       for (std::int64_t block = 0; has_lines && block < std::ssize(lines_); ++block) {
         std::vector<double> faces = std::move(lines_[block][axis]);
         // A flat axis has a position and no thickness, but the mesh needs two faces.
-        const double half = 0x1p-40 * std::max(std::fabs(faces[0]), 1.0);
-        if (is_flat) faces = {faces[0] - half, faces[0] + half};
+        const double margin = 0x1p-40 * std::max(std::fabs(faces[0]), 1.0);
+        if (is_flat) faces = {faces[0] - margin, faces[0] + margin};
         mesh.set_faces(rank() - 1 - axis, block, faces);
       }
     }
