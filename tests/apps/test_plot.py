@@ -101,6 +101,20 @@ def test_slices_and_projects_a_refined_mesh(draw, monkeypatch, layout):
     assert image(draw(f"project mesh.h5 {name} --along x")) == pytest.approx(fine.mean(2) * 2)
 
 
+def test_slices_and_projects_a_plotfile_whose_ratios_differ(draw, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parent.parent / "command")
+    layouts = importlib.import_module("patch_layouts")
+    # The last box covers half of a root cell's width, so that a pixel of level 0 has cells of two levels.
+    boxes = [*layouts.BOXES[:2], [((2, 1, 1), (3.5, 3, 2))]]
+    mesh = layouts.Patches(ratios=((4, 4, 2), (2, 2, 2)), root_boxes=boxes)
+    layouts.plotfile("plt", mesh)
+    fine = mesh.masses(3 * [lambda x: x]) / mesh.widths(2).prod()
+    assert image(draw("slice plt rho --at z=0.2")) == pytest.approx(fine[4])
+    coarse = fine[4].reshape(6, 8, 8, 8).mean((1, 3))
+    assert image(draw("slice plt rho --at z=0.2 --level 0")) == pytest.approx(coarse)
+    assert image(draw("project plt rho --along x")) == pytest.approx(fine.mean(2) * 2)
+
+
 def test_slices_and_projects_a_plain_array(draw):
     values = np.arange(120.0).reshape(2, 3, 4, 5)
     with h5py.File("plain.h5", "w") as file:

@@ -48,7 +48,7 @@ class Patches:
     def indices(self, level, box):
         """The first and the last cell, as the file numbers them."""
         begin, end = (np.add(corner, self.first)[: self.rank] * self.scale(level) for corner in box)
-        return begin, end - 1
+        return begin.astype(int), end.astype(int) - 1
 
     def domain(self, level):
         return self.indices(level, ((0, 0, 0), self.root))
@@ -78,9 +78,8 @@ class Patches:
         mask = np.zeros(self.cells(level)[::-1], bool)
         for box in self.boxes(level):
             mask[self.slices(level, box)] = True
-        for finer in self.levels[level + 1 :]:
-            for box in self.root_boxes[finer]:
-                mask[self.slices(level, self.indices(level, box))] = False
+        for box in self.root_boxes[level + 1] if level < self.levels[-1] else []:
+            mask[self.slices(level, self.indices(level, box))] = False
         return mask
 
     def values(self, component=0):

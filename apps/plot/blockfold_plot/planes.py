@@ -72,8 +72,11 @@ def slice_of(arguments: argparse.Namespace) -> Figure:
     # On the finest level a pixel has one cell. On a coarser one its cells count by their share of it.
     reduction = "max(plotted"
     if level < cells.levels[-1]:
-        ratio = math.prod((len(faces[axis][1]) - 1) // (len(faces[axis][0]) - 1) for axis in plane)
-        reduction = f"mean(plotted, weight = {ratio}^(-level)"
+        counts = {n: math.prod(len(faces[axis][n]) - 1 for axis in plane) for n in cells.levels}
+        shares = " + ".join(
+            f"(level == {n}) / {count // counts[cells.levels[0]]}" for n, count in counts.items()
+        )
+        reduction = f"mean(plotted, weight = {shares}"
     image = cells.image(f"{reduction}, where = {' and '.join(conditions)}", plane, level, *options)
     return draw_plane(image, arguments.field, remarks, arguments.log)
 
