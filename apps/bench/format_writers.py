@@ -46,11 +46,13 @@ class Cells:
         return [(i, j, k) for k, j, i in itertools.product(*map(range, self.counts[::-1]))]
 
     def faces(self, location: Triple, axis: int) -> Array:
-        return WIDTH * (location[axis] * self.size[axis] + np.arange(self.size[axis] + 1, dtype="f8"))
+        first = location[axis] * self.size[axis]
+        return np.linspace(WIDTH * first, WIDTH * (first + self.size[axis]), self.size[axis] + 1)
 
     @cached_property
     def noise(self) -> Array:
-        return np.asarray(np.random.default_rng(1).normal(0.5, 1, 2 * NOISE), self.dtype)
+        values: Array = np.random.default_rng(1).normal(0.5, 1, 2 * NOISE).astype(self.dtype)
+        return values
 
     def slabs(self, block: int, field: int) -> Iterator[Array]:
         """A block's values in the order of storage, a few megabytes at a time."""

@@ -30,7 +30,8 @@ bool is_from_athena(const VtkFile& vtk) {
 template <class Number>
 std::optional<Number> number_in_title(const VtkFile& vtk, std::string_view key) {
   if (!vtk.has_in_title(key)) return std::nullopt;
-  const std::string_view rest = trimmed(std::string_view(vtk.title).substr(vtk.title.find(key) + key.size()));
+  const std::string_view rest =
+      stripped(std::string_view(vtk.title).substr(vtk.title.find(key) + key.size()));
   const char* const begin = rest.data();
   Number number = 0;
   const bool is_read = std::from_chars(begin, begin + rest.size(), number).ec == std::errc();
@@ -84,7 +85,8 @@ class VtkReader {
     if (vtk_.points) find_lines(file, geometry);
     metric_ = metric_.unless(geometry);
     offsets_.resize(vtk_.arrays.size());
-    const bool may_be_block = is_from_athena(vtk_) && vtk_.kind == VtkFile::Kind::rectilinear_grid;
+    // The title is not asked, so that a damaged one cannot make a block pass for the whole.
+    const bool may_be_block = vtk_.kind == VtkFile::Kind::rectilinear_grid;
     if (const std::optional<BlockFiles> files = may_be_block ? block_files(path) : std::nullopt) {
       add_blocks(*files);
     } else {
@@ -218,8 +220,8 @@ class VtkReader {
       for (std::int64_t block = 0; has_lines && block < std::ssize(lines_); ++block) {
         std::vector<double> faces = std::move(lines_[block][axis]);
         // A flat axis has a position and no thickness, but the mesh needs two faces.
-        const double half = 0x1p-40 * std::max(std::fabs(faces[0]), 1.0);
-        if (is_flat) faces = {faces[0] - half, faces[0] + half};
+        const double margin = 0x1p-40 * std::max(std::fabs(faces[0]), 1.0);
+        if (is_flat) faces = {faces[0] - margin, faces[0] + margin};
         mesh.set_faces(rank() - 1 - axis, block, faces);
       }
     }
