@@ -12,7 +12,7 @@ namespace blockfold::formats::detail {
 namespace {
 
 constexpr std::string_view punctuation = "(),";
-constexpr int widest_ghosts = 1 << 10;
+constexpr int most_fab_ghosts = 1 << 10;
 
 /// The bits of the whole, the exponent and the fraction, where each part begins, and the bias.
 using BitLayout = std::array<std::int64_t, 8>;
@@ -38,11 +38,11 @@ layout::Point Fabs::scan_ghosts(Scanner& text) const {
   // It is one width, or "(2,2,0)".
   const std::string first = text.word("the ghosts", ",)");
   const bool is_list = first.starts_with('(');
-  const std::int64_t width = text.as_integer(first.substr(is_list ? 1 : 0), "the ghosts", 0, widest_ghosts);
+  const std::int64_t width = text.as_integer(first.substr(is_list ? 1 : 0), "the ghosts", 0, most_fab_ghosts);
   layout::Point ghosts{};
   for (int axis = 1; axis <= rank_; ++axis)
     ghosts[layout::axes - axis] =
-        is_list && axis > 1 ? text.integer("the ghosts", 0, widest_ghosts, punctuation) : width;
+        is_list && axis > 1 ? text.integer("the ghosts", 0, most_fab_ghosts, punctuation) : width;
   return ghosts;
 }
 
