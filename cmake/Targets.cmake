@@ -47,6 +47,13 @@ function(blockfold_host_target target)
   endif()
 endfunction()
 
+# Compiles each target's files as one, which parses their headers once, unless a developer is building the tests apart.
+function(blockfold_join_files)
+  if(BLOCKFOLD_UNITY_TESTS OR NOT BLOCKFOLD_BUILD_TESTS)
+    set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endif()
+endfunction()
+
 # blockfold_add_program(NAME file...) builds a program into bin/, and installs it.
 function(blockfold_add_program name)
   add_executable(${name} ${ARGN})

@@ -37,10 +37,7 @@ target_link_libraries(blockfold_diagnostics PUBLIC blockfold)
 set_target_properties(blockfold_diagnostics PROPERTIES EXPORT_NAME diagnostics)
 
 set_target_properties(blockfold_language blockfold_diagnostics PROPERTIES POSITION_INDEPENDENT_CODE ON)
-if(BLOCKFOLD_UNITY_TESTS OR NOT BLOCKFOLD_BUILD_TESTS)
-  # Joined, the files parse their headers once.
-  set_target_properties(blockfold_language blockfold_diagnostics PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-endif()
+blockfold_join_files(blockfold_language blockfold_diagnostics)
 
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
   # The loops over cells are optimised whatever flags the rest of the build has. They run with all traps masked, and GCC

@@ -17,6 +17,7 @@ add_library(cli_host OBJECT
   output/value.cpp)
 blockfold_host_target(cli_host)
 blockfold_repeatable_target(cli_host HOST_ONLY)
+blockfold_join_files(cli_host)
 target_compile_options(cli_host PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 target_include_directories(cli_host PRIVATE ${PROJECT_BINARY_DIR}/src)
 target_link_libraries(cli_host PRIVATE apps_common blockfold_hdf5_headers CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

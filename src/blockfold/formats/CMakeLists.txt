@@ -4,17 +4,17 @@ if(NOT TARGET blockfold::hdf5)
 endif()
 find_package(ZLIB REQUIRED GLOBAL)
 
-# These run once for a file, and take far longer to optimise than to run.
-set(run_once
+# Neither of these two uses Kokkos. The first runs once for a file, and takes far longer to optimise than to run.
+add_library(blockfold_formats_metadata OBJECT
   evaluate.cpp
   quantity.cpp
   source.cpp
   ../detail/formats/input.cpp
   ../detail/formats/quantity/statistics.cpp
   ../detail/formats/quantity/subject.cpp
-  ../detail/formats/readers/amrex.cpp
   ../detail/formats/raw/path.cpp
   ../detail/formats/raw/raw_file.cpp
+  ../detail/formats/readers/amrex.cpp
   ../detail/formats/readers/athena.cpp
   ../detail/formats/readers/athenak_header.cpp
   ../detail/formats/readers/athenak_ranks.cpp
@@ -22,6 +22,7 @@ set(run_once
   ../detail/formats/readers/extent.cpp
   ../detail/formats/readers/foreign.cpp
   ../detail/formats/readers/netcdf.cpp
+  ../detail/formats/readers/netcdf/reader.cpp
   ../detail/formats/readers/objects.cpp
   ../detail/formats/readers/openpmd.cpp
   ../detail/formats/readers/parthenon.cpp
@@ -32,17 +33,14 @@ set(run_once
   ../detail/formats/readers/vtk_file.cpp
   ../detail/formats/stream/evaluation.cpp
   ../detail/formats/stream/holdings.cpp)
-list(APPEND run_once ../detail/formats/readers/netcdf/reader.cpp)
 if(BLOCKFOLD_HAS_NETCDF)
   foreach(part IN ITEMS classic_length coordinate grids library polygons variables volumes)
-    list(APPEND run_once ../detail/formats/readers/netcdf/${part}.cpp)
+    target_sources(blockfold_formats_metadata PRIVATE ../detail/formats/readers/netcdf/${part}.cpp)
   endforeach()
 endif()
-set_source_files_properties(${run_once} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
+target_compile_options(blockfold_formats_metadata PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
-# All that does not use Kokkos.
-add_library(blockfold_formats_compiled OBJECT
-  ${run_once}
+add_library(blockfold_formats_cells OBJECT
   compare.cpp
   grid.cpp
   packing.cpp
@@ -81,9 +79,7 @@ add_library(blockfold_formats_compiled OBJECT
   ../detail/formats/stream/records.cpp
   ../detail/formats/stream/region.cpp
   ../detail/formats/stream/ruled_grid.cpp)
-blockfold_host_target(blockfold_formats_compiled)
-blockfold_repeatable_target(blockfold_formats_compiled HOST_ONLY)
-target_include_directories(blockfold_formats_compiled PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/src)
+
 set_source_files_properties(../detail/formats/stream/filters.cpp PROPERTIES
   COMPILE_DEFINITIONS BLOCKFOLD_HAS_LZF=${BLOCKFOLD_HAS_LZF})
 set_source_files_properties(../detail/formats/readers/netcdf/reader.cpp PROPERTIES
@@ -95,14 +91,20 @@ endif()
 if(BLOCKFOLD_HAS_LZF)
   list(APPEND decoders liblzf::liblzf)
 endif()
-target_link_libraries(blockfold_formats_compiled PRIVATE blockfold_hdf5_headers ${decoders})
+foreach(part IN ITEMS blockfold_formats_metadata blockfold_formats_cells)
+  blockfold_host_target(${part})
+  blockfold_repeatable_target(${part} HOST_ONLY)
+  blockfold_join_files(${part})
+  target_include_directories(${part} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/src)
+  target_link_libraries(${part} PRIVATE blockfold_hdf5_headers ${decoders})
+  set_target_properties(${part} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endforeach()
 
-add_library(blockfold_formats $<TARGET_OBJECTS:blockfold_formats_compiled>
+add_library(blockfold_formats $<TARGET_OBJECTS:blockfold_formats_metadata> $<TARGET_OBJECTS:blockfold_formats_cells>
   ../detail/formats/quantity/integer_fingerprint.cpp
   ../detail/formats/stream/threads.cpp)
 add_library(blockfold::formats ALIAS blockfold_formats)
 blockfold_own_target(blockfold_formats)
 target_link_libraries(blockfold_formats PUBLIC blockfold_diagnostics
   PRIVATE blockfold_hdf5 ${decoders} $<BUILD_INTERFACE:blockfold_hdf5_headers>)
-set_target_properties(blockfold_formats PROPERTIES EXPORT_NAME formats)
-set_target_properties(blockfold_formats blockfold_formats_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(blockfold_formats PROPERTIES EXPORT_NAME formats POSITION_INDEPENDENT_CODE ON)
