@@ -47,7 +47,7 @@ void set_timer([[maybe_unused]] std::time_t seconds) {
 
 void say(const char* first, const char* second, const char* third) {
   for (const char* const text : {"blockfold: ", first, second, third}) {
-    if (write(STDERR_FILENO, text, std::strlen(text)) < 0) break;
+    if (::write(STDERR_FILENO, text, std::strlen(text)) < 0) break;
   }
 }
 

@@ -4,7 +4,9 @@
 #include <cstring>
 #include <utility>
 
-std::int64_t blockfold::formats::cells_in(const Shape& shape) { return detail::hdf5::cells_in(shape); }
+std::int64_t blockfold::formats::cells_in(const Shape& shape) {
+  return formats::detail::hdf5::cells_in(shape);
+}
 
 namespace blockfold::formats::detail {
 namespace {

@@ -77,9 +77,9 @@ std::vector<std::int64_t> locations_from_tree(const File& file, const Stored& bo
       if (child >= blocks || levels[child] != levels[parent] + 1 || has_parent[child]) return {};
       has_parent[child] = true;
       for (int axis = 0; axis < rank; ++axis) {
-        const std::int64_t half = corner >> axis & 1;
-        if (!ends.share_end(parent, child, axis, half)) return {};
-        locations[3 * child + axis] = 2 * locations[3 * parent + axis] + half;
+        const std::int64_t is_upper = corner >> axis & 1;
+        if (!ends.share_end(parent, child, axis, is_upper)) return {};
+        locations[3 * child + axis] = 2 * locations[3 * parent + axis] + is_upper;
       }
       placed.push_back(child);
     }

@@ -19,7 +19,7 @@ using blockfold::detail::describe_number;
 /// What codes with embedded boundaries call the share of a cell that is fluid.
 constexpr std::array<std::string_view, 4> volume_fractions{"vfrac", "volfrac", "volFrac", "fraction-0"};
 
-std::string name_of_axis(int axis) { return 'x' + std::to_string(layout::axes - axis); }
+std::string numbered_axis(int axis) { return 'x' + std::to_string(layout::axes - axis); }
 
 /// The ratios come from the levels' domains, because files give only those along x.
 std::vector<int> ratios_along(const Patches& patches, int axis, const Path& path) {
@@ -45,7 +45,7 @@ Axis axis_of(const Patches& patches, int axis, const Path& path) {
   const double upper = patches.upper[axis];
   if (!(lower < upper) || !std::isfinite(upper - lower)) {
     path.refuse("has a domain from " + describe_number(lower) + " to " + describe_number(upper) + " in " +
-                name_of_axis(axis) + ", but its ends must be finite and increase");
+                numbered_axis(axis) + ", but its ends must be finite and increase");
   }
   std::vector<int> ratios = ratios_along(patches, axis, path);
   const bool is_logarithmic = patches.metric.is_logarithmic && axis == layout::axes - 1;
@@ -57,7 +57,7 @@ Axis axis_of(const Patches& patches, int axis, const Path& path) {
     const std::int64_t cells = patches.levels[level].domain.extent(axis);
     if (std::fabs(width * static_cast<double>(cells) - length) <= slack) continue;
     path.refuse("has " + std::to_string(cells) + " cells of width " + describe_number(width) + " in " +
-                name_of_axis(axis) + " on level " + std::to_string(level) + ", but a domain of length " +
+                numbered_axis(axis) + " on level " + std::to_string(level) + ", but a domain of length " +
                 describe_number(length));
   }
   const std::int64_t cells = patches.levels[0].domain.extent(axis);
@@ -99,7 +99,7 @@ std::string misfit_of(const layout::Domain& domain) {
     const double upper = domain.along[axis].face(domain.along[axis].cells());
     if (const char* const rule = layout::broken_rule(domain, axis, lower, upper))
       return "its domain is from " + describe_number(lower) + " to " + describe_number(upper) + " in " +
-             name_of_axis(axis) + ", but " + rule;
+             numbered_axis(axis) + ", but " + rule;
   }
   return "";
 }
