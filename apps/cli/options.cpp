@@ -327,7 +327,7 @@ class Parser {
 
   CLI::App app_{
       "Reduces the fields in files from blockfold, Athena++, AthenaK, Parthenon, FLASH, Idefix, AMReX, "
-      "Chombo, PLUTO or openPMD, or in any HDF5 file.",
+      "Chombo, PLUTO or openPMD, in netCDF or legacy VTK, or in any HDF5 file.",
       "blockfold"};
   Options* options_;
   Words words_;

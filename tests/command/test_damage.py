@@ -8,7 +8,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from command import run, stats, strict_json
+from command import run_capped, stats, strict_json
 from layouts import Mesh, athena, flash, parthenon
 from patch_layouts import Patches, pluto
 
@@ -42,7 +42,7 @@ WRITERS = {
 
 def outcome(damage):
     """The fields that were read, and whether any was refused."""
-    result = run("stats bad --json")
+    result = run_capped("stats bad --json")
     context = f"{damage}: {result.stderr}"
     assert result.returncode in (0, 2), context
     assert all(line.startswith("blockfold: bad: ") for line in result.stderr.splitlines()), context

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from climate import CLASSIC, EARTH, netcdf, write
-from command import refused, run, stats
+from command import refused, run_capped, stats
 
 SEEDS = range(int(os.environ.get("DAMAGE_SEEDS", "12")))
 
@@ -21,7 +21,7 @@ def test_a_classic_file_that_is_cut_short(kind, first):
     assert stats("good")["v"]["count"] == 3
     for length in (4, 30, 64, 100, 5000, len(good) - 9000, len(good) - 1):
         Path("bad").write_bytes(good[:length])
-        refused("stats bad", "cut short")
+        refused("stats bad", "cut short", run_capped)
 
 
 def test_room_after_the_header_does_not_hide_a_cut():
@@ -45,10 +45,14 @@ def test_absurd_numbers_in_a_classic_header(kind):
         (good.index(b"row") + 4, 2**28, "cut short"),
         (good.index(b"row") + 4, 256**width - 1, "cut short"),
         (good.index(b"row") - width, 2**31 - 1, "damaged"),
-        (good.index(b"note") + 8, 2**31 - 1, "damaged"),
+        (good.index(b"note") + 8, 2**31 - 1, "no room for all an attribute's values"),
+        (good.index(b"note") + 4, 12 << 8 * (width - 4), "there is no type 12"),
+        (good.index(b"note") - 2 * width, 2**29, "no room for all its attributes"),
+        (good.index(b"u\0\0\0") + 4, 2**29, "no room for all a variable's dimensions"),
+        (good.index(b"u\0\0\0") - 2 * width, 2**27, "all its variables, of which it declares 134217728"),
     ]:
         Path("bad").write_bytes(good[:place] + number.to_bytes(width, "big") + good[place + width :])
-        refused("stats bad", cause)
+        refused("stats bad", cause, run_capped)
     name = good.index(b"row") - width
     long = good[:name] + (300).to_bytes(width, "big") + b"r" * 300 + good[name + width + 4 :]
     begin = long.index(b"\x3f\xf0")
@@ -62,7 +66,7 @@ def test_absurd_dimensions_in_netcdf4():
             file.createDimension(name, size)
         file.createVariable("lat", "f8", "lat", chunksizes=[1000])
         file.createVariable("u", "f4", ("lat", "x"), chunksizes=[10, 10])
-    result = run("stats a u")
+    result = run_capped("stats a u")
     assert (result.returncode, result.stdout) == (2, "")
     assert "a: u is declared as" in result.stderr
 
@@ -79,11 +83,12 @@ def test_changed_bytes(kind):
         for place in draw.sample(places, draw.randint(1, 3)):
             bad[place - draw.choice([0, 0, 1, 3])] = draw.choice([0, 1, 127, 255, draw.randrange(256)])
         Path("bad").write_bytes(bad)
-        result = run("stats bad --json")
+        result = run_capped("stats bad --json")
         context = f"seed {seed}: {result.stderr}"
         assert result.returncode in (0, 2), context
         # ASan tells of an allocation that it refuses, where malloc only fails.
         lines = [line for line in result.stderr.splitlines() if "Sanitizer failed to allocate" not in line]
         assert all(line.startswith("blockfold: bad: ") for line in lines), context
+        assert kind == "NETCDF4" or "in a fault" not in result.stderr, context
         refusals += result.returncode == 2
     assert refusals > 0

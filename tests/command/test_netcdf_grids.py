@@ -122,6 +122,29 @@ def test_with_no_bounds_the_cells_meet_halfway(latitudes, bands, longitudes, sec
     assert "there are no usable bounds for lon and lat" in notes()
 
 
+def test_cells_do_not_reach_across_a_gap():
+    # Two bands of latitudes, and a region across the first meridian, cut out of a global grid.
+    bands, sectors = np.arange(90, -91, -10.0), np.arange(-5, 356, 10.0)
+    kept = [0, 1, 2, 14, 15], [0, 1, 2, 34, 35]
+    axes = {
+        "lat": ("lat", bands[kept[0]] - 5, NORTH),
+        "lon": ("lon", sectors[kept[1]] + 5, EAST),
+        "tas": ("lat lon", noise(5, 5)),
+    }
+    write("a", axes)
+    check("", noise(5, 5), areas(bands, sectors)[np.ix_(*kept)])
+    write("a", axes | {"lon": ("lon", [0.0, 10, 20, 30, 350], EAST)})
+    assert "longitudes do not give its cells' widths" in notes()
+
+
+def test_a_repeated_meridian_counts_once():
+    cyclic = np.concatenate([TAS, TAS[..., :1]], -1)
+    write("a", EARTH | axis("lon", [*LONGITUDES, 375], **EAST) | {"tas": ("time lat lon", cyclic)})
+    result = stats("a tas")["tas"]
+    assert (result["volume"], result["integral"]) == near((3 * SPHERE, (TAS * AREAS).sum()))
+    assert "there are no usable bounds for lon," in notes()
+
+
 def test_bounds_may_wrap_but_must_hold_their_coordinates():
     write("a", EARTH | {"lon_bnds": ("lon two", EARTH["lon_bnds"][1] % 360)})
     check("", TAS, AREAS)

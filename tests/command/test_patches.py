@@ -10,7 +10,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from command import output, refused, rows, run, stats, strict_json
+from command import output, refused, rows, run, run_capped, stats, strict_json
 from patch_layouts import BOXES, NAMES, Patches, amrex_hdf5, chombo, plotfile, pluto, records
 
 MPIRUN = shlex.split(os.environ.get("MPIRUN", ""))
@@ -87,6 +87,40 @@ def test_a_plotfile_goes_by_its_folder_or_its_header():
     assert output("stats a/") == output("stats a/Header") == output("stats Header", cwd="a") == right
     plotfile("other", Patches())
     assert [row["file"] for row in rows("stats a other rho")] == ["a", "other"]
+
+
+@pytest.mark.parametrize("version", [1, 3])
+def test_headers_as_windows_saves_them(version):
+    plotfile("a", Patches(), ghosts=(1, 2, 0), version=version)
+    for path in Path("a").glob("**/*H*"):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    check("a/", Patches())
+
+
+@pytest.mark.parametrize("name", ["\ufeffHyperCLaw-V1.1", "OurCode-V2"])
+def test_the_format_may_have_any_name(name):
+    plotfile("a", Patches())
+    replace("a/Header", "HyperCLaw-V1.1", name)
+    check("a", Patches())
+    check("a/Header", Patches())
+
+
+def test_a_part_of_a_plotfile():
+    plotfile("a", Patches())
+    refused("stats a/Level_1", "a/Level_1: is a level of an AMReX plotfile")
+    refused("stats a/Level_1/Cell_D_00000", "name the folder that has its Header")
+    Path("a/Header").unlink()
+    refused("stats a", "a: Header: No such file")
+
+
+@pytest.mark.parametrize("write", [plotfile, pluto])
+def test_a_root_level_with_a_hole_is_remarked_on(write):
+    mesh = Patches(ratios=(), root_boxes=[BOXES[0][1:]])
+    write("a", mesh)
+    check("a", mesh)
+    assert "fill only a part of its domain" in run("stats a").stderr
+    write("b", Patches())
+    assert run("stats b").stderr == ""
 
 
 def test_chombo_alone_has_cubes_that_begin_at_its_origin():
@@ -280,6 +314,7 @@ def replace(path, old, new):
         ("Header", "0 3 0.25", "0 3000000000 0.25", "too short for so many"),
         ("Header", "Level_1/Cell", "../b/Level_1/Cell", "outside its folder"),
         ("Level_1/Cell_H", "Cell_D_00001", "../../b/Level_1/Cell_D_00001", "outside its folder"),
+        ("Header", "Level_1/Cell", "/Level_1/Cell", "outside its folder"),
         ("Level_1/Cell_H", "Cell_D_00001", "/dev/zero", "outside its folder"),
         ("Level_1/Cell_H", "Cell_D_00001", "Cell_D_00002", "Level_1/Cell_D_00002: "),
         ("Level_1/Cell_H", "Cell_D_00001 0", "Cell_D_00001 99999999999", "ends before byte 99999999999"),
@@ -305,7 +340,7 @@ def test_a_plotfile_that_contradicts_itself(member, old, new, cause):
     plotfile("a", Patches())
     plotfile("b", Patches())
     replace(f"a/{member}", old, new)
-    refused("stats a", cause)
+    refused("stats a", cause, run_capped)
 
 
 @pytest.mark.parametrize(
@@ -319,23 +354,48 @@ def test_a_plotfile_that_contradicts_itself(member, old, new, cause):
 def test_a_box_that_does_not_fit(box, cause):
     plotfile("a", Patches(ratios=((2, 2, 2),)), version=2)
     replace("a/Level_1/Cell_H", "((2,0,0) (7,11,7)", box)
-    refused("stats a", cause)
+    refused("stats a", cause, run_capped)
 
 
 @pytest.mark.parametrize("member", ["Header", "Level_2/Cell_H", "Level_0/Cell_D_00001"])
 def test_a_plotfile_that_is_cut_short(member):
     plotfile("a", Patches())
     contents = Path("a", member).read_bytes()
-    for length in (20, 70, len(contents) - 1 if member[-1] != "H" else 90):
+    for length in (0, 5, 20, 70, len(contents) - 1 if member[-1] != "H" else 90):
         Path("a", member).write_bytes(contents[:length])
         refused("stats a", f"a: {member}: ")
 
 
-def test_a_link_cannot_lead_out_of_a_plotfile():
+@pytest.mark.parametrize("member", ["Header", "Level_1", "Level_1/Cell_H", "Level_1/Cell_D_00000"])
+def test_a_link_cannot_lead_out_of_a_plotfile(member):
     plotfile("a", Patches())
-    Path("a/Level_1/Cell_D_00000").rename("outside")
-    Path("a/Level_1/Cell_D_00000").symlink_to("../../outside")
+    link = Path("a", member)
+    link.symlink_to(link.rename("a/inside").resolve())
+    check("a", Patches())
+    link.unlink()
+    # Its name begins as the folder's does.
+    link.symlink_to(Path("a/inside").rename("a2").resolve())
     refused("stats a", "leads outside its folder")
+
+
+@pytest.mark.parametrize("way", ["link", "raw", "virtual"])
+def test_a_path_cannot_lead_out_of_a_chombo_file(way):
+    name = "level_1/data:datatype=0"
+    pluto("outside", Patches())
+    Path("run").mkdir()
+    pluto("run/a", Patches())
+    with h5py.File("run/a", "r+") as file:
+        values = file.pop(name)[:]
+        values.tofile("raw")
+        if way == "link":
+            file[name] = h5py.ExternalLink("../outside", name)
+        elif way == "raw":
+            file.create_dataset(name, values.shape, "f8", external=os.path.abspath("raw"))
+        else:
+            layout = h5py.VirtualLayout(values.shape, "f8")
+            layout[:] = h5py.VirtualSource("../outside", name, values.shape)
+            file.create_virtual_dataset(name, layout)
+    refused("stats run/a", f"run/a: keeps {name} in another file")
 
 
 @pytest.mark.parametrize(
@@ -366,7 +426,7 @@ def test_a_chombo_file_that_contradicts_itself(name, change, cause):
             file[owner or "/"].attrs[attribute] = change
         else:
             file[name] = change(file.pop(name)[:])
-    refused("stats a", cause)
+    refused("stats a", cause, run_capped)
 
 
 @pytest.mark.parametrize(("written", "cause"), [(False, "was never written"), (True, "cells long in all")])
@@ -383,4 +443,4 @@ def test_a_small_file_that_declares_a_long_box(written, cause):
         values = group.create_dataset("data:datatype=0", (2**26,), "f8", chunks=(64,))
         if written:
             values[0] = math.pi
-    refused("stats a", cause)
+    refused("stats a", cause, run_capped)

@@ -17,7 +17,11 @@ constexpr std::array<std::string_view, 3> plotfile_names{"HyperCLaw-V", "NavierS
 
 bool is_plotfile(const Path& path) {
   const Path header = path.is_folder() ? path.other(path.path() + "/Header") : path;
-  return std::ranges::any_of(plotfile_names, [&](std::string_view name) { return header.starts_with(name); });
+  // The list of level 0 tells a plotfile whose Header has another name for the format, or is damaged or lost.
+  const std::filesystem::path name = header.path();
+  return std::ranges::any_of(plotfile_names,
+                             [&](std::string_view start) { return header.starts_with(start); }) ||
+         (name.filename() == "Header" && Path(name.parent_path() / "Level_0/Cell_H").is_file());
 }
 
 Lengths scan_lengths(Scanner& text, int rank, std::string_view what) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <utility>
 
+#include <blockfold/detail/formats/readers/objects.hpp>
 #include <blockfold/detail/formats/readers/patches.hpp>
 #include <blockfold/detail/formats/stream/flat_blocks.hpp>
 #include <blockfold/detail/formats/stream/limits.hpp>
@@ -243,7 +244,22 @@ Patches patches_in(const File& file) {
   return patches;
 }
 
+/// HDF5 would follow such a path anywhere, and none of these codes writes one.
+void refuse_other_files(const File& file) {
+  for (const auto& [path, kind] : objects_of(file)) {
+    bool leads_out = kind == Object::Kind::external_link;
+    // One that cannot be opened is for its reader to report.
+    if (const auto dataset =
+            kind == Object::Kind::dataset ? open_field(file, path, path).second : std::nullopt) {
+      const hdf5::Handle properties(H5Dget_create_plist(dataset->id()));
+      leads_out = H5Pget_layout(properties) == H5D_VIRTUAL || H5Pget_external_count(properties) > 0;
+    }
+    if (leads_out) file.refuse("keeps " + path + " in another file, which is not opened");
+  }
+}
+
 Catalogue read_chombo(const File& file, const GivenGeometry& geometry) {
+  refuse_other_files(file);
   const Patches patches = patches_in(file);
   Catalogue contents;
   contents.time = optional_attribute<double>(file, file.has_attribute("/", "time") ? "/" : "level_0", "time");

@@ -22,6 +22,7 @@ struct Signature {
 constexpr const char* by_netcdf =
     "to read it, install netCDF's library and build blockfold with -DBLOCKFOLD_WITH_NETCDF=ON";
 constexpr const char* by_h5py = "copy its arrays to an HDF5 file, as with h5py";
+constexpr const char* by_header = "name the folder that has its Header";
 
 constexpr std::array signatures{
     Signature{"", "CDF\x01", "a classic netCDF file", by_netcdf},
@@ -35,6 +36,8 @@ constexpr std::array signatures{
     Signature{"", "MATLAB 5.0", "a MATLAB file from before version 7.3", "save it with -v7.3"},
     Signature{"", "\x1f\x8b", "a gzip archive", "`gunzip` unpacks it"},
     Signature{"Header", "CheckPointVersion", "an AMReX checkpoint", "name a plotfile of that run"},
+    Signature{"", "FAB ((", "a part of an AMReX plotfile", by_header},
+    Signature{"Cell_H", "", "a level of an AMReX plotfile", by_header},
     Signature{"md.idx", "ADIOS-BP", "an ADIOS2 output", "have ADIOS2 write with its HDF5 engine"},
     Signature{".zgroup", "{", "a Zarr store", by_h5py},
     Signature{"zarr.json", "{", "a Zarr store", by_h5py},

@@ -116,6 +116,10 @@ Grid grid_of_patches(const StoredMesh& mesh, const Path& path) {
 }
 
 void add_remarks(const Patches& patches, Catalogue& contents) {
+  // The boxes are within the domain and do not overlap.
+  std::int64_t left = cells_with_ghosts(patches.levels[0].domain, {});
+  for (const layout::Region& box : patches.levels[0].boxes) left -= cells_with_ghosts(box, {});
+  if (left > 0) contents.remarks.emplace_back("the boxes of its level 0 fill only a part of its domain");
   if (const layout::Region& domain = patches.levels[0].domain; domain.begin != layout::Point{})
     contents.remarks.push_back("indices are counted from the lower corner of its domain " +
                                describe_box(domain, patches.rank));

@@ -8,13 +8,15 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <system_error>
+#include <utility>
 #include <vector>
 
-#include <blockfold/detail/formats/raw/numbers.hpp>
 #include <blockfold/detail/formats/readers/netcdf/library.hpp>
 
 // The library takes whatever lies beyond the end of a file for zeros, and does not tell where a variable is.
@@ -31,20 +33,20 @@ constexpr std::size_t margin_bytes = 8192;
 
 constexpr int most_rank = 32;
 
-/// A file's first bytes and then the margin, mapped so that only the pages that are used take memory.
+/// A file's bytes and then the margin, mapped so that only the pages that are used take memory.
 class Image {
  public:
-  Image(const RawFile& file, std::size_t bytes)
-      : bytes_(bytes),
+  explicit Image(const RawFile& file)
+      : bytes_(static_cast<std::size_t>(file.bytes())),
         start_(static_cast<char*>(mmap(nullptr, size(), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)),
                Unmap{size()}) {
-    const std::size_t pages = bytes - bytes % sysconf(_SC_PAGESIZE);
+    const std::size_t pages = bytes_ - bytes_ % sysconf(_SC_PAGESIZE);
     if (data() == MAP_FAILED ||
         (pages > 0 &&
          mmap(data(), pages, PROT_READ, MAP_PRIVATE | MAP_FIXED, file.descriptor(), 0) == MAP_FAILED) ||
         mprotect(data() + pages, size() - pages, PROT_READ | PROT_WRITE) != 0)
       file.path().refuse("cannot be mapped, to check its length: " + std::generic_category().message(errno));
-    file.read(static_cast<std::int64_t>(pages), static_cast<std::int64_t>(bytes - pages), data() + pages);
+    file.read(static_cast<std::int64_t>(pages), static_cast<std::int64_t>(bytes_ - pages), data() + pages);
   }
 
   char* data() const { return start_.get(); }
@@ -63,32 +65,98 @@ class Image {
   std::unique_ptr<char, Unmap> start_;
 };
 
-class LengthCheck {
+[[noreturn]] void refuse_header(const RawFile& file, const std::string& cause) {
+  file.path().refuse("has a header that is damaged or cut short: " + cause);
+}
+
+/// The library allocates for a count before it reads what is counted, and copies a name of any length to its
+/// caller. So this first steps over the header, and keeps nothing.
+class CountCheck {
  public:
-  /// Looks at the first `bytes` of the file.
-  LengthCheck(const RawFile& file, std::size_t bytes) : file_(&file), image_(file, bytes), opened_(open()) {
-    check(nc_inq(opened_.id(), &dimensions_, &variables_, nullptr, nullptr));
-    // A header that ends early reads as one with empty lists.
-    if (variables_ == 0) file.path().refuse("has no variables, or is cut short within its header");
+  CountCheck(const RawFile& file, const Image& image)
+      : file_(&file),
+        rest_(image.data(), std::min(static_cast<std::size_t>(file.bytes()), most_header_bytes)) {}
+
+  void pass_header() {
+    const char version = take(4).back();
+    count_bytes_ = version == 5 ? 8 : 4;
+    take(count_bytes_);
+    for (std::size_t left = list("dimensions"); left > 0; --left) {
+      pass_name();
+      take(count_bytes_);
+    }
+    pass_attributes();
+    for (std::size_t left = list("variables"); left > 0; --left) {
+      pass_name();
+      take(count(count_bytes_, "a variable's dimensions") * count_bytes_);
+      pass_attributes();
+      bytes_of_type();
+      // Its size and its offset.
+      take(count_bytes_ + (version == 1 ? 4 : 8));
+    }
   }
 
-  /// The library copies a name of any length to its caller.
-  void check_names() const {
-    const int id = opened_.id();
-    const auto name = std::make_unique_for_overwrite<char[]>(image_.size());
-    const auto check_name = [&](int status) {
-      check(status);
-      if (std::strlen(name.get()) > NC_MAX_NAME) refuse_header("a name has more than 256 bytes");
-    };
-    for (int dimension = 0; dimension < dimensions_; ++dimension)
-      check_name(nc_inq_dimname(id, dimension, name.get()));
-    for (int variable = NC_GLOBAL; variable < variables_; ++variable) {
-      if (variable != NC_GLOBAL) check_name(nc_inq_varname(id, variable, name.get()));
-      int attributes = 0;
-      check(nc_inq_varnatts(id, variable, &attributes));
-      for (int attribute = 0; attribute < attributes; ++attribute)
-        check_name(nc_inq_attname(id, variable, attribute, name.get()));
+ private:
+  /// Each item is padded to a multiple of four bytes.
+  std::string_view take(std::size_t bytes) {
+    const std::size_t padded = (bytes + 3) / 4 * 4;
+    if (padded > rest_.size())
+      refuse_header(*file_, "it reaches beyond the end of the file, or beyond 16 MiB");
+    return std::exchange(rest_, rest_.substr(padded)).substr(0, bytes);
+  }
+
+  std::uint64_t number(std::size_t bytes) {
+    std::uint64_t value = 0;
+    for (const char byte : take(bytes)) value = value << 8U | static_cast<unsigned char>(byte);
+    return value;
+  }
+
+  std::size_t count(std::size_t least_bytes_each, const std::string& what) {
+    const std::uint64_t value = number(count_bytes_);
+    if (value > rest_.size() / least_bytes_each)
+      refuse_header(*file_,
+                    "it has no room for all " + what + ", of which it declares " + std::to_string(value));
+    return value;
+  }
+
+  /// A list begins with a tag, and each of its items with a name and a number.
+  std::size_t list(const std::string& items) {
+    take(4);
+    return count(2 * count_bytes_, "its " + items);
+  }
+
+  void pass_name() {
+    const std::uint64_t bytes = number(count_bytes_);
+    if (bytes > NC_MAX_NAME) refuse_header(*file_, "a name has more than 256 bytes");
+    take(bytes);
+  }
+
+  std::size_t bytes_of_type() {
+    // From NC_BYTE to NC_UINT64.
+    constexpr std::array<std::size_t, 11> sizes{1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8};
+    const std::uint64_t type = number(4);
+    if (type < NC_BYTE || type > NC_UINT64) refuse_header(*file_, "there is no type " + std::to_string(type));
+    return sizes[type - NC_BYTE];
+  }
+
+  void pass_attributes() {
+    for (std::size_t left = list("attributes"); left > 0; --left) {
+      pass_name();
+      const std::size_t bytes = bytes_of_type();
+      take(count(bytes, "an attribute's values") * bytes);
     }
+  }
+
+  const RawFile* file_;
+  std::string_view rest_;
+  std::size_t count_bytes_ = 4;
+};
+
+class LengthCheck {
+ public:
+  LengthCheck(const RawFile& file, const Image& image) : file_(&file), image_(&image), opened_(open()) {
+    check(nc_inq_nvars(opened_.id(), &variables_));
+    if (variables_ == 0) file.path().refuse("has no variables");
   }
 
   void check_cells() const {
@@ -98,9 +166,7 @@ class LengthCheck {
  private:
   int open() const {
     int id = 0;
-    const int status = nc_open_mem("image", NC_NOWRITE, image_.size(), image_.data(), &id);
-    if (status == EPERM) refuse_header("it reaches beyond the end of the file, or beyond 16 MiB");
-    check(status);
+    check(nc_open_mem("image", NC_NOWRITE, image_->size(), image_->data(), &id));
     return id;
   }
 
@@ -111,7 +177,7 @@ class LengthCheck {
     int rank = 0;
     check(nc_inq_var(id, variable, name.data(), &type, &rank, nullptr, nullptr));
     if (rank < 0 || rank > most_rank)
-      refuse_header(std::string(name.data()) + " has more than 32 dimensions");
+      refuse_header(*file_, std::string(name.data()) + " has more than 32 dimensions");
     std::array<int, most_rank> dimensions{};
     check(nc_inq_vardimid(id, variable, dimensions.data()));
     std::size_t cell_bytes = 0;
@@ -123,7 +189,7 @@ class LengthCheck {
     for (int axis = 0; axis < rank; ++axis) {
       std::size_t size = 0;
       check(nc_inq_dimlen(id, dimensions[axis], &size));
-      if (size >> 62U != 0) refuse_header("a dimension has the length " + std::to_string(size));
+      if (size >> 62U != 0) refuse_header(*file_, "a dimension has the length " + std::to_string(size));
       bytes *= static_cast<double>(size);
       shape.append(axis == 0 ? ", which is " : " by ").append(std::to_string(size));
       last.push_back(size - 1);
@@ -137,7 +203,7 @@ class LengthCheck {
     const std::vector<std::size_t> one(cell.size(), 1);
     std::array<std::uint64_t, 2> values{};
     for (int turn = 0; turn < 2; ++turn) {
-      image_.fill_margin(turn);
+      image_->fill_margin(turn);
       if (nc_get_vara(opened_.id(), variable, cell.data(), one.data(), &values[turn]) != NC_NOERR)
         return false;
     }
@@ -145,39 +211,21 @@ class LengthCheck {
   }
 
   void check(int status) const {
-    if (status != NC_NOERR) refuse_header(nc_strerror(status));
-  }
-
-  [[noreturn]] void refuse_header(const std::string& cause) const {
-    file_->path().refuse("has a header that is damaged or cut short: " + cause);
+    if (status != NC_NOERR) refuse_header(*file_, nc_strerror(status));
   }
 
   const RawFile* file_;
-  Image image_;
+  const Image* image_;
   Opened opened_;
-  int dimensions_ = 0;
   int variables_ = 0;
 };
-
-/// The library makes a table for the dimensions before it reads any, which takes seconds if it is absurd.
-/// Their number comes after the signature, the number of records and a tag.
-void check_number_of_dimensions(const RawFile& file) {
-  const bool is_wide = file.path().starts_with("CDF\x05");
-  const Encoding count{is_wide ? NumberType::of<std::uint64_t>() : NumberType::of<std::uint32_t>(),
-                       std::endian::big};
-  const double dimensions = count.read(file, 8 + count.type.bytes, 1)[0];
-  if (8 * dimensions > std::min(static_cast<double>(file.bytes()), double{most_header_bytes}))
-    file.path().refuse("has a header that is damaged or cut short: it has no room for all its dimensions");
-}
 
 }  // namespace
 
 void check_classic_length(const RawFile& file) {
-  check_number_of_dimensions(file);
-  const auto bytes = static_cast<std::size_t>(file.bytes());
-  // Given the whole of a large file, a damaged length in the header could have the library copy most of it.
-  LengthCheck(file, std::min(bytes, most_header_bytes)).check_names();
-  LengthCheck(file, bytes).check_cells();
+  const Image image(file);
+  CountCheck(file, image).pass_header();
+  LengthCheck(file, image).check_cells();
 }
 
 }  // namespace blockfold::formats::detail::netcdf

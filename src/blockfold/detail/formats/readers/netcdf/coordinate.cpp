@@ -86,6 +86,17 @@ Values joined_faces(const CoordinateValues& coordinate, bool is_reversed) {
   return faces;
 }
 
+/// Whether cells were cut out between a position and the next, as when a region across the first meridian is
+/// saved as 0, 10, 340, 350. No grid coarsens so much for one step alone.
+bool is_gap_after(const Values& positions, std::size_t cell) {
+  constexpr double most_growth = 3;
+  const auto step = [&](std::size_t from) {
+    return from + 1 < positions.size() ? positions[from + 1] - positions[from] : 0;
+  };
+  const double beside = std::max(cell > 0 ? step(cell - 1) : 0, step(cell + 1));
+  return beside > 0 && step(cell) > most_growth * beside;
+}
+
 /// Makes guessed faces cover the sphere once.
 void fit_to_sphere(Role role, const Values& positions, Values& faces) {
   if (role == Role::longitude) {
@@ -134,12 +145,15 @@ Role Description::role() const {
 bool CoordinateValues::has_sound_bounds() const {
   if (bounds.empty() || !std::ranges::all_of(bounds, [](double bound) { return std::isfinite(bound); }))
     return false;
+  double length = 0;
   for (std::size_t cell = 0; cell < positions.size(); ++cell) {
     const auto [lower, upper] = ends_of(*this, cell);
     const double slack = float_slack * std::fabs(positions[cell]);
     if (!(lower < upper) || positions[cell] < lower - slack || positions[cell] > upper + slack) return false;
+    length += upper - lower;
   }
-  return true;
+  // A meridian that is repeated at the end would count twice.
+  return role != Role::longitude || length < circle * (1 + 0.5 / static_cast<double>(positions.size()));
 }
 
 void CoordinateValues::place(Line& line, Extent& extent) const {
@@ -180,8 +194,14 @@ std::vector<double> CoordinateValues::factors() const {
     if (cells == 1 || !rises(rising)) return {};
     Values faces = halfway_faces(rising);
     fit_to_sphere(role, rising, faces);
-    for (std::size_t cell = 0; cell < cells; ++cell)
-      all[cell] = factor_between(role, faces[cell], faces[cell + 1]);
+    // A cell reaches as far into a gap as to its other side, so one that stands alone has no width.
+    if (is_gap_after(rising, 0) || is_gap_after(rising, cells - 2)) return {};
+    for (std::size_t cell = 0; cell < cells; ++cell) {
+      const auto mirrored = [&](std::size_t face) { return 2 * rising[cell] - faces[face]; };
+      all[cell] =
+          factor_between(role, cell > 0 && is_gap_after(rising, cell - 1) ? mirrored(cell + 1) : faces[cell],
+                         is_gap_after(rising, cell) ? mirrored(cell) : faces[cell + 1]);
+    }
     if (is_reversed) std::ranges::reverse(all);
   }
   return std::ranges::all_of(all, [](double factor) { return factor > 0; }) ? all : Values{};

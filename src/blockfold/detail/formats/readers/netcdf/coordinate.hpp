@@ -31,14 +31,16 @@ struct CoordinateValues {
   /// Two for each position, in either order, or none.
   std::vector<double> bounds{};
 
-  /// Whether there are bounds, and each pair is finite and lies around its position.
+  /// Whether there are bounds, and each pair is finite and lies around its position. Those of longitudes may
+  /// go round the circle only once.
   bool has_sound_bounds() const;
 
   /// Sets the positions, the ends and the faces.
   void place(Line& line, Extent& extent) const;
 
   /// Each cell's share in its volume: Δ sin(latitude), Δ longitude in radians, or else its width. With no
-  /// bounds the faces are halfway between the positions. It is empty if it cannot be known.
+  /// bounds the faces are halfway between the positions, except across a gap. It is empty if it cannot be
+  /// known.
   std::vector<double> factors() const;
 };
 
