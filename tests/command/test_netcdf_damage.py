@@ -60,6 +60,18 @@ def test_absurd_numbers_in_a_classic_header(kind):
     refused("stats bad", "a name has more than 256 bytes")
 
 
+def test_a_long_file_that_declares_too_many_things():
+    write("good", {"u": ("x", np.ones(100000), {"note": "n"})})
+    good = Path("good").read_bytes()
+    for name, count, cause in [
+        (b"u\0\0\0", 2**16 + 1, "lists 65537 variables, and the limit is 65536"),
+        (b"note", 2**13 + 1, "lists 8193 attributes, and the limit is 8192"),
+    ]:
+        place = good.index(name) - 8
+        Path("bad").write_bytes(good[:place] + count.to_bytes(4, "big") + good[place + 4 :])
+        refused("stats bad", cause, run_capped)
+
+
 def test_absurd_dimensions_in_netcdf4():
     with netcdf.Dataset("a", "w") as file:
         for name, size in (("lat", 2**31), ("x", 2**29)):

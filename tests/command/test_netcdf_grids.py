@@ -159,6 +159,17 @@ def test_a_zonal_mean_stands_for_its_band_on_the_files_own_planet():
     check("", noise(7), AREAS[0].sum(1) / 4, "zonal")
 
 
+def test_longitudes_that_are_not_known_do_not_pass_for_whole_bands():
+    bands = axis("lat", LATITUDES, **NORTH)
+    for longitudes in ({}, {"lon": ("lon", np.radians(LON), {"units": "radians"})}):
+        write("a", bands | longitudes | {"tas": ("time lat lon", TAS)})
+        assert "volume" not in stats("a tas")["tas"]
+        assert "the axis lon has no coordinates in degrees east" in notes()
+    write("a", bands | {"tas": ("time lat member", TAS)})
+    check("", TAS, AREAS.sum(2, keepdims=True))
+    assert "each of its cells has the area of a whole band" in notes()
+
+
 def test_levels_count_by_their_thickness_if_they_have_bounds():
     levels = axis("level", [1000, 900, 500, 0], units="hPa")
     values = noise(3, 3, 7, 12)

@@ -236,3 +236,12 @@ def test_an_absurd_grid_is_refused_before_it_is_allocated():
     grid = ["DATASET STRUCTURED_POINTS", dimensions([range(side + 1)] * 3)]
     vtk("a", "", *grid, f"CELL_DATA {side**3}", *scalars("u", np.ones(9)))
     refused("stats a", "a: is cut short")
+
+
+def test_lines_that_end_as_on_windows():
+    values = np.arange(10, 16, dtype=">i4")
+    lines = ["DATASET STRUCTURED_POINTS", "DIMENSIONS 4 3 1", "SPACING 2 4 1", "CELL_DATA 6"]
+    lines += ["SCALARS u int", "LOOKUP_TABLE default"]
+    header = "\r\n".join(["# vtk DataFile Version 3.0", "", "BINARY", *lines, ""])
+    Path("a").write_bytes(header.encode() + values.tobytes() + b"\r\n")
+    assert stats("a")["u"]["integral"] == 8 * values.sum()

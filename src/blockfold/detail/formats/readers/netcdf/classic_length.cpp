@@ -33,6 +33,10 @@ constexpr std::size_t margin_bytes = 8192;
 
 constexpr int most_rank = 32;
 
+/// A variable takes far more memory than its entry, and the library finds an attribute by searching its list.
+constexpr std::size_t most_variables = 1 << 16;
+constexpr std::size_t most_attributes = 1 << 13;
+
 /// A file's bytes and then the margin, mapped so that only the pages that are used take memory.
 class Image {
  public:
@@ -81,12 +85,12 @@ class CountCheck {
     const char version = take(4).back();
     count_bytes_ = version == 5 ? 8 : 4;
     take(count_bytes_);
-    for (std::size_t left = list("dimensions"); left > 0; --left) {
+    for (std::size_t left = list("dimensions", most_variables); left > 0; --left) {
       pass_name();
       take(count_bytes_);
     }
     pass_attributes();
-    for (std::size_t left = list("variables"); left > 0; --left) {
+    for (std::size_t left = list("variables", most_variables); left > 0; --left) {
       pass_name();
       take(count(count_bytes_, "a variable's dimensions") * count_bytes_);
       pass_attributes();
@@ -120,9 +124,12 @@ class CountCheck {
   }
 
   /// A list begins with a tag, and each of its items with a name and a number.
-  std::size_t list(const std::string& items) {
+  std::size_t list(const std::string& items, std::size_t most) {
     take(4);
-    return count(2 * count_bytes_, "its " + items);
+    const std::size_t length = count(2 * count_bytes_, "its " + items);
+    if (length > most)
+      file_->path().refuse("lists " + std::to_string(length) + ' ' + items + ", and the limit is " + std::to_string(most));
+    return length;
   }
 
   void pass_name() {
@@ -140,7 +147,7 @@ class CountCheck {
   }
 
   void pass_attributes() {
-    for (std::size_t left = list("attributes"); left > 0; --left) {
+    for (std::size_t left = list("attributes", most_attributes); left > 0; --left) {
       pass_name();
       const std::size_t bytes = bytes_of_type();
       take(count(bytes, "an attribute's values") * bytes);

@@ -130,6 +130,10 @@ std::string Volumes::measure_sphere(double radius, const std::vector<CoordinateV
         return line.positions.empty() && line.cells > most_unit_factors;
       }))
     return "an axis has more than 2^20 cells";
+  for (const Coordinate& axis : grid.axes) {
+    if (longitude < 0 && Description{axis.name, "", "", "", ""}.role() == Role::longitude)
+      return "the axis " + axis.name + " has no coordinates in degrees east";
+  }
   // A zonal mean stands for the whole of each circle.
   const bool is_zonal =
       longitude < 0 || (axes[longitude].positions.size() == 1 && axes[longitude].bounds.empty());
@@ -142,6 +146,8 @@ std::string Volumes::measure_sphere(double radius, const std::vector<CoordinateV
              " do not give its cells' widths";
   }
   for (double& factor : factors[latitude]) factor *= radius * radius * (is_zonal ? 2 * std::numbers::pi : 1);
+  if (is_zonal && std::ranges::count(axes, Role::other, &CoordinateValues::role) > 0)
+    remark("a field has no axis of longitudes, so each of its cells has the area of a whole band");
   std::string guessed;
   for (const auto& [axis, own] : factors) {
     if (axes[axis].bounds.empty()) guessed += (guessed.empty() ? "" : " and ") + grid.axes[axis].name;
