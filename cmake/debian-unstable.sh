@@ -26,7 +26,7 @@ done >"$work/sources.list"
 apt=(-qq "-oDir::Etc::sourcelist=$work/sources.list" -oDir::Etc::sourceparts=/dev/null
   "-oDir::State::Lists=$work/lists" -oDir::State::status=/dev/null "-oDir::Cache=$work/cache"
   "-oAPT::Sandbox::User=$(id -un)" -oAcquire::Retries=3)
-if [[ -n ${DEBIAN_ARCHITECTURE:-} ]]; then apt+=(-oAPT::Architecture{,s}="$DEBIAN_ARCHITECTURE"); fi
+if [[ -n ${DEBIAN_ARCHITECTURE:-} ]]; then apt+=(-oAPT::Architecture{,s}"=$DEBIAN_ARCHITECTURE"); fi
 
 # unpack RELEASE DESTINATION PACKAGE...
 unpack() {
