@@ -167,7 +167,6 @@ def test_longitudes_that_are_not_known_do_not_pass_for_whole_bands():
         assert "the axis lon has no coordinates in degrees east" in notes()
     write("a", bands | {"tas": ("time lat member", TAS)})
     check("", TAS, AREAS.sum(2, keepdims=True))
-    assert "each of its cells has the area of a whole band" in notes()
 
 
 def test_levels_count_by_their_thickness_if_they_have_bounds():

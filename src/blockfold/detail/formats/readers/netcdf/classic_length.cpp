@@ -128,7 +128,8 @@ class CountCheck {
     take(4);
     const std::size_t length = count(2 * count_bytes_, "its " + items);
     if (length > most)
-      file_->path().refuse("lists " + std::to_string(length) + ' ' + items + ", and the limit is " + std::to_string(most));
+      file_->path().refuse("lists " + std::to_string(length) + ' ' + items + ", and the limit is " +
+                           std::to_string(most));
     return length;
   }
 

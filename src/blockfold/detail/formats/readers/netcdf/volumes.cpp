@@ -146,8 +146,6 @@ std::string Volumes::measure_sphere(double radius, const std::vector<CoordinateV
              " do not give its cells' widths";
   }
   for (double& factor : factors[latitude]) factor *= radius * radius * (is_zonal ? 2 * std::numbers::pi : 1);
-  if (is_zonal && std::ranges::count(axes, Role::other, &CoordinateValues::role) > 0)
-    remark("a field has no axis of longitudes, so each of its cells has the area of a whole band");
   std::string guessed;
   for (const auto& [axis, own] : factors) {
     if (axes[axis].bounds.empty()) guessed += (guessed.empty() ? "" : " and ") + grid.axes[axis].name;
