@@ -1,11 +1,11 @@
-"""Spack 0.22 has no recipe for toml++, which the apps need."""
+"""toml++ for Spack 0.22, which has no recipe for it. Under its usual name this would hide that of 1.x."""
 
 from spack.package import *  # noqa: F403
 
 # ruff: noqa: F405
 
 
-class Tomlplusplus(CMakePackage):
+class BlockfoldTomlplusplus(CMakePackage):
     """A TOML parser for C++, in headers alone."""
 
     url = "https://github.com/marzer/tomlplusplus/archive/refs/tags/v3.4.0.tar.gz"
