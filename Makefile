@@ -43,9 +43,10 @@ cuda hip sycl:
 build: configure
 	$(COMPILE)
 
+# Of the shells, only bash expands the ~ in PREFIX=~/DIR.
 install: configure
 	$(COMPILE) --target blockfold_programs
-	cmake --install $(BUILD) --prefix "$(PREFIX)"
+	cmake --install $(BUILD) --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
 
 configure:
 	@bash cmake/install-packages.sh apps tests bench

@@ -72,6 +72,16 @@ if(BLOCKFOLD_BUILD_BENCH AND NOT BLOCKFOLD_ON_GPU)
   blockfold_find(OPENBLAS always "a rival in the benchmark" OpenBLAS CONFIG)
 endif()
 
+function(blockfold_check_python result python)
+  execute_process(COMMAND ${python} -c "import h5py, matplotlib" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# The system's Python comes first, unless only another has the packages.
 if(BLOCKFOLD_BUILD_APPS OR BLOCKFOLD_BUILD_TESTS)
-  find_program(BLOCKFOLD_PYTHON python3 HINTS /usr/bin DOC "A Python with h5py, matplotlib and, for the tests, pytest")
+  set(search python3 HINTS /usr/bin DOC "A Python with h5py, matplotlib and, for the tests, pytest")
+  find_program(BLOCKFOLD_PYTHON ${search} VALIDATOR blockfold_check_python)
+  find_program(BLOCKFOLD_PYTHON ${search})
 endif()

@@ -23,10 +23,11 @@ mkdir -p "$work/lists/partial" "$work/cache/archives/partial" "$work/debs"
 for release in sid trixie bookworm; do
   echo "deb [signed-by=$keyring] $mirror $release main"
 done >"$work/sources.list"
+# With root as its sandbox user, apt stays whoever it is, and so can write to the temporary folder.
 apt=(-qq "-oDir::Etc::sourcelist=$work/sources.list" -oDir::Etc::sourceparts=/dev/null
   "-oDir::State::Lists=$work/lists" -oDir::State::status=/dev/null "-oDir::Cache=$work/cache"
-  "-oAPT::Sandbox::User=$(id -un)" -oAcquire::Retries=3)
-if [[ -n ${DEBIAN_ARCHITECTURE:-} ]]; then apt+=(-oAPT::Architecture{,s}="$DEBIAN_ARCHITECTURE"); fi
+  -oAPT::Sandbox::User=root -oAcquire::Retries=3)
+if [[ -n ${DEBIAN_ARCHITECTURE:-} ]]; then apt+=(-oAPT::Architecture{,s}"=$DEBIAN_ARCHITECTURE"); fi
 
 # unpack RELEASE DESTINATION PACKAGE...
 unpack() {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs the Debian packages of the named groups that are missing. Where it cannot, it says which they are and
-# succeeds: they may have come from elsewhere, and CMake reports what it really lacks.
+# succeeds: they may have come from elsewhere, and CMake reports what it really lacks. It does nothing if
+# $BLOCKFOLD_INSTALL_PACKAGES is "no".
 #
 #   install-packages.sh [apps] [tests] [bench] [gpu] [ci] [aarch64]
 set -euo pipefail
@@ -21,6 +22,8 @@ for group in "$@"; do
   esac
 done
 
+[[ ${BLOCKFOLD_INSTALL_PACKAGES:-} != no ]] || exit 0
+
 missing=()
 for package in "${packages[@]}"; do
   [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
@@ -31,8 +34,9 @@ as_root=(env DEBIAN_FRONTEND=noninteractive)
 ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
 if command -v apt-get >/dev/null && command -v "${as_root[0]}" >/dev/null; then
   echo "Installing ${missing[*]}"
-  # One unreachable third-party source fails the update, yet leaves Debian's lists usable.
-  "${as_root[@]}" apt-get update -qq || true
-  "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" && exit 0
+  # One call, so that a user whom sudo refuses is asked only once. One unreachable third-party source fails the update,
+  # yet leaves Debian's lists usable.
+  "${as_root[@]}" sh -c 'apt-get update -qq; apt-get install -y -qq --no-install-recommends "$@"' sh "${missing[@]}" && exit 0
 fi
 echo "Could not install these Debian packages; going on with what this system has: ${missing[*]}" >&2
+echo "If you have them from elsewhere, set BLOCKFOLD_INSTALL_PACKAGES=no to skip this step." >&2

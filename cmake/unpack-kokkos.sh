@@ -21,9 +21,12 @@ esac
 root=${BLOCKFOLD_DEPENDENCIES:-${XDG_CACHE_HOME:-$HOME/.cache}/blockfold}
 home=$root/kokkos-$flavour${DEBIAN_ARCHITECTURE:+-$DEBIAN_ARCHITECTURE}
 prefix=$home/usr
-mkdir -p "$root"
-exec 9>"$root/lock"
-flock 9
+# A complete folder needs no lock, so it may belong to another user.
+if [[ ! -e $home/complete ]]; then
+  mkdir -p "$root"
+  exec 9>"$root/lock"
+  flock 9
+fi
 if [[ -e $home/complete ]]; then
   echo "$prefix"
   exit 0
