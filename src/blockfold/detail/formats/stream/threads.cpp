@@ -7,6 +7,7 @@
 
 #ifdef KOKKOS_ENABLE_OPENMP
 #include <omp.h>
+#else
 #include <future>
 #endif
 
