@@ -1,6 +1,7 @@
 #include "common/deck.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <pwd.h>
 #include <toml++/toml.h>
 #include <unistd.h>
