@@ -15,7 +15,7 @@ namespace test {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr double largest = std::numeric_limits<double>::max();
+constexpr double greatest_double = std::numeric_limits<double>::max();
 constexpr double least = std::numeric_limits<double>::denorm_min();
 
 template <class Engine, class T>
@@ -95,11 +95,12 @@ TEST(Exact, RoundsOnceToNearestEven) {
 }
 
 TEST(Exact, OverflowsOnlyIfTheTrueSumDoes) {
-  expect_sum_in_every_order({largest, largest, -largest, -largest, least}, least);
-  expect_sum_in_every_order({largest, 0x1p970, -least}, largest);
-  expect_sum_in_every_order({largest, 0x1p970}, infinity);
-  expect_sum_in_every_order({-largest, -largest}, -infinity);
-  check_exact(std::vector<double>(9000, largest));
+  expect_sum_in_every_order({greatest_double, greatest_double, -greatest_double, -greatest_double, least},
+                            least);
+  expect_sum_in_every_order({greatest_double, 0x1p970, -least}, greatest_double);
+  expect_sum_in_every_order({greatest_double, 0x1p970}, infinity);
+  expect_sum_in_every_order({-greatest_double, -greatest_double}, -infinity);
+  check_exact(std::vector<double>(9000, greatest_double));
   check_exact(std::vector<float>(100, -std::numeric_limits<float>::max()));
 }
 
