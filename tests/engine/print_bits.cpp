@@ -16,8 +16,9 @@ bf::HostBlock<double, 2> random_cells(std::mt19937_64& random, int binades) {
   const bf::HostBlock<double, 2> cells("cells", {150, 203}, bf::Ghosts{1});
   for (int j = 0; j < 150; ++j) {
     for (int i = 0; i < 203; ++i) {
-      const auto digits = static_cast<double>(static_cast<std::int64_t>(random()) / 2048);
-      cells(j, i) = std::ldexp(digits, static_cast<int>(random() % binades) - binades / 2 - 52);
+      const std::int64_t digits = static_cast<std::int64_t>(random()) / 2048;
+      cells(j, i) =
+          std::ldexp(static_cast<double>(digits), static_cast<int>(random() % binades) - binades / 2 - 52);
     }
   }
   return cells;

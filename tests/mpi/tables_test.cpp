@@ -145,7 +145,8 @@ TEST(GroupedStates, AccumulateOnEachRankAndThenCross) {
   state = ranks.rank() == 2 ? decltype(state)() : state_of({1});
   expect_right(request.wait());
   EXPECT_EQ(rooted.wait().has_value(), ranks.rank() == 2);
-  EXPECT_THAT(error_of([&] { state.finish(ranks); }), HasSubstr("merged into this state (on rank 2)"));
+  EXPECT_THAT(error_of([&] { state.finish(ranks); }),
+              HasSubstr("merge the reduce_state of an empty field (on rank 2)"));
   EXPECT_THAT(error_of([&] { state_of({1}, ranks.rank() == 2 ? 3 : 2).finish(ranks); }),
               HasSubstr("the ranks were given different"));
 }
