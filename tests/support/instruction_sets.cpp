@@ -13,7 +13,9 @@ std::vector<std::int64_t> instruction_sets() {
   static const std::vector<std::int64_t> sets = [] {
     std::vector<std::int64_t> found;
     for (const std::int64_t set : hwy::SupportedAndGeneratedTargets()) {
-      if (set != HWY_SSSE3) found.push_back(set);
+      // The library is not compiled for these.
+      constexpr std::int64_t left_out = HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV;
+      if ((set & left_out) == 0) found.push_back(set);
     }
     return found;
   }();
