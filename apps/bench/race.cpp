@@ -71,7 +71,10 @@ std::vector<Timing> check_agreement(const std::string& title, const Runs& runs, 
     found.insert(found.end(), run.outputs.begin(), run.outputs.end());
     if (expected.empty()) expected = found;
     for (std::size_t index = 0; index < expected.size(); ++index) {
-      if (std::fabs(found.at(index) - expected[index]) <= 1e-9 * std::fabs(expected[index])) continue;
+      if (found.at(index) == expected[index]) continue;
+      if (std::isfinite(expected[index]) &&
+          std::fabs(found[index] - expected[index]) <= 1e-9 * std::fabs(expected[index]))
+        continue;
       throw std::runtime_error(title + ": " + run.column + " " + run.variant + " gives " +
                                std::to_string(found[index]) + " as result " + std::to_string(index) +
                                ", not " + std::to_string(expected[index]));
