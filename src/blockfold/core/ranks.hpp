@@ -14,9 +14,10 @@
 namespace blockfold {
 namespace detail {
 
-/// All that the library needs of MPI, so that only the MPI component includes it.
+/// Declares all that the library needs of MPI, so that only the MPI component has to include mpi.h.
 class Transport {
  public:
+  /// Describes a buffer of `bytes` to send to, or receive from, the rank `peer`.
   struct Message {
     int peer;
     std::span<std::byte> bytes;
@@ -29,41 +30,46 @@ class Transport {
   Transport& operator=(Transport&&) = delete;
   virtual ~Transport() = default;
 
+  /// Returns this process's number among the ranks.
   virtual int rank() const = 0;
+  /// Returns the number of ranks.
   virtual int size() const = 0;
 
-  /// The communicator, as `MPI_Comm_c2f` gives it.
+  /// Returns the communicator, as `MPI_Comm_c2f` gives it.
   virtual int communicator() const = 0;
 
-  /// Collective. Runs the rounds to their end, after any that were started. `met` says that an earlier
-  /// collective has shown every rank to be in this call.
+  /// Runs `rounds` to their end, after finishing any that were started on this communicator. `met` says that
+  /// an earlier collective has shown every rank to be in this call. The call is collective.
   virtual void run(Rounds& rounds, bool met) const = 0;
 
-  /// Collective, but it does not wait. Issues the first round, which has been taken from the others. They
-  /// must stay where they are until `test` says that they have ended.
+  /// Issues the round `first`, which has already been taken from `rounds`, and returns without waiting.
+  /// `rounds` must stay at its address until `test` says that it has ended. The call is collective.
   virtual void start(Rounds& rounds, const Round& first) const = 0;
 
-  /// Moves on all rounds that were started, without waiting, and returns whether these have ended.
+  /// Advances all the rounds that were started, without waiting, and returns whether `rounds` has ended.
   virtual bool test(const Rounds& rounds) const = 0;
 
-  /// Every rank's numbers in turn. `counts` gets how many each gave.
+  /// Returns the `numbers` of every rank, joined in the order of the ranks, and sets `counts` to how many
+  /// each rank gave. The call is collective.
   virtual std::vector<std::int64_t> gather_all(std::span<const std::int64_t> numbers,
                                                std::vector<int>& counts) const = 0;
 
-  /// Collective. No message can be mistaken for one of the caller's. If the ranks' signatures differ, so may
-  /// their lists: the first exchange then throws on all of them, and a later one ends the job.
+  /// Sends the messages in `sends` and receives those in `receives`, on a duplicate of the communicator, so
+  /// that none can be mistaken for one of the user's. If `signature` differs between ranks, their lists may
+  /// not match. The first exchange then throws on all ranks, and a later one ends the job. The call is
+  /// collective.
   virtual void exchange(std::span<const Message> sends, std::span<const Message> receives,
                         Signature signature) const = 0;
 };
 
 }  // namespace detail
 
-/// The MPI processes that share a call or a mesh. Make one with `mpi_ranks(communicator)`.
+/// Stands for the MPI processes that share a call or a mesh. Make one with `mpi_ranks(communicator)`.
 class Ranks {
  public:
   /// Stands for this process alone, and needs no MPI.
   Ranks() = default;
-  /// Is for `mpi_ranks`, which makes the `transport`.
+  /// Wraps the `transport` that `mpi_ranks` makes. Call that function, and not this constructor.
   explicit Ranks(std::shared_ptr<const detail::Transport> transport) : transport_(std::move(transport)) {}
 
   /// Returns this process's number among the ranks.
@@ -72,7 +78,8 @@ class Ranks {
   int size() const { return transport_ ? transport_->size() : 1; }
 
   /// Runs `work()`, which must not communicate, and then makes one collective call. If `work` threw on any
-  /// rank, every rank throws an `Error` with the message of the lowest such rank.
+  /// rank, every rank throws an `Error` with the message of the lowest such rank. With only one rank, the
+  /// exception passes through unchanged.
   template <class Work>
   void together(const Work& work) const {
     if (size() == 1) return static_cast<void>(work());
@@ -82,7 +89,7 @@ class Ranks {
   }
 
  private:
-  /// Null for this process alone.
+  /// Returns the transport of `ranks`, which is null for a default-constructed `Ranks`.
   friend const detail::Transport* transport_of(const Ranks& ranks) { return ranks.transport_.get(); }
 
   void throw_on_all(const detail::Failure& failure) const;

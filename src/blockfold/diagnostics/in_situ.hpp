@@ -15,32 +15,39 @@
 
 namespace blockfold {
 
-/// Evaluates a text on the variables of a running code. It keeps their Views and its own scratch, so destroy
-/// it before Kokkos is finalized. One thread may use it at a time.
+/// Evaluates a text of diagnostics on the variables of a running code. It keeps their Views and its own
+/// scratch, so destroy it before Kokkos is finalized. Only one thread may use it at a time.
 class Diagnostics {
  public:
-  /// Variables on a mesh are reduced across the mesh's ranks. Pass `ranks` for those that are on no mesh.
+  /// Takes the `text` to evaluate. Variables on a mesh are reduced across the mesh's ranks, so pass `ranks`
+  /// only for variables that are on no mesh.
   explicit Diagnostics(DiagnosticText text, const Ranks& ranks = {});
+  /// Takes over the text and the variables of another object, which must not be used afterwards.
   Diagnostics(Diagnostics&&) noexcept;
+  /// Replaces the text and the variables with those of another object.
   Diagnostics& operator=(Diagnostics&&) noexcept;
+  /// Releases the variables and the scratch.
   ~Diagnostics();
 
-  /// Gives a name to a View, a block, a mesh array or any other field of numbers, with no copy. It replaces
-  /// what had that name, as after a regrid. The variables that the text uses must all be on one box or mesh.
+  /// Makes `source` the variable called `name`, without copying its cells. The source is a View, a block, a
+  /// mesh array or any other field of real numbers that has no mask. It replaces any variable of that name,
+  /// so bind again after a regrid. The variables that the text uses must all be on one box or mesh.
   template <class Source>
   void bind(const std::string& name, const Source& source) {
     if constexpr (detail::diagnostics::check_bindable<Source>())
       set(name, detail::diagnostics::make_variable(detail::as_operand(source)));
   }
 
-  /// The names, kinds and axes of the results, with no values. It refuses bad text, so call it when the
-  /// variables are bound and before any work. It does not communicate.
+  /// Returns the names, kinds and axes of the results, with no values. It throws if the text does not fit the
+  /// variables, so call it once they are bound to find mistakes early. It does not communicate.
   std::vector<Diagnostic> describe();
 
-  /// Collective. Runs on the default instance of the variables' execution space, and fences only that.
+  /// Evaluates the text as `options` says, and returns the results. It runs on the default instance of the
+  /// variables' execution space, and fences only that instance. The call is collective.
   DiagnosticResults evaluate(const DiagnosticOptions& options = {});
 
-  /// The same on an instance of a host space or of the default execution space.
+  /// Evaluates the text as `options` says on the instance `execution`, which belongs to a host space or to
+  /// the default execution space. The call is collective.
   template <detail::ExecutionSpace Execution>
   DiagnosticResults evaluate(const Execution& execution, const DiagnosticOptions& options = {}) {
     if constexpr (detail::runs_on_host<Execution>) {
@@ -50,7 +57,8 @@ class Diagnostics {
     }
   }
 
-  /// The same with the kernels of a device, whatever the backend.
+  /// Evaluates the text as `options` says on the instance in `teams`, with the kernels that a device uses,
+  /// whatever the backend. The call is collective.
   DiagnosticResults evaluate(const Teams<Kokkos::DefaultExecutionSpace>& teams,
                              const DiagnosticOptions& options = {}) {
     return run({.device = &teams}, options);

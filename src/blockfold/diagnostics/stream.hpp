@@ -15,68 +15,83 @@
 #include <blockfold/mesh/axis.hpp>
 #include <blockfold/mesh/geometry.hpp>
 
-// Diagnostics of cells that are never all in memory, such as a file's. They have the bits of `Diagnostics`.
+// These types evaluate diagnostics on cells that are never all in memory, such as a file's. The results have
+// the same bits as `Diagnostics` gives for the same cells.
 
 namespace blockfold {
 
-/// What the cells of a stream have.
+/// Describes the variables and the coordinates that the cells of a stream have.
 struct StreamLayout {
+  /// Describes one axis of the cells.
   struct Coordinate {
+    /// The name that a text uses for the coordinate.
     std::string name;
-    /// `radius` leaves out the angles.
+    /// Whether the coordinate is an angle, which `radius` leaves out.
     bool is_angle = false;
-    /// The whole domain along it, which only `cells(...)` needs.
+    /// The cells of the whole domain along this axis. Only the grouping `cells(...)` needs them.
     // NOLINTNEXTLINE(readability-redundant-member-init): lets a braced list omit it.
     std::optional<Axis> axis{};
-    /// The global index of that axis's first cell, on level 0.
+    /// The global index of the first cell of `axis`, on level 0.
     std::int64_t first = 0;
-    /// Whether the values are on the faces along it, which decides ties between levels.
+    /// Whether the values are on the faces along this axis, and not at the cells' centres. That decides which
+    /// of two tied cells on different levels comes first.
     bool is_staggered = false;
-    /// Whether the indices run against `axis`, as for latitudes from north to south. The entries of `cells`
-    /// still follow the axis.
+    /// Whether the indices run against `axis`, as for latitudes from north to south. The entries of
+    /// `cells(...)` still follow `axis`.
     bool is_reversed = false;
   };
 
+  /// The names of the variables. A variable's number is its index in this list.
   std::vector<std::string> variables;
-  /// In the order of the indices, so x is last. There may be any number.
+  /// The coordinates in the order of the indices, so x is last. There may be up to 32.
   std::vector<Coordinate> coordinates;
+  /// The coordinate system.
   Geometry geometry = Geometry::cartesian;
-  /// Why the cells have no volumes, as the end of an error message. It is empty if they have.
+  /// The reason why the cells have no volumes, which ends the error for a text that needs them. Leave it
+  /// empty if the cells have volumes.
   // NOLINTNEXTLINE(readability-redundant-member-init): lets a braced list omit it.
   std::string no_volumes{};
-  /// The number of each variable that may lack values, and that of another which is 0 where it does. A
-  /// reduction leaves out the cells in which one of its own variables has no value.
+  /// A pair for each variable that may lack values. The pair has that variable's number, and then the number
+  /// of another variable that is 0 wherever the first has no value. A reduction leaves out the cells in which
+  /// one of its own variables has no value.
   std::vector<std::pair<int, int>> presence{};
 };
 
-/// A box of cells in one block, with the last index fastest. Nothing is kept of it after `add`.
+/// Points to a box of cells in one block, with the last index varying fastest. Its arrays need to last only
+/// until `StreamPass::add` returns.
 struct StreamPiece {
-  /// The box along one axis.
+  /// Describes the box along one axis.
   struct Line {
+    /// The number of cells.
     std::int64_t cells = 0;
-    /// The global index of the first, on the block's level.
+    /// The global index of the first cell, on the block's level.
     std::int64_t first = 0;
-    /// How many of them make a cell of level 0.
+    /// The number of these cells that make one cell of level 0.
     std::int64_t ratio = 1;
-    /// Each cell's coordinate. If it is null, a cell is at its global index.
+    /// The coordinate of each cell. If it is null, a cell's coordinate is its global index.
     const double* positions = nullptr;
-    /// A cell's volume is the product of these, from the first axis on. It may be null if there are none.
+    /// Each cell's factor of its volume, which is the product of such factors from the first axis on. It may
+    /// be null if the text uses no volumes.
     const double* factors = nullptr;
-    /// One more than the cells, if the block has faces of its own in place of the axis's.
+    /// The coordinates of the `cells + 1` faces, if the block has its own in place of those of the layout's
+    /// axis. Otherwise it is null.
     const double* faces = nullptr;
   };
 
+  /// One line for each of the layout's coordinates, in the same order.
   std::span<const Line> lines;
-  /// The cells of each variable that the pass lists, in that order.
+  /// The array of cells of each variable that `StreamPass::variables` lists, in that order.
   std::span<const double* const> values;
-  /// Zero for each cell that is left out. It is null if none is.
+  /// A flag for each cell, which is 0 if the cell is left out. It may be null if no cell is left out.
   const std::uint8_t* mask = nullptr;
+  /// The refinement level of the block.
   int level = 0;
-  /// The block's number among those of all ranks.
+  /// The number of the block, among the blocks of all ranks.
   std::int64_t block = 0;
 };
 
-/// One pass over a stream.
+/// Receives the cells during one pass over a stream. `DiagnosticStream::evaluate` makes it, and it cannot be
+/// copied.
 class StreamPass {
  public:
   StreamPass() = default;
@@ -84,26 +99,30 @@ class StreamPass {
   StreamPass& operator=(const StreamPass&) = delete;
   virtual ~StreamPass() = default;
 
-  /// The variables that this pass needs, by their numbers in the layout. There may be none.
+  /// Returns the variables that this pass needs, by their numbers in the layout. There may be none.
   virtual std::span<const int> variables() const = 0;
 
-  /// Takes a piece. Threads may call it at once, each with a worker's number of its own.
+  /// Adds the cells of `piece` to the results, and throws if the piece does not fit the pass. Several threads
+  /// may call it at once, if each passes a `worker` number of its own.
   virtual void add(int worker, const StreamPiece& piece) = 0;
 };
 
 /// Evaluates a text on cells that the caller hands over in pieces, on the caller's threads.
 class DiagnosticStream {
  public:
-  /// Refuses bad text. Workers are numbered from 0 up to `workers`. It does not communicate.
+  /// Prepares `text` for cells that have this `layout`, and throws if the text does not fit the layout. Up to
+  /// `workers` threads will add cells, with worker numbers from 0 to `workers - 1`. The results are reduced
+  /// across `ranks`, but the constructor does not communicate.
   DiagnosticStream(const DiagnosticText& text, const StreamLayout& layout, int workers = 1,
                    const Ranks& ranks = {});
 
-  /// The names, kinds and axes of the results, with no values.
+  /// Returns the names, kinds and axes of the results, with no values.
   const std::vector<Diagnostic>& describe() const;
 
-  /// Collective. Calls `feed` once for each pass that the text needs, and equally often on every rank, so it
-  /// may communicate. Each time it must add all of this rank's cells once, in any order. If it throws on one
-  /// rank, this throws on them all.
+  /// Evaluates the text as `options` says, and returns the results. It calls `feed` once for each pass that
+  /// the text needs, and equally often on every rank, so `feed` may communicate. Each time, `feed` must add
+  /// each of this rank's cells to the pass once, in any order. The call is collective: if `feed` throws on
+  /// one rank, this throws on them all.
   DiagnosticResults evaluate(const std::function<void(StreamPass&)>& feed,
                              const DiagnosticOptions& options = {});
 

@@ -10,25 +10,32 @@ namespace detail::diagnostics {
 struct Definition;
 }
 
-/// Definitions in the language of diagnostics, one to a line. Bad syntax is refused here, and names are
-/// looked up once the variables are known. Either way the `Error` shows the line, with a caret.
+/// Holds definitions in the language of diagnostics, one to a line. Bad syntax is refused when the lines are
+/// added, and names are looked up later, once the variables are known. In both cases the `Error` shows the
+/// line, with a caret under the fault.
 class DiagnosticText {
  public:
+  /// Makes a text with no definitions.
   DiagnosticText() = default;
 
-  /// An error names the line as "line 3", or with an `origin` as "line 3 of ORIGIN".
+  /// Parses the lines of `text`. `origin` says where they came from, such as a file's name, so that an error
+  /// can say "line 3 of ORIGIN" in place of "line 3".
   DiagnosticText(std::string_view text, std::string_view origin = {}) { add(text, origin); }
+  /// Parses the lines of `text`, so that a `std::string` converts implicitly.
   DiagnosticText(const std::string& text) { add(text); }
+  /// Parses the lines of `text`, so that a string literal converts implicitly.
   DiagnosticText(const char* text) { add(text); }
 
-  /// Appends more lines, which may use the names of all the others. If it throws, nothing is added.
+  /// Appends the lines of `text`, which may use the names that any other line defines. `origin` is for
+  /// errors, as in the constructor. If the call throws, nothing is added.
   void add(std::string_view text, std::string_view origin = {});
 
-  /// The names that the lines use and that may be variables, each once, in the order of their first use. The
-  /// built-in names are among them, since a variable hides those.
+  /// Returns the names that the lines use and that may be variables, each once, in the order of their first
+  /// use. Built-in names are among them, because a variable of the same name would hide the built-in one.
   std::vector<std::string> inputs() const;
 
-  /// Any name as the text must spell it: in backquotes, with each backquote in it doubled.
+  /// Returns `name` in a form that a text can use whatever its characters: in backquotes, with each backquote
+  /// in it doubled.
   static std::string quote(std::string_view name);
 
  private:

@@ -6,42 +6,55 @@
 
 namespace blockfold::formats {
 
-/// The numbers that a type can hold, but for its largest.
+/// Describes how finely a stored type holds numbers. It does not describe the type's largest number.
 struct Precision {
-  /// Of the significand, or 0 for a type of integer.
+  /// The number of bits in the significand, or 0 for an integer type.
   int digits = 0;
-  /// That of the least normal number.
+  /// The binary exponent of the least normal number, such as -126 for a float.
   int least_exponent = 0;
 
-  /// The nearest number of a floating type. One that is too small for the type is left as it is.
+  /// Returns `number` rounded to the nearest value of the type. It returns `number` unchanged if that would
+  /// round to zero, or if the type is an integer type.
   long double nearest(long double number) const;
 
-  /// The most by which rounding to the type changes a number, as a share of it.
+  /// Returns the largest relative error of rounding a normal number to the type. For an integer type, or one
+  /// wider than a double, it returns that of a double.
   double epsilon() const;
 };
 
-/// How stored numbers become values.
+/// Says how the stored numbers of a field become values, and which of them mark a cell as missing. A value is
+/// the stored number times `scale`, plus `offset`.
 struct Packing {
-  /// Stored numbers that mean no value.
+  /// The stored numbers that mark a cell as missing.
   std::vector<long double> fills;
-  /// Those outside these mean no value either.
+  /// The least valid stored number. A smaller one marks a cell as missing.
   long double least = -std::numeric_limits<long double>::infinity();
+  /// The greatest valid stored number. A larger one marks a cell as missing.
   long double greatest = std::numeric_limits<long double>::infinity();
+  /// Whether integers that are stored in a signed type are to be read as unsigned.
   bool is_unsigned = false;
+  /// The factor by which a stored number is multiplied, if there is one.
   std::optional<double> scale;
+  /// The number that is added after scaling, if there is one.
   std::optional<double> offset;
-  /// That of the less precise of those two.
+  /// The `Precision::epsilon` of the scale or of the offset, whichever is stored less precisely.
   double epsilon = 0;
 
+  /// Returns whether there is a scale or an offset.
   bool is_scaled() const { return scale || offset; }
+  /// Returns whether `least` or `greatest` limits the valid numbers.
   bool has_range() const;
+  /// Returns whether any stored number would mark a cell as missing.
   bool may_lack_values() const { return !fills.empty() || has_range(); }
 
-  /// The number that would be stored for a value. It is whole only if the value is one that the field can
-  /// have, to the precision of the scale and the offset.
+  /// Returns the number that would be stored for `value` in a type of this `precision`. For an integer type,
+  /// the result is a whole number only if the field can hold `value`, to within the precision of the scale
+  /// and the offset.
   long double stored_for(double value, Precision precision) const;
 
-  /// What a cell holds if `typed` was written to it, so that 0.1 is the float that was written as 0.1.
+  /// Returns the value that a cell would have if the number `typed` were written to it, in a type of this
+  /// `precision`. For a float, 0.1 thus becomes the float nearest to 0.1. If a field of integers cannot hold
+  /// the number, it returns `typed`.
   double as_held(double typed, Precision precision) const;
 };
 
