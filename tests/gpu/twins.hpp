@@ -14,7 +14,7 @@ namespace test {
 
 inline constexpr bool has_gpu = !std::is_same_v<Host, Device>;
 
-/// The emulated GPU has few threads, so small fields fill it, and it would take minutes over large ones.
+/// The emulated GPU has few threads, so small fields fill it, and it is too slow for large ones.
 inline bool has_large_gpu() { return has_gpu && Device().concurrency() > 8192; }
 
 struct IsPositive {

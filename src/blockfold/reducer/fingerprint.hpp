@@ -31,7 +31,7 @@ struct BoxIndexer {
   Box<Rank, std::int64_t> box;
 
   KOKKOS_FORCEINLINE_FUNCTION GlobalCell<Rank> operator()(std::int64_t position) const {
-    // A 64-bit division takes several times as long, above all on a GPU.
+    // Divide in 32 bits where the numbers fit, because a 64-bit division is slower, above all on a GPU.
     if (box.size() >> 32 != 0) return {0, cell_at(box, position)};
     auto rest = static_cast<std::uint32_t>(position);
     GlobalCell<Rank> cell{0, box.begin};

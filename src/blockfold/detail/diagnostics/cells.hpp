@@ -23,7 +23,7 @@ struct Line {
   std::int64_t stride = 1;
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t index_at(std::int64_t offset) const {
-    // A 64-bit division takes several times as long, above all on a GPU.
+    // Divide in 32 bits where the numbers fit, because a 64-bit division is slower, above all on a GPU.
     if ((offset | stride | cells) >> 32 != 0) return offset / stride % cells;
     return static_cast<std::uint32_t>(offset) / static_cast<std::uint32_t>(stride) %
            static_cast<std::uint32_t>(cells);

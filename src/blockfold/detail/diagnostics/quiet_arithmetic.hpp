@@ -17,7 +17,7 @@ class QuietArithmetic {
   QuietArithmetic& operator=(const QuietArithmetic&) = delete;
 
 #if defined(__x86_64__)
-  // The standard calls also save the x87 unit, which takes as long as a small piece of cells.
+  // The standard calls also save the x87 unit, which is too costly to do for every small piece of cells.
   QuietArithmetic() : saved_(_mm_getcsr()) { _mm_setcsr(_MM_MASK_MASK | (saved_ & _MM_EXCEPT_MASK)); }
   ~QuietArithmetic() { _mm_setcsr(saved_); }
 

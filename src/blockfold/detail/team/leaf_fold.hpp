@@ -175,7 +175,7 @@ struct LeafFold<ExactTotal<Terms>> {
   }
 
  private:
-  /// Out of line, because it is rare and many times as long as the usual path.
+  /// This is out of line, because it is rarely needed and has far more code than the usual path.
   template <class Of, class Shared, class T>
   __attribute__((noinline)) KOKKOS_FUNCTION static void spill(Shared& shared, T cell) {
     Of::template add<true>(shared, cell);

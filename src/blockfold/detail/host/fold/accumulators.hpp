@@ -136,9 +136,9 @@ class Accumulator<Reducer, T, Several> {
   Lanes<State> lanes_;
 };
 
-/// Adds in `Real`, and again with care if the total shows that that was not enough. Keeping the cells for
-/// that would take a weighted sum of several values twice as long, so such a sum overflows as an unweighted
-/// one does.
+/// Adds in `Real`, and adds the cells again with scaling if the total shows that the range of `Real` was not
+/// enough. A weighted sum of several values would have to store every cell for that second pass, which slows
+/// the usual case, so such a sum overflows as an unweighted one does.
 template <class N, class Real, Summand Kind, bool Rescaled, class T, bool Several>
 class Accumulator<ScaledTotal<N, Real, Kind, Rescaled>, T, Several> {
   using Reducer = ScaledTotal<N, Real, Kind, Rescaled>;

@@ -18,8 +18,8 @@
 
 #include <blockfold/detail/host/kernels/vectors.hpp>
 
-// For large functions with many callers. With a sanitizer's checks in every copy, they take minutes to
-// compile.
+// This marks large functions with many callers. A debug build does not inline them, because a sanitizer's
+// checks in every copy would be slow to compile.
 #if HWY_IS_DEBUG_BUILD
 #define BLOCKFOLD_INLINE_IN_RELEASE __attribute__((noinline))
 #else
@@ -248,7 +248,7 @@ void summarise_streams(const host::RawTile* raw, Summary* summaries) {
   for (int section = 0; section * section_packets < packets; ++section) {
     const int first = section * section_packets;
     if (sizeof...(Stream) == 1 && !tiles[0].prefetches() && packets - first >= section_packets) {
-      // In cache, the counting of a loop that is not unrolled takes as long as the loads.
+      // A constant count lets the loop unroll. In cache, no wait for memory hides the cost of counting.
       add_packets(first, section_packets, false);
     } else {
       add_packets(first, std::min(section_packets, packets - first), true);

@@ -30,7 +30,7 @@ HWY_INLINE Vector load(const float* cells) {
   return hn::PromoteTo(doubles, hn::LoadU(hn::Rebind<float, Doubles>(), cells));
 }
 
-/// GCC would load a value again for each use, and a load that straddles two cache lines costs double.
+/// GCC would load a value again for each use, and a load that straddles two cache lines reads both.
 template <class T>
 HWY_INLINE Vector load_once(const T* cells) {
   Vector values = load(cells);
