@@ -26,7 +26,7 @@ function(blockfold_any_target target)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow)
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND BLOCKFOLD_BUILD_TESTS AND NOT BLOCKFOLD_ON_GPU)
-    # Collecting its garbage less often saves g++ a tenth of its time on a large unit, for about 300 MB.
+    # Collecting its garbage less often lets g++ compile a large unit faster, at the cost of more memory.
     target_compile_options(${target} PRIVATE --param=ggc-min-heapsize=524288)
   endif()
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${BLOCKFOLD_WARNINGS_AS_ERRORS})
