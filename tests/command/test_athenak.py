@@ -44,6 +44,23 @@ def test_every_command_sees_the_cells_of_the_same_mesh_in_hdf5():
         assert output(line.format("a")) == output(line.format("b"))
 
 
+@pytest.mark.parametrize("real", [4, 8])
+def test_every_header_of_many_small_blocks_is_checked(real):
+    mesh = Mesh((48, 32, 20), (4, 2, 2), refined=False)
+    athenak("a", mesh, real=real)
+    assert stats("a")["ener"]["sum"] == 2 * math.fsum(mesh.values().astype("f4").flat)
+    good = Path("a").read_bytes()
+    first = len(athenak_header(mesh, real=real))
+    starts = range(first, len(good), (len(good) - first) // len(mesh.blocks()))
+    # Headers are read 256 KiB at a time from the second on, and these blocks lie around the first such cut.
+    cut = 2**18 // starts.step + 1
+    for start in (starts[1], starts[cut - 1], starts[cut], starts[cut + 1], starts[-1]):
+        Path("a").write_bytes(good[: start + 36] + struct.pack("=i", 31) + good[start + 40 :])
+        refused("stats a", f"has a block at byte {start} on level 31")
+        Path("a").write_bytes(good[: start + 50])
+        refused("stats a", f"is cut short: it needs {start + 40 + 6 * real} bytes or more")
+
+
 def test_blocks_that_are_larger_than_a_piece():
     mesh = Mesh((96, 40, 20), (48, 40, 20), refined=False)
     athenak("a", mesh, ghosts=True)

@@ -333,6 +333,7 @@ def replace(path, old, new):
         ("Level_1/Cell_D_00000", "(7,11,7)", "(7,11,6)", "Cell_D_00000: has the box (2,0,0) (7,11,6)"),
         ("Level_1/Cell_D_00000", "1023", "1022", "not IEEE"),
         ("Level_1/Cell_D_00000", "8 7 6 5", "7 8 6 5", "neither big-endian nor little-endian"),
+        ("Level_1/Cell_D_00000", "3 2 1)", "3 2 11", "neither big-endian nor little-endian"),
         ("Level_1/Cell_D_00000", "8 7 6 5 4 3 2 1", "1 2 3 4 5 6 7 8", "another format"),
     ],
 )

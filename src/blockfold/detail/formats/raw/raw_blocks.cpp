@@ -5,14 +5,6 @@
 #include <utility>
 
 namespace blockfold::formats::detail {
-namespace {
-
-/// Reading through a hole of up to this many bytes is cheaper than another call.
-constexpr std::int64_t widest_hole = 4096;
-/// What is read through gaps stays in a core's own cache until its cells are picked out.
-constexpr std::int64_t longest_read = 1 << 18;
-
-}  // namespace
 
 RawBlock RawBlock::interleaved(int file, std::int64_t offset, const Shape& sizes, std::int64_t components) {
   RawBlock block{.file = file, .offset = offset, .component_stride = 1};

@@ -11,6 +11,11 @@
 
 namespace blockfold::formats::detail {
 
+/// Reading through a hole of up to this many bytes is cheaper than another call.
+inline constexpr std::int64_t widest_hole = 12 << 10;
+/// What is read through holes stays in a core's own cache until the wanted bytes are picked out.
+inline constexpr std::int64_t longest_read = 1 << 18;
+
 /// An open regular file, which several threads may read at once.
 class RawFile {
  public:

@@ -9,6 +9,8 @@ namespace blockfold::formats::detail {
 namespace {
 
 constexpr std::string_view white_space = " \t\r\n";
+constexpr std::int64_t least_window = 1 << 8;
+constexpr std::int64_t most_window = 1 << 14;
 
 bool separates(char byte, std::string_view separators) {
   bool found = byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
@@ -41,7 +43,9 @@ std::vector<std::string> words_of(std::string_view text) {
 std::string_view Scanner::ahead() {
   if (bytes_left() <= 0) return {};
   if (offset_ < window_offset_ || offset_ - window_offset_ >= std::ssize(window_)) {
-    window_.resize(std::min<std::int64_t>(bytes_left(), 4096));
+    // The window grows with the text, so that a short header costs little of the data that follows it.
+    window_.resize(
+        std::min(bytes_left(), std::clamp<std::int64_t>(2 * std::ssize(window_), least_window, most_window)));
     window_offset_ = offset_;
     file_->read(offset_, std::ssize(window_), window_.data());
   }
@@ -96,7 +100,18 @@ void Scanner::expect(std::string_view wanted) {
 
 std::int64_t Scanner::integer(std::string_view what, std::int64_t least, std::int64_t most,
                               std::string_view separators) {
-  return as_integer(word(what, separators), what, least, most);
+  // Most numbers are sound and end within the window, and those need no copy.
+  const std::string_view bytes = ahead();
+  const char* const begin = bytes.data();
+  const char* const last = begin + bytes.size();
+  const char* const first =
+      std::find_if_not(begin, last, [&](char byte) { return separates(byte, separators); });
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(first, last, number);
+  if (error != std::errc() || end == last || !separates(*end, separators) || number < least || number > most)
+    return as_integer(word(what, separators), what, least, most);
+  offset_ += end - begin;
+  return number;
 }
 
 double Scanner::real(std::string_view what, std::string_view separators) {

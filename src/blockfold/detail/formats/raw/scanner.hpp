@@ -23,6 +23,9 @@ class Scanner {
   std::int64_t offset() const { return offset_; }
   std::int64_t bytes_left() const { return file_->bytes() - offset_; }
 
+  /// Some of the bytes from the offset on, or none at the end of the file. They last until the next call.
+  std::string_view ahead();
+
   /// The rest of the line, without its end and the spaces around it. The file may not end before the line.
   std::string line(std::string_view what);
 
@@ -50,8 +53,6 @@ class Scanner {
   [[noreturn]] void refuse(const std::string& problem) const { file_->path().refuse(problem); }
 
  private:
-  /// Some of the bytes from the offset on, or none at the end of the file.
-  std::string_view ahead();
   /// Passes the bytes before one that `ends` the text, or before the end of the file.
   template <class Ends>
   std::string take(std::string_view what, const Ends& ends);

@@ -121,9 +121,17 @@ void Fabs::check_header(const Fab& fab, Scanner& text) {
                 describe_box(fab.box.grown(fab.ghosts, fab.ghosts), rank_) + " with " +
                 std::to_string(components_) + " components");
   };
-  if (text.word("a FAB's header", "(") != "FAB" || text.word("a FAB's header", punctuation) != "8")
-    refuse("has no FAB");
-  scan_encoding(text);
+  if (!preamble_.empty() && text.ahead().starts_with(preamble_)) {
+    text.skip(std::ssize(preamble_), 1, "a FAB's header");
+  } else {
+    const std::string head(text.ahead());
+    if (text.word("a FAB's header", "(") != "FAB" || text.word("a FAB's header", punctuation) != "8")
+      refuse("has no FAB");
+    scan_encoding(text);
+    // One byte more shows that the last number ends there.
+    if (const std::int64_t length = text.offset() - fab.offset + 1; length <= std::ssize(head))
+      preamble_ = head.substr(0, length);
+  }
   const layout::Region box = scan_box(text, rank_);
   const std::int64_t components =
       text.integer("a FAB's number of components", 0, Scanner::unbounded, punctuation);

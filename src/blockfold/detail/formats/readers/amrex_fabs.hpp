@@ -56,6 +56,8 @@ class Fabs {
   std::int64_t components_;
   std::vector<Fab> fabs_;
   std::optional<Encoding> encoding_;
+  /// A sound header up to its box. A header that repeats it is parsed only from there.
+  std::string preamble_;
   layout::Point ghosts_{};
   std::vector<Path> files_;
   /// By the true path.

@@ -72,21 +72,33 @@ class AthenakReader {
     if (!header.is_of_same_output(header_))
       file.path().refuse("has another time, cycle or variables than the first rank's file");
     bytes_ += file.bytes();
-    for (std::int64_t offset = header.deck_end; offset < file.bytes();)
-      offset = add_block(file, number, offset);
+    std::int64_t offset = header.deck_end;
+    std::vector<std::byte> window;
+    for (bool is_small = false; offset < file.bytes();) {
+      // The blocks have one size, and if that is small, one read has the headers of many.
+      window.resize(std::clamp(is_small ? file.bytes() - offset : 0, header_bytes(), longest_read));
+      file.read(offset, std::ssize(window), window.data());
+      for (const std::int64_t start = offset; offset - start + header_bytes() <= std::ssize(window);) {
+        const std::int64_t end = add_block(file, number, offset, &window[offset - start]);
+        is_small = end - offset - header_bytes() <= widest_hole;
+        offset = end;
+      }
+    }
   }
 
-  /// Returns where the block ends.
-  std::int64_t add_block(const RawFile& file, int number, std::int64_t offset) {
+  /// Of a block's record and its ends.
+  std::int64_t header_bytes() const {
+    return std::int64_t{sizeof(BlockRecord)} + 6 * std::int64_t{header_.location_bytes};
+  }
+
+  /// `bytes` are those of the block's header. Returns where the block ends.
+  std::int64_t add_block(const RawFile& file, int number, std::int64_t offset, const std::byte* bytes) {
     const auto refuse = [&](const std::string& problem) {
       file.path().refuse("has a block at byte " + std::to_string(offset) + ' ' + problem);
     };
     const Encoding ends = native_reals(header_.location_bytes);
     BlockRecord record{};
-    std::array<std::byte, sizeof record + 6 * sizeof(double)> bytes{};
-    const std::int64_t values = offset + std::int64_t{sizeof record} + 6 * std::int64_t{ends.type.bytes};
-    file.read(offset, values - offset, bytes.data());
-    std::memcpy(&record, bytes.data(), sizeof record);
+    std::memcpy(&record, bytes, sizeof record);
     if (record.level < 0 || record.level > Leaves::most_levels)
       refuse("on level " + std::to_string(record.level) + ", and a level is from 0 to 30");
 
@@ -107,6 +119,7 @@ class AthenakReader {
     }
     leaves_.levels.push_back(record.level);
 
+    const std::int64_t values = offset + header_bytes();
     const Shape sizes{record.count(2), record.count(1), record.count(0)};
     const std::int64_t cell_bytes = std::ssize(header_.names) * header_.variable_bytes;
     if (cells_in(sizes) > (file.bytes() - values) / cell_bytes)

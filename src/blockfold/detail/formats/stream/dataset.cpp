@@ -177,17 +177,19 @@ void Dataset::read_bytes(std::int64_t offset, std::int64_t count, std::byte* cel
 
 // NOLINTNEXTLINE(misc-no-recursion): once for each axis at most.
 void Dataset::read_contiguous(const Slab& slab, std::byte* cells, Scratch& scratch) const {
-  const Slab whole{Shape(slab.begin.size()), stored_.shape()};
-  Shape last = slab.begin;
-  for (std::size_t axis = 0; axis < last.size(); ++axis) last[axis] += slab.count[axis] - 1;
-  const std::int64_t first = offset_of(slab.begin, whole);
-  const std::int64_t span = offset_of(last, whole) - first + 1;
+  const Shape& whole = stored_.shape();
+  std::int64_t first = 0;
+  std::int64_t span = 1;
+  for (std::size_t axis = 0; axis < whole.size(); ++axis) {
+    first = first * whole[axis] + slab.begin[axis];
+    span = (span - 1) * whole[axis] + slab.count[axis];
+  }
   const std::int64_t count = cells_in(slab.count);
   const int bytes = element_.bytes;
   if (span == count) return read_bytes(first * bytes, count * bytes, cells);
   if (span <= widest_span(count)) {
     read_bytes(first * bytes, span * bytes, scratch.cells.room_for(span * bytes));
-    return copy_box(slab, bytes, scratch.cells.data(), {slab.begin, whole.count}, cells, slab);
+    return copy_box(slab, bytes, scratch.cells.data(), {slab.begin, whole}, cells, slab);
   }
   const auto axis =
       std::ranges::find_if(slab.count, [](std::int64_t extent) { return extent > 1; }) - slab.count.begin();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <utility>
 
 #include <blockfold/detail/formats/stream/limits.hpp>
@@ -11,6 +12,17 @@ namespace {
 
 /// The most cells that are read at once, through the gaps among those that are wanted.
 constexpr std::int64_t longest_span = 2 * piece_cells;
+
+/// Whether a box is all that a block stores of a component.
+bool is_all_of(const FlatBlock& block, const Slab& box) {
+  const std::size_t rank = box.count.size();
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    if (block.ghosts[3 - rank + axis] != 0 || box.begin[axis] != 0 ||
+        box.count[axis] != block.sizes[3 - rank + axis])
+      return false;
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -33,16 +45,25 @@ std::int64_t FlatBlocks::scratch_bytes() const {
 void FlatBlocks::read(const Slab& slab, std::byte* cells, Scratch& scratch) const {
   const Slab box{{slab.begin.begin() + 2, slab.begin.end()}, {slab.count.begin() + 2, slab.count.end()}};
   const std::int64_t box_bytes = cells_in(box.count) * element().bytes;
-  for (std::int64_t place = 0; place < slab.count[0] * slab.count[1]; ++place) {
-    read_block((*blocks_)[slab.begin[1] + place % slab.count[1]], slab.begin[0] + place / slab.count[1], box,
-               cells + place * box_bytes, scratch);
+  Slab run{{0}, {cells_in(box.count)}};
+  for (std::int64_t component = slab.begin[0]; component < slab.begin[0] + slab.count[0]; ++component) {
+    for (const FlatBlock& block : std::span(*blocks_).subspan(slab.begin[1], slab.count[1])) {
+      const Dataset& dataset = datasets_[block.dataset];
+      if (std::exchange(scratch.user, &dataset) != &dataset) scratch.chunk.clear();
+      if (is_all_of(block, box)) {
+        run.begin[0] = block.offset + component * run.count[0];
+        dataset.read(run, cells, scratch);
+      } else {
+        read_part(block, component, box, cells, scratch);
+      }
+      cells += box_bytes;
+    }
   }
 }
 
-void FlatBlocks::read_block(const FlatBlock& block, std::int64_t component, const Slab& box, std::byte* cells,
-                            Scratch& scratch) const {
+void FlatBlocks::read_part(const FlatBlock& block, std::int64_t component, const Slab& box, std::byte* cells,
+                           Scratch& scratch) const {
   const Dataset& dataset = datasets_[block.dataset];
-  if (std::exchange(scratch.user, &dataset) != &dataset) scratch.chunk.clear();
   const std::size_t rank = box.count.size();
   const int bytes = element().bytes;
   Slab stored = box;

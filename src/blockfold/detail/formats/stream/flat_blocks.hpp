@@ -35,8 +35,8 @@ class FlatBlocks final : public StoredCells {
   void read(const Slab& slab, std::byte* cells, Scratch& scratch) const override;
 
  private:
-  void read_block(const FlatBlock& block, std::int64_t component, const Slab& box, std::byte* cells,
-                  Scratch& scratch) const;
+  void read_part(const FlatBlock& block, std::int64_t component, const Slab& box, std::byte* cells,
+                 Scratch& scratch) const;
 
   std::deque<Dataset> datasets_;
   std::shared_ptr<const std::vector<FlatBlock>> blocks_;
