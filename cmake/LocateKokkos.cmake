@@ -9,7 +9,7 @@ set(BLOCKFOLD_KOKKOS_BACKEND "" CACHE STRING "A backend that Kokkos must have, s
 if(TARGET Kokkos::kokkos)
   # A Kokkos that is built with the parent has no package to set the variables that describe it.
   get_target_property(kokkos_is_imported Kokkos::kokkos IMPORTED)
-  if(NOT kokkos_is_imported)
+  if(NOT kokkos_is_imported AND Kokkos_SOURCE_DIR)
     get_directory_property(Kokkos_DEVICES DIRECTORY ${Kokkos_SOURCE_DIR} DEFINITION KOKKOS_ENABLED_DEVICES)
     foreach(setting IN ITEMS COMPILE_LANGUAGE CUDA_ARCHITECTURES HIP_ARCHITECTURES)
       get_directory_property(Kokkos_${setting} DIRECTORY ${Kokkos_SOURCE_DIR} DEFINITION KOKKOS_${setting})
