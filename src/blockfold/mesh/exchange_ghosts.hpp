@@ -64,8 +64,9 @@ struct ExchangeGhostsCall {
     static_assert(can_access<Execution, MemorySpace>,
                   "blockfold::exchange_ghosts: the instance cannot reach the array's memory");
     if (!data_of(array.mesh())) return;
-    const ExchangePlan<Rank>& plan =
-        exchange_plan<Rank>(execution, *data_of(array.mesh()), ghosts_of<Rank>(array));
+    // The mesh keeps the plan. Were this a temporary, g++ 15 would warn that the plan may refer to it.
+    const auto depths = ghosts_of<Rank>(array);
+    const ExchangePlan<Rank>& plan = exchange_plan<Rank>(execution, *data_of(array.mesh()), depths);
     const auto copy_locally = [&] {
       // Consecutive copies need not be in consecutive blocks, so the copy's number is never the fastest
       // index.
