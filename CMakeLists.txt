@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(blockfold VERSION 0.1.0 DESCRIPTION "Fused reductions over mesh blocks, on Kokkos" LANGUAGES CXX)
+project(blockfold VERSION 0.2.0 DESCRIPTION "Fused reductions over mesh blocks, on Kokkos" LANGUAGES CXX)
 
 option(BLOCKFOLD_BUILD_APPS "Build the PDE apps, which need HDF5" OFF)
 option(BLOCKFOLD_BUILD_COMMAND "Build the blockfold command, which needs HDF5" ${BLOCKFOLD_BUILD_APPS})

@@ -12,7 +12,7 @@ spack:
   - cmake/spack
   develop:
     blockfold:
-      spec: blockfold@=0.1.0
+      spec: blockfold@=0.2.0
       path: .
   concretizer:
     unify: true

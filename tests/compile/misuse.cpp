@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include <blockfold/blockfold.hpp>
 #include <blockfold/diagnostics.hpp>
@@ -163,6 +164,8 @@ void misuse_groupings(const bf::HostBlock<double, 3>& rho, const bf::HostBlock<P
   bf::reduce(rho, bf::AtLevel<3, 2>(), bf::Sum{});
   // error: blockfold::at_level and slice: they take one level, or one for each axis
   bf::slice(bf::Mesh<3>(), {1, 2}, 0, 0.5);
+  // error: blockfold::at_level: the axes follow the level
+  bf::at_level(bf::Mesh<3>(), 1, 0);
   // error: blockfold::reduce: segments and runs stay within a rank
   bf::reduce(bf::Ranks(), line, bf::segments({0, 1}), bf::Sum{});
   // error: blockfold::segments: the offsets must be integers
@@ -285,6 +288,12 @@ void misuse_of_outputs(const bf::HostBlock<float, 1>& line,
 void misuse_of_parameters(const bf::HostBlock<float, 1>& line, const bf::LogicalLocation* locations) {
   // error: for several write Quantiles{0.1, 0.9}
   (void)bf::Quantile{0.1, 0.9};
+  // error: blockfold::Quantiles: the number of shares is fixed at compile time
+  (void)bf::Quantiles{std::vector{0.1, 0.9}};
+  // error: Covariance and Correlation take their fields from the call
+  (void)bf::Covariance{line, line};
+  // error: Covariance and Correlation take their fields from the call
+  (void)bf::Correlation{line.view(), line.view()};
   // error: the count is a template argument, as in Largest<5>{}
   (void)bf::Largest{5};
   // error: the count is a template argument, as in Smallest<5>{}

@@ -124,6 +124,12 @@ class AtLevel : public detail::GroupingBase<detail::Crossing::as_any_call> {
 
 namespace detail {
 
+template <class... Arguments>
+inline constexpr bool begins_with_axes = false;
+
+template <std::size_t Count, bool Keep, class... Others>
+inline constexpr bool begins_with_axes<Cutting<AxesRule<Count, Keep>>, Others...> = true;
+
 /// `box` may be null.
 template <int Rank, std::size_t Count, bool Keep>
 auto make_at_level(const Mesh<Rank>& mesh, const Coordinates<Rank>& levels, const AxesRule<Count, Keep>& axes,
@@ -162,6 +168,17 @@ auto at_level(const Mesh<Rank>& mesh, const std::type_identity_t<detail::Levels<
               const detail::Cutting<detail::AxesRule<Count, Keep>>& axes, const Box<Rank, Index>& box) {
   const auto wide = detail::box_cast<std::int64_t>(box);
   return detail::make_at_level<Rank>(mesh, level, axes.rule, &wide);
+}
+
+/// Refuses a call that does not say which axes are kept.
+template <int Rank, class... Others>
+  requires(!detail::begins_with_axes<Others...>)
+AtLevel<Rank, Rank> at_level(const Mesh<Rank>& /*mesh*/,
+                             const std::type_identity_t<detail::Levels<Rank>>& /*level*/,
+                             const Others&... /*others*/) {
+  static_assert(Rank < 0,
+                "blockfold::at_level: the axes follow the level, as in over_axes(0) or keep_axes(1, 2)");
+  return {};
 }
 
 /// Returns the grouping that takes the cells of `mesh` at the coordinate `position` along `axis`, with one

@@ -14,16 +14,34 @@
 #include <blockfold/reducer/exact.hpp>
 
 namespace blockfold {
+namespace detail {
+
+/// Refuses `Covariance{x, y}`. A constructor of the reducer's own would rule out `{.sample = true}`.
+struct NoArgument {
+  NoArgument() = default;
+
+  template <class Argument>
+  NoArgument(const Argument& /*argument*/) {
+    static_assert(sizeof(Argument) == 0,
+                  "blockfold: Covariance and Correlation take their fields from the call, as in "
+                  "reduce(zip(x, y), Covariance{}) or reduce(zip(x, y), Covariance{.sample = true})");
+  }
+};
+
+}  // namespace detail
 
 /// Gives the covariance of the two numbers in each cell, for a field such as `zip(x, y)`. It divides by the
 /// number of cells, n, or with `Covariance{.sample = true}` by n - 1.
 struct Covariance {
+  detail::NoArgument no_x{}, no_y{};
   bool sample = false;
 };
 
 /// Gives Pearson's correlation of the two numbers in each cell, for a field such as `zip(x, y)`. The result
 /// is NaN if either number is the same in every cell.
-struct Correlation {};
+struct Correlation {
+  detail::NoArgument no_x{}, no_y{};
+};
 
 namespace detail {
 

@@ -44,7 +44,21 @@ struct Quantiles {
 
   /// Takes `all` the shares from an array.
   constexpr explicit Quantiles(const std::array<double, Count>& all) : shares(all) {}
+
+  /// Refuses any other container.
+  template <class Container>
+    requires requires(const Container& container) { container.size(); }
+  explicit Quantiles(const Container& /*shares*/) : shares{} {
+    static_assert(
+        sizeof(Container) == 0,
+        "blockfold::Quantiles: the number of shares is fixed at compile time, so list them or pass a "
+        "std::array<double, N>; otherwise make a call for each Quantile");
+  }
 };
+
+template <class Container>
+  requires requires(const Container& container) { container.size(); }
+Quantiles(const Container&) -> Quantiles<1>;
 
 template <class... Shares>
   requires(std::is_arithmetic_v<Shares> && ...)

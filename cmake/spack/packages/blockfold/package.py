@@ -15,7 +15,7 @@ class Blockfold(CMakePackage, CudaPackage, ROCmPackage):
 
     test_requires_compiler = True
 
-    version("0.1.0")
+    version("0.2.0")
 
     variant("highway", default=True, description="Build the SIMD folds")
     variant("mpi", default=True, description="Build the MPI component")
