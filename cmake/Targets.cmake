@@ -29,7 +29,7 @@ function(blockfold_any_target target)
     # Collecting its garbage less often lets g++ compile a large unit faster, at the cost of more memory.
     target_compile_options(${target} PRIVATE --param=ggc-min-heapsize=524288)
   endif()
-  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${BLOCKFOLD_WARNINGS_AS_ERRORS})
+  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR "${BLOCKFOLD_WARNINGS_AS_ERRORS}")
 endfunction()
 
 # For a target that links Kokkos.
