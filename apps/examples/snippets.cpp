@@ -94,8 +94,8 @@ double fingerprints(const Array& rho, const std::string& stored_text) {
 double quantiles(const Array& rho) {
   const auto [median, mean] = bf::reduce(rho, bf::Median{}, bf::Mean{});
   const auto quartiles = bf::reduce(bf::by_volume(rho), bf::Quantiles{0.25, 0.5, 0.75});
-  const auto deciles = bf::reduce(rho, bf::keep_axes(0), bf::Quantile{0.9});  // deciles(k)
-  return median + mean + quartiles[0] + deciles(0);
+  const auto p90 = bf::reduce(rho, bf::keep_axes(0), bf::Quantile{0.9});  // p90(k)
+  return median + mean + quartiles[0] + p90(0);
 }
 
 double particles(const Kokkos::View<int*>& cell_of_particle, const Line& particle_mass) {

@@ -80,12 +80,14 @@ void check_leaves_fill_grid(const Layout& layout, int root_level) {
   double root_cells = 1;
   for (const std::int64_t along : layout.cells(0)) root_cells *= static_cast<double>(along);
   if (covered == root_cells) return;
-  fail(tree_call,
-       "the leaves of a tree fill its grid, but these blocks add up to " +
-           describe_number(covered / root_cells) + " times the grid; " +
-           (covered > root_cells ? std::string("leave out the blocks that have been refined")
-                                 : std::string("check that the root level is ") + std::to_string(root_level) +
-                                       ", and pass the ranks if other processes hold the rest"));
+  fail(
+      tree_call,
+      "the leaves of a tree fill its grid, but these blocks add up to " +
+          describe_number(covered / root_cells) + " times the grid; " +
+          (covered > root_cells
+               ? std::string("leave out the blocks that have been refined, and any that other processes hold")
+               : std::string("check that the root level is ") + std::to_string(root_level) +
+                     ", and pass the ranks if other processes hold the rest"));
 }
 
 }  // namespace blockfold::detail::layout
