@@ -1,5 +1,10 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <span>
+
 #include "support/meshes.hpp"
 #include "support/tools.hpp"
 
@@ -109,6 +114,47 @@ TEST(ExchangeGhosts, IsOneLaunchThatNeitherAllocatesNorFences) {
   const Events events = watch([&] { bf::exchange_ghosts(device, array); });
   EXPECT_THAT(events.launches, ElementsAre("blockfold::exchange_ghosts"));
   EXPECT_EQ(events.allocations.size() + events.instance_fences.size() + events.global_fences.size(), 0);
+}
+
+/// Rank 0 of two. The other agrees with it in everything, and sends it sevens.
+struct SendsSevens final : bf::detail::Transport {
+  int rank() const override { return 0; }
+  int size() const override { return 2; }
+  int communicator() const override { return 0; }
+  void run(bf::detail::Rounds& rounds, bool /*met*/) const override {
+    while (rounds.next()) {
+    }
+  }
+  void start(bf::detail::Rounds& rounds, const bf::detail::Round& /*first*/) const override {
+    run(rounds, true);
+  }
+  bool test(const bf::detail::Rounds& /*rounds*/) const override { return true; }
+
+  std::vector<std::int64_t> gather_all(std::span<const std::int64_t> numbers,
+                                       std::vector<int>& counts) const override {
+    counts.assign(2, static_cast<int>(numbers.size()));
+    std::vector<std::int64_t> both(2 * numbers.size());
+    std::ranges::copy(numbers, std::ranges::copy(numbers, both.begin()).out);
+    return both;
+  }
+
+  void exchange(std::span<const Message> /*sends*/, std::span<const Message> receives,
+                bf::detail::Signature /*signature*/) const override {
+    for (const Message& message : receives) std::ranges::fill(message.bytes, std::byte{7});
+  }
+};
+
+// On a device the exchange returns before it has unpacked its messages, and `wait` begins by writing states
+// to scratch from the host.
+TEST(ExchangeGhosts, ItsMessagesSurviveTheEndOfAStartedCall) {
+  const auto mesh = bf::Mesh<1>::split({{bf::Axis(8)}}, {4}, bf::Ranks(std::make_shared<SendsSevens>()));
+  const Array<int, 1> array("array", mesh, bf::Ghosts{1});
+  const Kokkos::View<double*> zeros("zeros", 4);
+  auto request = bf::start_reduce(zeros, bf::keep_axes(0), bf::Sum{});
+  bf::exchange_ghosts(Device(), array);
+  EXPECT_EQ(request.wait()(3), 0);
+  Device().fence();
+  EXPECT_EQ(array(0, 4), 0x07070707);
 }
 
 TEST(ExchangeGhosts, OneBlockMayHaveThousandsOfNeighbours) {

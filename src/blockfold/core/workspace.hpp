@@ -70,11 +70,14 @@ struct Arenas {
   Arena<Kokkos::HostSpace> host;
   GrowingArena growing;
   Arena<Kokkos::DefaultExecutionSpace::memory_space> device;
-  /// Where a kernel leaves states, and finished results, for the host.
+  /// Where states, and finished results, pass between a kernel and the host. A call may write to `shared`
+  /// from the host before it has fenced, so none may return while a queued kernel still reads it.
   Arena<Kokkos::SharedHostPinnedSpace> shared;
   Arena<Kokkos::SharedHostPinnedSpace> staging;
   /// Where a kernel on the device leaves results for another.
   Arena<Kokkos::DefaultExecutionSpace::memory_space> results;
+  /// The messages of `exchange_ghosts`, which returns before its kernel has unpacked them.
+  Arena<Kokkos::SharedHostPinnedSpace> messages;
 
   template <class Execution>
   auto& scratch() {

@@ -82,7 +82,7 @@ struct ExchangeGhostsCall {
     const Lease<Execution> lease(execution, options.workspace);
     const std::int64_t sent = plan.sends.copies.pieces.cells;
     T* const buffer =
-        lease.arenas().shared.template reserve<T>(execution, sent + plan.receives.copies.pieces.cells);
+        lease.arenas().messages.template reserve<T>(execution, sent + plan.receives.copies.pieces.cells);
     for_each_cell(
         options.label, execution, plan.sends.copies.pieces,
         CopyGhost<CopyEnd::sender, Rank, Array>{array, plan.sends.copies.entries, plan.sends.places, buffer});
