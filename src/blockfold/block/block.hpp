@@ -98,7 +98,7 @@ class Block {
     static_assert(sizeof...(Indices) == Rank,
                   "blockfold::Block: a cell needs exactly one index for each axis");
     if constexpr (sizeof...(Indices) == Rank) {
-      return at(Axes{}, static_cast<std::int64_t>(indices)...);
+      return at(Axes{}, static_cast<std::int64_t>(detail::integer_of(indices))...);
     } else {
       return *view_.data();
     }

@@ -18,6 +18,17 @@ concept IntegerLike = std::is_convertible_v<T, std::int64_t> && requires(T value
   { +value } -> std::integral;
 };
 
+/// The integer itself. Under nvcc, device code cannot call the conversion of a `std::integral_constant`.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr auto integer_of(T value) {
+  return +value;
+}
+
+template <class T, T Value>
+KOKKOS_FORCEINLINE_FUNCTION constexpr auto integer_of(std::integral_constant<T, Value> /*constant*/) {
+  return +Value;
+}
+
 template <class Index, class Integer>
 [[noreturn]] void fail_to_fit(Integer value) {
   fail("Coordinates", std::to_string(value) + " does not fit a " + std::to_string(8 * sizeof(Index)) +
@@ -58,7 +69,7 @@ class Coordinates {
                   "blockfold::Coordinates: sizes and indices must be integers");
     if constexpr (sizeof...(Integers) == Rank && (detail::IntegerLike<Integers> && ...)) {
       int axis = 0;
-      ((values_[axis++] = detail::to_coordinate<Index>(+values)), ...);
+      ((values_[axis++] = detail::to_coordinate<Index>(detail::integer_of(values))), ...);
     }
   }
 

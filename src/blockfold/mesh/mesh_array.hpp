@@ -99,7 +99,8 @@ class MeshArray : public detail::FieldOn<Mesh<Rank>> {
         sizeof...(Indices) == Rank,
         "blockfold::MeshArray: a cell needs a block's number, and then exactly one index for each axis");
     if constexpr (sizeof...(Indices) == Rank) {
-      return at(block, std::make_index_sequence<Rank>{}, static_cast<std::int64_t>(indices)...);
+      return at(block, std::make_index_sequence<Rank>{},
+                static_cast<std::int64_t>(detail::integer_of(indices))...);
     } else {
       return *memory_[block].origin;
     }
