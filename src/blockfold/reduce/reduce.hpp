@@ -66,7 +66,7 @@ using ReduceCallFor =
 /// mesh that was built with ranks the call is collective, and every rank gets the same bits.
 ///
 /// @param field     A Kokkos View, a block, a mesh array, or what `field`, `map`, `where` or `weighted`
-/// returns.
+///                  returns.
 /// @param reducers  One or more reducers, such as `Sum{}`, `ArgMax{}` or `exact(Mean{})`.
 /// @return The reducer's result, or a `std::tuple` of the results if there are several reducers.
 template <class Field, class... Reducers>
@@ -78,7 +78,7 @@ auto reduce(const Field& field, const Reducers&... reducers) {
 /// Reduces each group of a field's cells to a result of its own, in one pass.
 ///
 /// @param field     A Kokkos View, a block, a mesh array, or what `field`, `map`, `where` or `weighted`
-/// returns.
+///                  returns.
 /// @param grouping  Says which cells share a result, such as `keep_axes(0)` or `bins(keys, edges)`.
 /// @param reducers  One or more reducers, such as `Sum{}`, `ArgMax{}` or `exact(Mean{})`.
 /// @return A `Table` on the host, or a `std::tuple` of tables if there are several reducers.

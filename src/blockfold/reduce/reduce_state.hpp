@@ -108,7 +108,7 @@ struct ReduceStateCall {
 /// can be merged in. It never communicates, even on a mesh that has ranks.
 ///
 /// @param field     A Kokkos View, a block, a mesh array, or what `field`, `map`, `where` or `weighted`
-/// returns.
+///                  returns.
 /// @param reducers  One or more reducers. They cannot be quantiles or Kokkos's own, or capture anything.
 /// @return A `State`, whose `finish()` gives what `reduce` would have returned.
 template <class Field, class... Reducers>
@@ -121,7 +121,7 @@ auto reduce_state(const Field& field, const Reducers&... reducers) {
 /// histogram over many steps. It never communicates.
 ///
 /// @param field     A Kokkos View, a block, a mesh array, or what `field`, `map`, `where` or `weighted`
-/// returns.
+///                  returns.
 /// @param grouping  Says which cells share a result, such as `keep_axes(0)` or `bins(keys, edges)`.
 /// @param reducers  One or more reducers. They cannot be quantiles, or capture anything.
 /// @return A `GroupedState`, whose `finish()` gives the tables that `reduce` would have returned.

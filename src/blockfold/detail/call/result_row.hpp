@@ -9,6 +9,7 @@
 #include <utility>
 
 #include <blockfold/core/error.hpp>
+#include <blockfold/detail/call/partial.hpp>
 #include <blockfold/detail/reducer/fused.hpp>
 #include <blockfold/detail/support/convert.hpp>
 #include <blockfold/detail/support/launch.hpp>
@@ -134,11 +135,6 @@ struct StoreRow {
     parallel_range(label, execution, static_cast<std::int64_t>(count), kernel);
     fence(execution, label);
   }
-
-  template <class Execution>
-  void copy_all(const Execution& execution, const std::tuple<Results...>& all) const {
-    std::apply([&](const auto&... results) { copy(execution, results...); }, all);
-  }
 };
 
 /// What `reduce` returned for `Count` reducers, as a tuple.
@@ -154,7 +150,25 @@ auto as_results(const Result& result) {
 template <class View, class... Results>
 StoreRow<View, Results...> row_of(const std::tuple<Results...>& results);
 
-template <class View, class Result, std::size_t Count>
-using RowFor = decltype(row_of<View>(as_results<Count>(std::declval<Result>())));
+/// The row of a call whose results reach the host in any case, because `Reduce` returns them.
+template <class Reduce, class Instance, bool Across, class View, class Source, class... Reducers>
+struct ReturnedRow {
+  using Place = Placement<FieldOf<Made<Source>>, Instance>;
+  using Result = decltype(Reduce::run(std::declval<const CallOptions<Instance, Across>&>(),
+                                      std::declval<const Source&>(), std::declval<const Reducers&>()...));
+  using Row = decltype(row_of<View>(as_results<sizeof...(Reducers)>(std::declval<Result>())));
+
+  Row row;
+  typename Place::engine engine;
+
+  ReturnedRow(const Instance& instance, const View& view) : row{view}, engine(Place::choose(instance)) {}
+
+  static constexpr bool suits() { return Row::template suits<typename Place::execution>(); }
+
+  void put(const Result& result) const {
+    std::apply([this](const auto&... results) { row.copy(execution_of(engine), results...); },
+               as_results<sizeof...(Reducers)>(result));
+  }
+};
 
 }  // namespace blockfold::detail

@@ -6,9 +6,9 @@
 #include <type_traits>
 
 #include <blockfold/detail/call/pending.hpp>
+#include <blockfold/detail/call/reduce_into_call.hpp>
 #include <blockfold/detail/call/started_lattice.hpp>
 #include <blockfold/reduce/reduce.hpp>
-#include <blockfold/reduce/reduce_into.hpp>
 
 // A call in two halves, which is how it runs if it does not block or has a root. The first does what needs
 // no other rank, and leaves the rest in the delivery's stages. It returns the second, or nothing if it has
@@ -125,19 +125,18 @@ struct FirstHalf<ReduceIntoCall> {
                   [[maybe_unused]] const Delivery& delivery, [[maybe_unused]] const Outputs& outputs,
                   [[maybe_unused]] const Source& source = {}, [[maybe_unused]] const Reducers&... reducers) {
     if constexpr (ReduceIntoCall::accepts<Instance, Across, Outputs, Source, Reducers...>()) {
-      using Places = std::index_sequence_for<Reducers...>;
       const auto engine = Placement<FieldOf<Made<Source>>, Instance>::choose(options.instance);
       const auto sink = ReduceIntoCall::sink_of<Instance, Source, Reducers...>(outputs);
       const Ranks ranks = ranks_of_call(options, source);
       const auto checked = [&] {
-        if (delivery.reaches(ranks)) ReduceIntoCall::check_all_allocated(sink, Places{});
+        if (delivery.reaches(ranks)) sink.check();
         return made(source);
       };
       const CallOptions<Instance, true> across{options.label, options.instance, options.workspace, &ranks};
       return pending<Rooted>(cross_values(across, delivery, false, checked, reducers...),
                              [engine, sink](const auto& all) {
-                               ReduceIntoCall::copy_results(execution_of(engine), sink, all.partial.reducers,
-                                                            all.partial.data.state, NoDomain{}, Places{});
+                               store_from_host(execution_of(engine), sink, all.partial.reducers,
+                                               all.partial.data.state, NoDomain{});
                              });
     }
   }

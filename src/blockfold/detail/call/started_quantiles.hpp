@@ -142,21 +142,17 @@ struct FirstHalf<quantile::ReduceIntoInPasses<ReduceCall, ReduceIntoCall>> {
   static auto start_row(const CallOptions<Instance, Across>& options, const Delivery& delivery,
                         const View& view, const Source& source, const Reducers&... reducers) {
     using Reduce = quantile::ReduceInPasses<ReduceCall>;
-    using Place = Placement<FieldOf<Made<Source>>, Instance>;
-    using Result = decltype(Reduce::run(options, source, reducers...));
-    using Row = RowFor<View, Result, sizeof...(Reducers)>;
-    if constexpr (Row::template suits<typename Place::execution>()) {
-      const Row row{view};
+    using Output = ReturnedRow<Reduce, Instance, Across, View, Source, Reducers...>;
+    if constexpr (Output::suits()) {
+      const Output output(options.instance, view);
       const Ranks ranks = ranks_of_call(options, source);
       const auto checked = [&] {
-        if (delivery.reaches(ranks)) row.check();
+        if (delivery.reaches(ranks)) output.row.check();
         return made(source);
       };
       const CallOptions<Instance, true> across{options.label, options.instance, options.workspace, &ranks};
-      return [row, engine = Place::choose(options.instance),
-              finish = FirstHalf<Reduce>::run<Rooted>(across, delivery, checked, reducers...)] {
-        if (const std::optional<Result> results = finish())
-          row.copy_all(execution_of(engine), as_results<sizeof...(Reducers)>(*results));
+      return [output, finish = FirstHalf<Reduce>::run<Rooted>(across, delivery, checked, reducers...)] {
+        if (const std::optional<typename Output::Result> result = finish()) output.put(*result);
       };
     }
   }

@@ -166,7 +166,12 @@ struct ReduceIntoInPasses {
     if constexpr (!RowView<Outputs>) {
       run(options, outputs, source, Ungrouped{}, reducers...);
     } else if constexpr (check_call<Instance, Across, Source, Ungrouped, Reducers...>()) {
-      ReduceInto::template write_row<ReduceInPasses<Reduce>>(options, outputs, source, reducers...);
+      using Output = ReturnedRow<ReduceInPasses<Reduce>, Instance, Across, Outputs, Source, Reducers...>;
+      if constexpr (Output::suits()) {
+        const Output output(options.instance, outputs);
+        ranks_of_call(options, source).together([&] { output.row.check(); });
+        output.put(ReduceInPasses<Reduce>::run(options, source, reducers...));
+      }
     }
   }
 
