@@ -56,7 +56,7 @@ TEST(Widths, SixteenBitFloatsGiveAFloat) {
   });
 }
 
-#if defined(__FLT16_MAX__) && !defined(__NVCC__) && !(defined(__aarch64__) && __GNUC__ == 12)
+#ifdef BLOCKFOLD_HAS_FLOAT16
 static_assert(std::is_same_v<Result<_Float16, bf::Max>, float>);
 #endif
 

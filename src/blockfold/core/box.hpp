@@ -134,6 +134,22 @@ KOKKOS_FUNCTION constexpr Coordinates<Rank, Index> cell_at(const Box<Rank, Index
   return cell;
 }
 
+/// The same for a box whose positions fit both 32 bits and `Index`. A 64-bit division is slower, above all on
+/// a GPU.
+template <int Rank, class Index>
+KOKKOS_FORCEINLINE_FUNCTION Coordinates<Rank, Index> cell_in_small_box(const Box<Rank, Index>& box,
+                                                                       std::uint32_t position) {
+  Coordinates<Rank, Index> cell;
+  for (int axis = Rank - 1; axis > 0; --axis) {
+    const auto extent = static_cast<std::uint32_t>(box.extent(axis));
+    const std::uint32_t slower = position / extent;
+    cell[axis] = box.begin[axis] + static_cast<Index>(position - slower * extent);
+    position = slower;
+  }
+  cell[0] = box.begin[0] + static_cast<Index>(position);
+  return cell;
+}
+
 /// The inverse of `cell_at`.
 template <int Rank, class Index>
 KOKKOS_FUNCTION constexpr std::int64_t position_of(const Box<Rank, Index>& box,

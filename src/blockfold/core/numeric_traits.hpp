@@ -10,7 +10,8 @@ namespace blockfold {
 /// How the built-in reducers treat an element type. Specialise it to add a number type of your own:
 /// `value_type` is the arithmetic type that an element is `static_cast` to, and that results are given in;
 /// `accumulator_type` is the one that sums and products are kept in. An optional `static constexpr double
-/// epsilon` is the relative error that the type allows in a sum.
+/// epsilon` states the relative error that the type allows in a sum. It is for the type's users: no reducer
+/// reads it.
 template <class T>
 struct NumericTraits {};
 
@@ -39,6 +40,7 @@ inline constexpr bool is_half =
 // Before version 13, g++ describes the type on every processor that has it, but names it only on x86.
 #if defined(__FLT16_MAX__) && !defined(__NVCC__) && \
     (defined(__clang__) || __GNUC__ >= 13 || defined(__SSE2__))
+#define BLOCKFOLD_HAS_FLOAT16
 template <>
 inline constexpr bool is_half<_Float16> = true;
 #endif

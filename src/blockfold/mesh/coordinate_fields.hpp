@@ -53,9 +53,7 @@ struct RadiusOf {
 /// Returns the field of each cell's coordinate along `axis` of `mesh`, as `mesh.position` gives it.
 template <int Rank>
 auto coordinate(const Mesh<Rank>& mesh, int axis) {
-  if (axis < 0 || axis >= Rank)
-    detail::fail("coordinate",
-                 "a mesh of rank " + std::to_string(Rank) + " has no axis " + std::to_string(axis));
+  detail::check_axis("coordinate", Rank, axis);
   return field(mesh, detail::CoordinateOf<Rank>{mesh, axis});
 }
 

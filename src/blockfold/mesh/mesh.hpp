@@ -105,7 +105,7 @@ class Mesh {
 
   /// Returns the mesh that is `staggered` along `axis` alone.
   Mesh on_faces(int axis) const {
-    check_axis("Mesh::on_faces", axis);
+    detail::check_axis("Mesh::on_faces", Rank, axis);
     Coordinates<Rank> axes;
     axes[axis] = 1;
     return staggered(axes);
@@ -195,11 +195,6 @@ class Mesh {
     return tables_.data() != nullptr ? tables_[0] : none;
   }
 
-  static void check_axis(const char* call, int axis) {
-    if (axis < 0 || axis >= Rank)
-      detail::fail(call, "a mesh of rank " + std::to_string(Rank) + " has no axis " + std::to_string(axis));
-  }
-
   KOKKOS_FORCEINLINE_FUNCTION const detail::BlockEntry<Rank>& entry(int block, [[maybe_unused]] int axis = 0,
                                                                     [[maybe_unused]] int index = 0) const {
 #if BLOCKFOLD_CHECK_BOUNDS
@@ -214,7 +209,7 @@ class Mesh {
   }
 
   [[noreturn]] void fail_outside(int block, int axis, int index) const {
-    check_axis("Mesh", axis);
+    detail::check_axis("Mesh", Rank, axis);
     const std::string name = "block " + std::to_string(block);
     if (block < 0 || block >= block_count())
       detail::fail("Mesh",

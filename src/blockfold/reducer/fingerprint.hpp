@@ -31,17 +31,8 @@ struct BoxIndexer {
   Box<Rank, std::int64_t> box;
 
   KOKKOS_FORCEINLINE_FUNCTION GlobalCell<Rank> operator()(std::int64_t position) const {
-    // Divide in 32 bits where the numbers fit, because a 64-bit division is slower, above all on a GPU.
     if (box.size() >> 32 != 0) return {0, cell_at(box, position)};
-    auto rest = static_cast<std::uint32_t>(position);
-    GlobalCell<Rank> cell{0, box.begin};
-    for (int axis = Rank - 1; axis > 0; --axis) {
-      const auto extent = static_cast<std::uint32_t>(box.extent(axis));
-      cell.index[axis] += rest % extent;
-      rest /= extent;
-    }
-    cell.index[0] += rest;
-    return cell;
+    return {0, cell_in_small_box(box, static_cast<std::uint32_t>(position))};
   }
 };
 

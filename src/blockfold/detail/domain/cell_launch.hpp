@@ -20,21 +20,6 @@ namespace blockfold::detail {
 
 inline constexpr std::int64_t most_cells_in_a_box = std::numeric_limits<std::int32_t>::max();
 
-/// `cell_at` for a box of at most that many cells.
-template <int Rank, class Index>
-KOKKOS_FORCEINLINE_FUNCTION Coordinates<Rank, Index> cell_in_small_box(const Box<Rank, Index>& box,
-                                                                       std::uint32_t position) {
-  Coordinates<Rank, Index> cell;
-  for (int axis = Rank - 1; axis > 0; --axis) {
-    const auto extent = static_cast<std::uint32_t>(box.extent(axis));
-    const std::uint32_t slower = position / extent;
-    cell[axis] = box.begin[axis] + static_cast<Index>(position - slower * extent);
-    position = slower;
-  }
-  cell[0] = box.begin[0] + static_cast<Index>(position);
-  return cell;
-}
-
 /// The cells of one box, whose axes are in the order of the traversal.
 template <int Rank, class Index>
 struct CellsOfBox {

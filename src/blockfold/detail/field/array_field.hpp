@@ -114,8 +114,8 @@ concept OffsetView = requires(const T& view) {
 
 template <Field F>
 const F& as_operand(const F& field) {
-  return field;  // NOLINT(bugprone-return-const-ref-from-parameter): used only within the call that was given
-                 // it.
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): used only within the call that was given it.
+  return field;
 }
 
 template <PlainView View>

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -16,6 +17,12 @@
 // kernels read.
 
 namespace blockfold::detail {
+
+inline void check_axis(const char* call, int rank, int axis) {
+  if (axis < 0 || axis >= rank)
+    fail(call,
+         std::string("a mesh of rank ") + std::to_string(rank) + " has no axis " + std::to_string(axis));
+}
 
 template <int Rank, class Index>
 layout::Point to_point(const Coordinates<Rank, Index>& point, std::int64_t leading = 0) {

@@ -22,10 +22,6 @@ double cells_in(const Region& box) {
          static_cast<double>(box.extent(2));
 }
 
-std::string describe_region(const Region& box, int rank) {
-  return describe_ranges(box.begin.data() + axes - rank, box.end.data() + axes - rank, rank);
-}
-
 /// Throws on every rank unless they all passed the same domain and `sizes`. Returns whether any passed
 /// `flag`.
 bool compare_ranks(const Domain& domain, const Point& sizes, bool flag, const Ranks& ranks) {
@@ -50,6 +46,10 @@ bool compare_ranks(const Domain& domain, const Point& sizes, bool flag, const Ra
 }
 
 }  // namespace
+
+std::string describe_region(const Region& box, int rank) {
+  return describe_ranges(box.begin.data() + axes - rank, box.end.data() + axes - rank, rank);
+}
 
 std::shared_ptr<Layout> Layout::gather(const Domain& domain, const std::vector<Block>& own,
                                        std::vector<Faces> faces, const Ranks& ranks) {

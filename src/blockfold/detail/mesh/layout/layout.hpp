@@ -28,6 +28,9 @@ struct Block {
 
 using Faces = std::array<std::vector<double>, axes>;
 
+/// A region as text, on the axes that a mesh of this rank has.
+std::string describe_region(const Region& box, int rank);
+
 /// Where all the blocks of all ranks are. They are numbered by rank, and then in each rank's own order.
 class Layout {
  public:

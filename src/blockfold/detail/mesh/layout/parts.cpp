@@ -16,9 +16,7 @@ namespace {
 
 void check(const Layout& layout, const Projection& projection) {
   const int rank = layout.domain().rank;
-  const auto describe = [rank](const Region& box) {
-    return describe_ranges(box.begin.data() + axes - rank, box.end.data() + axes - rank, rank);
-  };
+  const auto describe = [rank](const Region& box) { return describe_region(box, rank); };
   Region whole;
   double outputs = 1;
   for (int axis = 0; axis < axes; ++axis)
