@@ -4,7 +4,7 @@ find_path(MPFR_INCLUDE_DIR mpfr.h REQUIRED)
 
 add_library(test_instruction_sets STATIC support/instruction_sets.cpp)
 blockfold_host_target(test_instruction_sets)
-target_include_directories(test_instruction_sets PRIVATE . ${PROJECT_BINARY_DIR}/src)
+target_include_directories(test_instruction_sets PRIVATE . ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/src)
 target_link_libraries(test_instruction_sets PRIVATE $<TARGET_NAME_IF_EXISTS:hwy::hwy>)
 
 add_library(test_support STATIC support/main.cpp support/engines.cpp support/tools.cpp support/exact_oracle.cpp

@@ -3,6 +3,8 @@
 #include <blockfold/core/config.hpp>
 
 #if BLOCKFOLD_HAS_HIGHWAY
+#include <blockfold/detail/host/kernels/targets.hpp>
+
 #include <hwy/targets.h>
 #endif
 
@@ -10,15 +12,7 @@ namespace test {
 
 std::vector<std::int64_t> instruction_sets() {
 #if BLOCKFOLD_HAS_HIGHWAY
-  static const std::vector<std::int64_t> sets = [] {
-    std::vector<std::int64_t> found;
-    for (const std::int64_t set : hwy::SupportedAndGeneratedTargets()) {
-      // The library is not compiled for these.
-      constexpr std::int64_t left_out = HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV;
-      if ((set & left_out) == 0) found.push_back(set);
-    }
-    return found;
-  }();
+  static const std::vector<std::int64_t> sets = hwy::SupportedAndGeneratedTargets();
   return sets;
 #else
   return {0};
