@@ -15,6 +15,7 @@
 #include <blockfold/detail/ranks/state_table.hpp>
 #include <blockfold/detail/reducer/exact/total.hpp>
 #include <blockfold/detail/reducer/portable.hpp>
+#include <blockfold/detail/support/launch.hpp>
 
 // From an engine's states to a `StateTable` of portable ones.
 

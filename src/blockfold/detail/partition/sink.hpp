@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <string>
 #include <utility>
 
 #include <blockfold/detail/domain/shape.hpp>
@@ -14,22 +13,10 @@
 #include <blockfold/detail/reducer/integers.hpp>
 #include <blockfold/detail/support/compiler_hints.hpp>
 #include <blockfold/detail/support/convert.hpp>
-#include <blockfold/detail/support/launch.hpp>
 #include <blockfold/detail/support/pack.hpp>
+#include <blockfold/grouping/empty.hpp>
 
-namespace blockfold {
-
-/// What an output gets if it has no cells, or only masked ones.
-enum class Empty : std::uint8_t {
-  /// The reducer's result for no cells.
-  result,
-  /// A value-initialised one.
-  zero,
-  /// Nothing: the destination keeps what it held.
-  keep,
-};
-
-namespace detail {
+namespace blockfold::detail {
 
 /// Where each output goes, by its number.
 template <class T>
@@ -180,29 +167,4 @@ struct GroupSink {
   }
 };
 
-/// Merges each output's states from several tables, in order, and gives the result to the sink.
-template <class Fusion, class Sink, class Domain>
-struct MergeTables {
-  using State = typename Fusion::state_type;
-
-  Fusion fused;
-  Sink sink;
-  Domain domain;
-  const State* states;
-  std::int64_t outputs;
-  int tables;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t output) const {
-    State state = states[output];
-    for (int table = 1; table < tables; ++table) fused.merge(state, states[table * outputs + output]);
-    sink(fused, output, state, domain);
-  }
-
-  template <class Execution>
-  void launch(const std::string& label, const Execution& execution) const {
-    parallel_range(label, execution, outputs, *this);
-  }
-};
-
-}  // namespace detail
-}  // namespace blockfold
+}  // namespace blockfold::detail

@@ -131,8 +131,6 @@ struct EvaluateLoop {
 /// Tells `fold(cells, output)` of each stretch that a mapper gives out.
 template <class Fold>
 struct StretchReader {
-  static constexpr bool takes_rows = false;
-
   const Fold& fold;
   int index = 0;
 
