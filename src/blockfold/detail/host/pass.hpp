@@ -42,8 +42,7 @@ class Pass {
   void run(const std::string& label, const Execution& execution, Arena<Kokkos::HostSpace>& arena,
            typename Fusion::state_type& state) {
     shares_ = arena.reserve<Share>(execution, most_streams * threads_);
-    launch(label, execution, schedule_.workers(),
-           Job{[](const void* pass, int worker) { static_cast<const Pass*>(pass)->work(worker); }, this});
+    on_workers(label, execution, schedule_.workers(), [this](int worker) { work(worker); });
     for (int later = 1; later < schedule_.shares(); ++later)
       shares_[0].aggregators.append(*fused_, shares_[later].aggregators);
     shares_[0].aggregators.store(*fused_, state);

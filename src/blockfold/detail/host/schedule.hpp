@@ -78,4 +78,11 @@ void launch(const std::string& label, const Execution& execution, int workers, J
   if (thrown.exception) std::rethrow_exception(thrown.exception);
 }
 
+/// Runs `work(worker)` on so many of the host's threads.
+template <class Execution, class Work>
+void on_workers(const std::string& label, const Execution& execution, int workers, const Work& work) {
+  launch(label, execution, workers,
+         Job{[](const void* task, int worker) { (*static_cast<const Work*>(task))(worker); }, &work});
+}
+
 }  // namespace blockfold::detail::host

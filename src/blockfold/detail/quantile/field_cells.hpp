@@ -9,6 +9,7 @@
 
 #include <blockfold/core/for_each.hpp>
 #include <blockfold/detail/call/plan.hpp>
+#include <blockfold/detail/host/schedule.hpp>
 #include <blockfold/detail/quantile/host_sieve.hpp>
 #include <blockfold/detail/quantile/kernels.hpp>
 #include <blockfold/detail/quantile/search.hpp>
@@ -17,13 +18,6 @@
 // How the search reads a field, in each engine.
 
 namespace blockfold::detail::quantile {
-
-/// Runs `work(worker)` on so many of the host's threads.
-template <class Execution, class Work>
-void on_workers(const std::string& label, const Execution& execution, int workers, const Work& work) {
-  host::launch(label, execution, workers,
-               {[](const void* task, int worker) { (*static_cast<const Work*>(task))(worker); }, &work});
-}
 
 template <class Engine, class F, class Partition>
 class FieldCells final : public Cells {
@@ -51,7 +45,7 @@ class FieldCells final : public Cells {
     if constexpr (host_engine) {
       // Unlike a plain launch, this passes on what a user's function throws.
       const int workers = std::min(most_copies(), static_cast<int>(divide_up(count, host::max_tile_cells)));
-      on_workers(*label_, *execution_, workers, [&](int worker) {
+      host::on_workers(*label_, *execution_, workers, [&](int worker) {
         const std::int64_t end = share_begin(count, workers, worker + 1);
         for (std::int64_t run = share_begin(count, workers, worker); run < end; ++run) kernel(run);
       });
@@ -97,7 +91,7 @@ class FieldCells final : public Cells {
     const auto workers = static_cast<int>(std::min<std::int64_t>(sieve.copies, tiles));
     with_traversal<true>(source, [&]<Traversal Order>(TraversalTag<Order>) {
       const auto walk = host::walk_of<Order>(domain_of(source));
-      on_workers(*label_, *execution_, workers, [&](int worker) {
+      host::on_workers(*label_, *execution_, workers, [&](int worker) {
         std::int64_t place = share_begin(tiles, workers, worker) * tile;
         const std::int64_t end = std::min(share_begin(tiles, workers, worker + 1) * tile, size());
         host::TileBuffer<Cell> buffer;
@@ -168,7 +162,7 @@ struct SmallGroups {
                              this, most_cells()};
     const std::int64_t useful = std::min(request.groups, domain_of(samples).size() / host::max_tile_cells);
     const auto workers = static_cast<int>(std::clamp<std::int64_t>(useful, 1, threads_of(execution)));
-    on_workers(label, execution, workers, [&](int worker) {
+    host::on_workers(label, execution, workers, [&](int worker) {
       search_each(request, reader, share_begin(request.groups, workers, worker),
                   share_begin(request.groups, workers, worker + 1), answers);
     });

@@ -65,17 +65,13 @@ class GroupedPass {
     PlaneLender lender(arenas.growing);
     source_ = lender.source();
     share_out(cells);
-    launch(
-        label, execution, count_,
-        Job{[](const void* pass, int worker) { static_cast<const GroupedPass*>(pass)->work(worker); }, this});
+    on_workers(label, execution, count_, [this](int worker) { work(worker); });
 
-    const Job join{[](const void* pass, int slice) { static_cast<const GroupedPass*>(pass)->join(slice); },
-                   this};
     constexpr std::int64_t few_merges = 1 << 15;
     if (Partition::scatters && outputs * count_ > few_merges) {
-      launch(label, execution, count_, join);
+      on_workers(label, execution, count_, [this](int slice) { join(slice); });
     } else {
-      for (int slice = 0; slice < count_; ++slice) join.run(this, slice);
+      for (int slice = 0; slice < count_; ++slice) join(slice);
     }
   }
 

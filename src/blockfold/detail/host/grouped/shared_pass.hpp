@@ -101,12 +101,8 @@ class SharedPass {
     }
     const auto destroy = [this](Stripe* stripes) { std::destroy_n(stripes, stripe_count_); };
     const std::unique_ptr<Stripe, decltype(destroy)> guard(stripes_, destroy);
-    launch(
-        label, execution, count_,
-        Job{[](const void* pass, int worker) { static_cast<const SharedPass*>(pass)->work(worker); }, this});
-    launch(label, execution, count_,
-           Job{[](const void* pass, int worker) { static_cast<const SharedPass*>(pass)->deliver(worker); },
-               this});
+    on_workers(label, execution, count_, [this](int worker) { work(worker); });
+    on_workers(label, execution, count_, [this](int worker) { deliver(worker); });
   }
 
  private:

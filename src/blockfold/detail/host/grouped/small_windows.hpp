@@ -166,9 +166,7 @@ class SmallWindowPass {
   template <class Execution>
   void run(const std::string& label, const Execution& execution) {
     workers_ = static_cast<int>(std::min<std::int64_t>(panels_.count(), threads_of(execution)));
-    launch(label, execution, workers_,
-           Job{[](const void* pass, int worker) { static_cast<const SmallWindowPass*>(pass)->work(worker); },
-               this});
+    on_workers(label, execution, workers_, [this](int worker) { work(worker); });
   }
 
  private:
