@@ -1,15 +1,20 @@
 #include <blockfold/detail/quantile/brackets.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <utility>
+
+#include <blockfold/detail/quantile/tally.hpp>
 
 namespace blockfold::detail::quantile {
 namespace {
 
 /// Half a bracket's width, in standard deviations of a sample's quantile.
 constexpr double deviations = 3.5;
+
+constexpr auto sample_order = [](const Drawn& sample) { return std::pair(sample.group, sample.ordinal); };
 
 /// The samples' cumulative weights, and how many samples of equal weight they are worth.
 struct Distribution {
@@ -45,10 +50,38 @@ Range Range::all_of(Kind kind) {
   return {std::numeric_limits<Ordinal>::min(), std::numeric_limits<Ordinal>::max()};
 }
 
+std::vector<Drawn> sort_samples(const std::vector<Sample>& samples, std::int64_t first_own,
+                                std::int64_t count) {
+  std::vector<Drawn> drawn;
+  drawn.reserve(samples.size());
+  for (std::int64_t index = 0; index < std::ssize(samples); ++index) {
+    const auto [ordinal, weight, group] = samples[index];
+    if (group < 0 || !is_ordinary(weight)) continue;
+    const bool own = index >= first_own && index < first_own + count;
+    drawn.push_back({group, ordinal, std::bit_cast<double>(weight), own});
+  }
+  std::ranges::sort(drawn, {}, sample_order);
+  return drawn;
+}
+
+WeightScale likely_scale(std::span<const Drawn> samples) {
+  constexpr int margin = 24;
+  constexpr int greatest_finite = 2046;
+  int least = greatest_finite;
+  int greatest = 0;
+  for (const Drawn& sample : samples) {
+    if (sample.weight == 0) continue;
+    least = std::min(least, exponent_of(std::bit_cast<Word>(sample.weight)));
+    greatest = std::max(greatest, exponent_of(std::bit_cast<Word>(sample.weight)));
+  }
+  if (greatest == 0) least = greatest = exponent_of(std::bit_cast<Word>(1.0));
+  return scale_between(std::max(least - margin, 1), std::min(greatest + margin, greatest_finite));
+}
+
 std::span<const Drawn> within(std::span<const Drawn> samples, std::int64_t group, const Range& range) {
-  const auto order = [](const Drawn& sample) { return std::pair(sample.group, sample.ordinal); };
-  const auto first = std::ranges::lower_bound(samples, std::pair(group, range.lower), {}, order);
-  return {first, std::ranges::upper_bound(first, samples.end(), std::pair(group, range.upper), {}, order)};
+  const auto first = std::ranges::lower_bound(samples, std::pair(group, range.lower), {}, sample_order);
+  return {first,
+          std::ranges::upper_bound(first, samples.end(), std::pair(group, range.upper), {}, sample_order)};
 }
 
 void bracket_shares(std::span<const Drawn> samples, const Request& request, std::vector<Bracket>& brackets) {

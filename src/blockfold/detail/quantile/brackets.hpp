@@ -6,7 +6,8 @@
 
 #include <blockfold/detail/quantile/sieve.hpp>
 
-// Where to put a pass's brackets. They come from a sample, and can change only how many passes there are.
+// What a sample suggests for a pass: where to put its brackets, and the scale of its weights. A poor sample
+// can change only how many passes there are.
 
 namespace blockfold::detail::quantile {
 
@@ -27,7 +28,15 @@ struct Range {
   static Range all_of(Kind kind);
 };
 
-/// Those of the samples, which are sorted by group and ordinal, that are in a range of one group.
+/// The samples that have a group and an ordinary weight, sorted by group and ordinal. `count` of them, from
+/// `first_own` on, are this rank's.
+std::vector<Drawn> sort_samples(const std::vector<Sample>& samples, std::int64_t first_own,
+                                std::int64_t count);
+
+/// A scale that holds the sampled weights, and a little beyond.
+WeightScale likely_scale(std::span<const Drawn> samples);
+
+/// Those of the sorted samples that are in a range of one group.
 std::span<const Drawn> within(std::span<const Drawn> samples, std::int64_t group, const Range& range);
 
 /// Appends brackets that very probably hold the picks of one group, by Floyd and Rivest's method.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <memory>
 #include <span>
@@ -105,37 +104,7 @@ class Search {
       samples_.assign(first, first + count);
     });
     peers_.gather(samples_, first_own_);
-    peers_.then([this, count, use] { use(sorted(std::exchange(samples_, {}), first_own_, count)); });
-  }
-
-  /// So many of the samples, from `first_own` on, are this rank's.
-  static std::vector<Drawn> sorted(const std::vector<Sample>& samples, std::int64_t first_own,
-                                   std::int64_t count) {
-    std::vector<Drawn> drawn;
-    drawn.reserve(samples.size());
-    for (std::int64_t index = 0; index < std::ssize(samples); ++index) {
-      const auto [ordinal, weight, group] = samples[index];
-      if (group < 0 || !is_ordinary(weight)) continue;
-      const bool own = index >= first_own && index < first_own + count;
-      drawn.push_back({group, ordinal, std::bit_cast<double>(weight), own});
-    }
-    std::ranges::sort(drawn, {}, [](const Drawn& sample) { return std::pair(sample.group, sample.ordinal); });
-    return drawn;
-  }
-
-  /// The sampled weights, and a little beyond.
-  static WeightScale likely_scale(std::span<const Drawn> samples) {
-    constexpr int margin = 24;
-    constexpr int greatest_finite = 2046;
-    int least = greatest_finite;
-    int greatest = 0;
-    for (const Drawn& sample : samples) {
-      if (sample.weight == 0) continue;
-      least = std::min(least, exponent_of(std::bit_cast<Word>(sample.weight)));
-      greatest = std::max(greatest, exponent_of(std::bit_cast<Word>(sample.weight)));
-    }
-    if (greatest == 0) least = greatest = exponent_of(std::bit_cast<Word>(1.0));
-    return scale_between(std::max(least - margin, 1), std::min(greatest + margin, greatest_finite));
+    peers_.then([this, count, use] { use(sort_samples(std::exchange(samples_, {}), first_own_, count)); });
   }
 
   void plan_first_pass() {
@@ -299,11 +268,11 @@ class Search {
     open_.clear();
     for (std::int64_t group = 0; group < request_->groups; ++group) {
       const std::size_t first = aimed_.size();
-      if (searching_[group] != 0 && !aim(sieve_, group, aimed_)) searching_[group] = 0;
+      if (searching_[group] != 0 && !aim(group)) searching_[group] = 0;
       if (searching_[group] == 0) continue;
       picks_.share_out(
           sieve_.tallies + first_slot(group) * words, std::span(aimed_).subspan(first),
-          [&](std::int64_t slot, std::span<std::int64_t> in_slot) { place(sieve_, group, slot, in_slot); });
+          [&](std::int64_t slot, std::span<std::int64_t> in_slot) { place(group, slot, in_slot); });
       if (open_.empty() || open_.back().group != group) settled_.push_back(group);
     }
     among_kept_.run();
@@ -315,13 +284,13 @@ class Search {
     });
   }
 
-  /// False if the group's quantiles are NaN.
-  bool aim(const Sieve& sieve, std::int64_t group, std::vector<std::int64_t>& picks) {
+  /// Appends a group's open picks to `aimed_`. Returns false if the group's quantiles are NaN.
+  bool aim(std::int64_t group) {
     const int words = picks_.tally_words();
     Word total[1 + WeightScale::most_limbs];
     std::fill_n(total, words, 0);
     for (std::int64_t slot = first_slot(group); slot < first_slot(group + 1); ++slot)
-      add_words(total, sieve.tallies + slot * words, words);
+      add_words(total, sieve_.tallies + slot * words, words);
     const auto count = static_cast<std::int64_t>(total[0]);
     constexpr int most_passes = 64;
     if (passes_ > 0 && (count != answers_.counts[group] || passes_ > most_passes)) {
@@ -330,11 +299,11 @@ class Search {
                            "give the same values each time");
     }
     answers_.counts[group] = count;
-    return sieve.tallies[(first_slot(group + 1) - 1) * words] == 0 && picks_.aim(group, total, picks);
+    return sieve_.tallies[(first_slot(group + 1) - 1) * words] == 0 && picks_.aim(group, total, aimed_);
   }
 
   /// Deals with the picks in one of a group's slots.
-  void place(const Sieve& sieve, std::int64_t group, std::int64_t slot, std::span<std::int64_t> picks) {
+  void place(std::int64_t group, std::int64_t slot, std::span<std::int64_t> picks) {
     const std::int64_t index = firsts_[group] + slot / bracket_slots;
     const std::int64_t part = slot % bracket_slots;
     slot += first_slot(group);
@@ -348,8 +317,9 @@ class Search {
         return picks_.set_found(picks, part == slot_at_lower ? bracket.lower : bracket.upper);
       if (dropped_[index] == 0) {
         return among_kept_.add(
-            {sieve.ordinals + bracket.start, request_->weighted ? sieve.weights + bracket.start : nullptr,
-             own_cells_[slot], static_cast<std::int64_t>(sieve.tallies[slot * picks_.tally_words()]), picks});
+            {sieve_.ordinals + bracket.start, request_->weighted ? sieve_.weights + bracket.start : nullptr,
+             own_cells_[slot], static_cast<std::int64_t>(sieve_.tallies[slot * picks_.tally_words()]),
+             picks});
       }
       range = {bracket.lower + 1, bracket.upper - 1};
     }
