@@ -73,7 +73,7 @@ TEST(Bits, OfALargeFieldAreTheSameHoweverItsRowsAreRead) {
   const bf::HostBlock<double, 2> line("line", {1, size});
   bf::for_each(line, [&](int j, int i) { line(j, i) = values(i); });
   const auto right = results(Host(), line, size);
-  // Short and long rows, of whole groups and ragged.
+  // Short and long rows, of whole packets and ragged.
   for (const int row : {10, 24, 32, 100, 240, 1100}) {
     SCOPED_TRACE("rows of " + std::to_string(row));
     const bf::HostBlock<double, 2> block("block", {size / row, row}, bf::Ghosts{1});
@@ -182,9 +182,9 @@ TEST(Simd, EachPartOfASummaryIsTheSameWhateverElseIsWanted) {
   namespace simd = bf::detail::simd;
   std::mt19937_64 random(4);
   const auto values = make_values<double>(1000, Data::spread, random);
-  std::vector<const void*> groups;
-  for (std::size_t first = 0; first < values.size(); first += 16) groups.push_back(&values[first]);
-  const bf::detail::host::RawTile tile{groups.data(), 1000};
+  std::vector<const void*> packets;
+  for (std::size_t first = 0; first < values.size(); first += 16) packets.push_back(&values[first]);
+  const bf::detail::host::RawTile tile{packets.data(), 1000};
   for_each_instruction_set([&] {
     simd::Summary all{};
     simd::kernels<double>().summarise(&tile, 15, &all);

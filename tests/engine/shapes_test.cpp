@@ -3,7 +3,7 @@
 namespace test {
 namespace {
 
-// Groups have 16 cells, sections 128 and tiles 1024.
+// Packets have 16 cells, sections 128 and tiles 1024.
 TEST(Shapes, LengthsAroundEveryBoundary) {
   for (const int boundary : {1, 4, 16, 32, 128, 256, 1024, 2048, 3072, 7168}) {
     for (const int length : {boundary - 1, boundary, boundary + 1})
@@ -40,7 +40,7 @@ TEST(Shapes, EveryShortRowOfEachSizeOfCell) {
   check_every_short_row<double>();
 }
 
-// Addresses repeat with a period of at most 192 groups, which may be a row, a plane or neither.
+// Addresses repeat with a period of at most 192 packets, which may be a row, a plane or neither.
 TEST(Shapes, PlanesAroundTheLongestPeriod) {
   for (const int rows : {1, 5, 64, 191, 192, 193}) check_block<double, 3>({4, rows, 16}, {0, 1, 2});
 }
@@ -54,7 +54,7 @@ TEST(Shapes, SeededSizesAndGhosts) {
   }
 }
 
-// From 4 MiB on, each thread reads several runs of tiles at once if the folds are light.
+// From 4 MiB on, each thread reads several runs of tiles at once.
 TEST(Shapes, TooLargeForTheCache) {
   std::mt19937_64 random(9);
   for (const int row : {96, 100}) {

@@ -13,7 +13,8 @@
 
 namespace blockfold::detail {
 
-/// The bins come first, and then one each for keys under them, over them, and NaN.
+/// Finds a key's index among the edges of some bins. The bins come first, and then one index each for keys
+/// under them, over them, and NaN.
 struct EdgeTable {
   Mirrored<double> edges;
   simd::BinGrid grid;

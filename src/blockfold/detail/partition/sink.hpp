@@ -133,7 +133,7 @@ struct GroupSink {
     }
   }
 
-  /// That for a sink that passes no states on. The reducer may be any that has the same results.
+  /// `take_all` for a sink that passes no states on. The reducer may be any that has the same results.
   template <class Fusion, class Domain, class StateAt>
   [[gnu::always_inline]] void finish_all(const Fusion& fused, std::int64_t first, std::int64_t count,
                                          const Domain& domain, const StateAt& state_at) const {

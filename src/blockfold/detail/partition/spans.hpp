@@ -16,6 +16,10 @@
 //   scatters         whether a cell's output is computed for it, so that any may get any cell
 //   spans<OnHost, Order>(domain, first, end, visit)
 //                    the cells of the outputs from `first` up to `end`
+// One that does not scatter also has:
+//
+//   runs_across()        whether neighbours in memory mostly go to different outputs
+//   usual_cells(cells)   how many of the domain's cells to plan for in one output
 //
 // A span is `visit(box, place, count)`: `count` cells of a box, from its cell `place` on. The box's axes are
 // in the order of the traversal, and the spans come in that order too.

@@ -18,8 +18,8 @@
 //   uses_weights           whether it does if the field has any
 //   list(reducer, shares)  appends its shares
 //   Check, checks          a `Count` in the same wrappers, and whether that can throw
-//   result<Value>(values)  for cells of type `Value`, where `values(element)` points to its first share's
-//   answer
+//   result<Value>(values)  its result for cells of type `Value`; `values(element)` points to the answer for
+//                          its first share
 
 namespace blockfold::detail::quantile {
 

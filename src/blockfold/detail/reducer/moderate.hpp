@@ -43,7 +43,7 @@ struct Moderate {
       }(std::make_index_sequence<Parts<T>::count>{});
     } else if constexpr (Number<T>) {
       using Value = typename NumericTraits<T>::value_type;
-      // Some wider numbers that are not zero would be as doubles.
+      // A tiny number of a wider type would become zero as a double, and so pass for moderate.
       if (std::is_floating_point_v<Value> && sizeof(Value) > sizeof(double)) return false;
       const std::int64_t size =
           bits_of(static_cast<double>(static_cast<Value>(cell))) & Encoding<double>::magnitude;

@@ -113,7 +113,7 @@ void sign_value([[maybe_unused]] Signature& signature, [[maybe_unused]] const T&
   }
 }
 
-/// Of all the parameters in a reducer. The state is only for the walk.
+/// The signature of all the parameters in a reducer. `any_node` needs a state, whose value does not matter.
 template <class Reducer>
 Signature sign_parameters(const Reducer& reducer, const typename Reducer::state_type& state) {
   Signature signature;

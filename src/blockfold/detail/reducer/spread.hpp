@@ -19,7 +19,7 @@ struct Pivoted {
   Real pivot;
   Real deviations;
   Real squares;
-  /// Or the total weight.
+  /// The number of cells, or their total weight.
   Amount count;
 
   KOKKOS_FUNCTION Real mean() const { return pivot + deviations / static_cast<Real>(count); }
@@ -51,8 +51,8 @@ struct Pivoted {
   }
 };
 
-/// The rest of a reducer of a variance. It works in `Real` for as long as the results show that nothing was
-/// lost, and otherwise in `Scaled` numbers. `Amount` is a count, or a total of weights.
+/// The base of the reducers of a variance. It works in `Real` for as long as the results show that nothing
+/// was lost, and otherwise in `Scaled` numbers. `Amount` is a count, or a total of weights.
 template <class N, class Real, class Amount>
 struct Spread {
   using Sums = Pivoted<Real, Amount>;

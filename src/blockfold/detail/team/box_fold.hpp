@@ -58,7 +58,7 @@ struct Turns {
     return {share_begin(cells, threads, thread), share_begin(cells, threads, thread + 1), 1};
   }
 
-  /// Each team takes one stretch, and shares it out in the first of those ways that the reducer allows.
+  /// Each team takes one stretch. Its threads are interleaved if the reducer commutes, and otherwise ordered.
   template <bool Commutative>
   KOKKOS_FUNCTION static Turns of(std::int64_t cells, int teams, int team, int threads, int thread) {
     if constexpr (Commutative) {

@@ -97,8 +97,8 @@ struct GatherKernel {
   }
 };
 
-/// A thread has work for a batch of loads at the least, and for enough to pay for an output's setting up and
-/// merging if there are outputs enough to fill the device even so.
+/// A thread gets `least_items` or more, which is one batch of loads. If the outputs still fill the device, it
+/// gets `ample_items`, which repay the setting up and merging of an output.
 inline constexpr std::int64_t least_items = 8;
 inline constexpr std::int64_t ample_items = 64;
 
@@ -107,12 +107,12 @@ inline std::int64_t threads_for(const Workload& work, std::int64_t device_thread
   const std::int64_t least = std::max<std::int64_t>(divide_up(work.items, ample_items), work.across ? 1 : 4);
   const std::int64_t threads =
       std::min(std::max(least, device_threads / work.outputs), divide_up(work.items, least_items));
-  // A power of two leaves no thread of a team over.
+  // With a power of two, no thread of a team is idle.
   return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(threads)));
 }
 
 /// Queues a kernel for each of the sink's batches, which calls `sink(fused, output, state, domain)` for each
-/// output. There is at least one.
+/// output. There must be at least one output.
 template <class Execution, class Fusion, class Source, class Sink>
 void gather(const std::string& label, const Teams<Execution>& on, Arenas& arenas, const Fusion& fused,
             const Source& source, const Workload& work, const Sink& sink) {

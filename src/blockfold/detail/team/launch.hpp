@@ -11,11 +11,12 @@
 
 namespace blockfold::detail::team {
 
-/// The largest team on a device, and the smallest that it shrinks one to for wide states.
+/// The size of a team on a device, and the least that it shrinks to so that wide states fit in fast scratch.
 inline constexpr int usual_team_size = 256;
 inline constexpr int least_team_size = 64;
 
-/// States beyond these sizes a team go to slower scratch, and make the team smaller.
+/// How much scratch of each level a team may take. A team that needs more is made smaller, or moves from the
+/// fast level to the slow one.
 inline constexpr std::size_t fast_scratch_bytes = 24 << 10;
 inline constexpr std::size_t slow_scratch_bytes = 256 << 10;
 

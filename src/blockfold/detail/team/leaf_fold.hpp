@@ -14,7 +14,7 @@
 //   Part, start(reducer)
 //   Record                                 what one team passes to another
 //   Compact                                a shorter state, which `add` and `flush` also take as `shared`
-//   spills                                 whether it ever does
+//   spills                                 whether a part can ever spill
 //   atomic                                 whether threads may `flush` into one state in any order
 //   add(reducer, part, shared, cell, position)
 //   merge(reducer, part, shared, later)    takes in another part
@@ -36,7 +36,7 @@ struct LeafFold {
   using Record = State;
   using Compact = State;
   static constexpr bool spills = false;
-  /// Counts and extrema are among these.
+  /// True of counts and extrema, among others.
   static constexpr bool atomic = Reducer::commutative && !Reducer::rounds && std::is_integral_v<State> &&
                                  (sizeof(State) == 4 || sizeof(State) == 8);
 

@@ -96,7 +96,7 @@ auto reserve_tables(const Execution& execution, Arenas& arenas, const Kernel& ke
   Tables<decltype(kernel.fused), typename Kernel::Domain> tables{domain_of(kernel.field), outputs};
   if (kernel.has_parts()) tables.part_tables = teams;
   if (Fold::spills || !kernel.has_parts()) {
-    // More of them mean fewer atomics on one address. They take at most a byte a cell.
+    // More tables of states mean fewer atomics on one address. They take at most a byte for each cell.
     constexpr std::int64_t most_state_bytes = 16 << 20;
     const auto bytes = std::min<std::int64_t>(tables.cells.size(), most_state_bytes);
     tables.state_tables = static_cast<int>(std::clamp<std::int64_t>(

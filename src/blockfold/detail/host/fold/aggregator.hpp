@@ -71,7 +71,7 @@ class Aggregator : public TreeAggregator<Reducer> {
   using TreeAggregator<Reducer>::TreeAggregator;
 };
 
-/// For the others, one running state will do.
+/// For a reducer that does not round, one running state will do.
 template <class Reducer>
 struct RunningAggregator {
   typename Reducer::state_type state;

@@ -30,7 +30,7 @@ class GroupTable {
   /// One plain sum, which is cheap enough for middling stretches without the aggregators.
   static constexpr bool lone_sum = sizeof(State) <= 8 && OwnAggregators::wanted == simd::want_sum;
 
-  /// From this many values on, the aggregators repay their opening.
+  /// A stretch of this many values repays the cost of setting up the aggregators.
   static constexpr int long_stretch = (lone_sum ? 12 : 3) * packet_cells;
 
   /// `room` is for the aggregators.

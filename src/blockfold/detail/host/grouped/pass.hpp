@@ -87,8 +87,8 @@ class GroupedPass {
     } else {
       const std::size_t bytes = partition.runs_across() ? 128 << 10 : 16 << 10;
       std::int64_t most = bytes / States::output_bytes(2);
-      // Then a tile has several rows, whose digits are summed before they are stored, and even values that
-      // spread over every plane stay in the cache.
+      // With a narrow panel a tile has several rows, whose digits are summed before they are stored. The
+      // panel then stays in the cache even if the values spread over every plane.
       if constexpr (States::Parts::tables > 0) most = std::min<std::int64_t>(most, max_tile_cells / 4);
       // Threads that have panels of their own need not merge them.
       const std::int64_t share =

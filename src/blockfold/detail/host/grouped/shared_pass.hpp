@@ -25,7 +25,8 @@ namespace blockfold::detail::host {
 template <class Leaf>
 using NeedsOrder = std::bool_constant<Leaf::rounds || !Leaf::commutative || Locates<Leaf>::value>;
 
-/// A bucket keeps no positions, and several share a tile's buffer.
+/// A bucket keeps neither the order of its cells nor their positions. Several buckets share a tile's buffer,
+/// so that must be of the full size.
 template <class F, class Fusion, class Partition>
 concept MayShareTable = Partition::scatters && !any_leaf<NeedsOrder, Fusion>() &&
                         tile_cells<typename F::value_type> == max_tile_cells;
@@ -65,8 +66,8 @@ class SharedPass {
   };
 
  public:
-  /// Copies are quicker, so they serve if each fits in a core's cache or all together are small for an
-  /// output.
+  /// A copy of the table for each thread is quicker. So the table is shared only if one copy is too large for
+  /// a core's cache, and the copies of one output together take more than a cache line.
   static bool suits(const F& field, const Partition& partition, int threads) {
     constexpr auto bytes = static_cast<std::int64_t>(States::output_bytes(1));
     const std::int64_t copies = workers_for(field, threads);

@@ -27,7 +27,7 @@ class Sweep {
 
   static constexpr Hazard hazard = hazard_of<Rest>;
 
-  /// From so many cells in a row for one output, accumulators repay their collapse.
+  /// A stretch of this many cells repays the cost of merging the accumulators' lanes at its end.
   static constexpr int long_stretch = 24;
 
  public:

@@ -37,7 +37,7 @@ HWY_INLINE WordVector multiply_lower(WordVector x) {
 
 constexpr int parts = packet_cells / width;
 
-/// A sum is the cheapest way to see that a packet has none.
+/// Gives every NaN the same bits. A sum is the cheapest way to see that a packet has no NaN.
 HWY_INLINE void unify_nans(Vector (&values)[parts]) {
   Vector sum = values[0];
   for (int part = 1; part < parts; ++part) sum = hn::Add(sum, values[part]);

@@ -21,7 +21,8 @@ inline constexpr int lanes = 8;
 inline constexpr int section_packets = 8;
 inline constexpr int max_sections = host::max_packets / section_packets;
 
-/// At most one thing beside the sum, which leaves the processor waiting for memory and registers to spare.
+/// Whether at most one part is wanted beside the sum. Such a loop waits for memory, and has registers to
+/// spare.
 constexpr bool is_light(unsigned wanted) { return std::popcount(wanted % want_sum) <= 1; }
 
 struct Extreme {

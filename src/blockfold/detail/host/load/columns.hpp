@@ -12,7 +12,8 @@
 
 namespace blockfold::detail::host {
 
-/// Wider cells stay whole, and are folded across their values.
+/// A cell with more values or bytes than these has no columns. It stays whole, and is folded across its
+/// values.
 inline constexpr std::size_t most_columns = 64;
 inline constexpr std::size_t most_columnar_bytes = 512;
 

@@ -100,7 +100,7 @@ void with_projected_tile(List<First, Rest...> /*projections*/, const Tile<T>& ti
   }
 }
 
-template <class Terms>
+template <class Range>
 struct RangeLoop {
   template <class T>
   [[gnu::always_inline]] static bool run(int size, const Tile<T>& tile) {
@@ -110,20 +110,20 @@ struct RangeLoop {
       tile.prefetch(packet);
       const auto cells = tile.packet(packet);
       BLOCKFOLD_UNROLL(4)
-      for (int lane = 0; lane < packet_cells; ++lane) outside[lane] |= Terms::in_range(cells[lane]) ? 0 : 1;
+      for (int lane = 0; lane < packet_cells; ++lane) outside[lane] |= Range::in_range(cells[lane]) ? 0 : 1;
     }
     long any = 0;
     for (int index = packets * packet_cells; index < size; ++index)
-      any |= Terms::in_range(tile[index]) ? 0 : 1;
+      any |= Range::in_range(tile[index]) ? 0 : 1;
     for (const long lane : outside) any |= lane;
     return any == 0;
   }
 };
 
-/// Whether `Terms::in_range` holds for every value of a tile.
-template <class Terms, class T>
+/// Whether `Range::in_range` holds for every value of a tile.
+template <class Range, class T>
 bool all_in_range(const Tile<T>& tile) {
-  return dispatch<RangeLoop<Terms>>(tile.size, tile);
+  return dispatch<RangeLoop<Range>>(tile.size, tile);
 }
 
 /// The square of any float fits a double.

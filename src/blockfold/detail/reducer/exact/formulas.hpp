@@ -12,7 +12,7 @@
 
 namespace blockfold::detail {
 
-/// It reads as a `LongAccumulator` does.
+/// A total's leading bits, with the members of a `LongAccumulator` that a formula reads.
 struct ShortTotal : LeadingBits {
   KOKKOS_FUNCTION Unbounded value() const { return {mantissa, exponent, negative}; }
 
@@ -24,7 +24,7 @@ struct ShortTotal : LeadingBits {
 
 KOKKOS_INLINE_FUNCTION Unbounded amount_of(std::int64_t count) { return Unbounded::of_count(count); }
 
-/// Zero unless it is finite, so that either way there is no mean.
+/// A total of weights that is not finite counts as zero, because neither gives a mean.
 template <class Total>
   requires std::is_class_v<Total>
 KOKKOS_FUNCTION Unbounded amount_of(const Total& weights) {

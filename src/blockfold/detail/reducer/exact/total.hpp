@@ -46,8 +46,8 @@ template <class Reducer>
 concept HasExactTotals = any_leaf<IsExactTotal, Reducer>();
 
 /// An exact total has no parameters, so two of one type that see the same cells reach the same state: a sum,
-/// a mean and a variance all have the total of the values. This is the first such among the `Leaves` for the
-/// one at `Index`, and only that needs the cells.
+/// a mean and a variance all have the total of the values. This is the index of the first of the `Leaves`
+/// that equals the one at `Index` in that way. Only that first one needs the cells.
 template <std::size_t Index, class Leaf, class... Leaves>
 inline constexpr std::size_t original_of =
     is_exact_total<typename Leaf::type>
