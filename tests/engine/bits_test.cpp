@@ -51,9 +51,9 @@ TEST(Bits, OfASumAreTheSameWhenALargeFieldIsReadInStreams) {
   std::mt19937_64 random(5);
   const auto view = view_of(make_values<double>(555'555, Data::spread, random));
   expect_one_sum(view);
-  // Ragged rows of this length are read in turn.
-  const bf::HostBlock<double, 2> ragged("ragged", {5005, 111}, bf::Ghosts{1});
-  bf::for_each(ragged, [&](int j, int i) { ragged(j, i) = view(j * 111 + i); });
+  // Ragged rows that are this short are read in one stream.
+  const bf::HostBlock<double, 2> ragged("ragged", {15015, 37}, bf::Ghosts{1});
+  bf::for_each(ragged, [&](int j, int i) { ragged(j, i) = view(j * 37 + i); });
   EXPECT_EQ(bf::reduce(Host(), view, bf::Sum{}), bf::reduce(Host(), ragged, bf::Sum{}));
 }
 
