@@ -2,6 +2,7 @@
 add_library(blockfold_language OBJECT
   blockfold/detail/diagnostics/host/operation_loops.cpp
   blockfold/detail/diagnostics/language/graph.cpp
+  blockfold/detail/diagnostics/language/memory.cpp
   blockfold/detail/diagnostics/language/messages.cpp
   blockfold/detail/diagnostics/language/names.cpp
   blockfold/detail/diagnostics/language/parser.cpp

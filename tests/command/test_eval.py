@@ -188,6 +188,7 @@ def test_bad_text_is_shown_with_a_caret():
     ]
     assert run("eval none.h5 -e 'm = sum(density'").stderr.endswith("^\n")
     assert "a plain array has no geometry" in run("eval a.h5 -e 'm = integral(density)'").stderr
+    assert "write a number in its place\n" in run("eval a.h5 -e 'm = time * sum(density)'").stderr
     for options, cause in [
         ("", "eval needs definitions"),
         ("-f none", "none: No such file"),

@@ -100,6 +100,15 @@ TEST(Language, OnlyWhatIsWantedIsComputed) {
   EXPECT_THAT(bf::DiagnosticText(text + "\nb = late").inputs(), ElementsAre("rho", "p", "time"));
 }
 
+TEST(Language, AskingForADerivedFieldSaysHowToReduceIt) {
+  const std::string text = "heat = p / rho\ns = sum(p)\n";
+  const auto advice = testing::AllOf(HasSubstr("there is no result heat"), HasSubstr("as in m = mean(heat)"));
+  EXPECT_THAT(error_of([&] { evaluate_row(text, small_gas())["heat"]; }), advice);
+  EXPECT_THAT(error_of([&] { evaluate_row(text, small_gas(), {.only = {{"heat"}}}); }), advice);
+  EXPECT_THAT(error_of([&] { evaluate_row(text + "head = max(p)", small_gas())["heat"]; }),
+              testing::AllOf(advice, HasSubstr("did you mean head?")));
+}
+
 TEST(Language, VariablesHideBuiltInNames) {
   const auto results =
       evaluate_row("a = integral(x + pi)", {{"x", {1, 2}}, {"pi", {3, 3}}, {"volume", {10, 100}}});
@@ -184,7 +193,7 @@ TEST(BadText, IsRefusedWithItsCause) {
            {"a = sum(p, @wieght = p)", "did you mean weight?"},
            {"a = sum(p, where = p, @where = p)", "given twice"},
            {"a = @integral(p)", "no volumes: it is a row"},
-           {"a = sum(p) * @time", "these cells have none"},
+           {"a = sum(p) * @time", "write a number in its place, or give it as in evaluate({.time = t})"},
            {"a = sum(p, by = @rho)", "expected a grouping"},
            {"a = sum(@bins(p, 1, 0, 1))", "a grouping is not a value"},
            {"a = sum(p, by = @[])", "one or two"},

@@ -3,6 +3,8 @@
 #include <stdexcept>
 #include <string>
 
+#include <blockfold/detail/diagnostics/evaluator.hpp>
+
 #include "diagnostics/cells.hpp"
 #include "diagnostics/gas.hpp"
 #include "mpi/splits.hpp"
@@ -90,6 +92,35 @@ TEST(DiagnosticsAcrossRanks, NeedNoMeshAndFailTogether) {
     if (is_odd_one) throw std::runtime_error("the disk failed");
   };
   EXPECT_THAT(error_of([&] { stream.evaluate(failing); }), HasSubstr("the disk failed (on rank 2)"));
+}
+
+TEST(DiagnosticsAcrossRanks, OnlyACollectiveCallRefusesTablesForMemory) {
+  const bf::Ranks ranks = bf::mpi_ranks(MPI_COMM_WORLD);
+  // These need tens of terabytes.
+  std::string text = "g = bins(x, 2e8, 0, 1)\n";
+  for (int line = 0; line < 1'000; ++line)
+    text += 't' + std::to_string(line) + " = sum(x + " + std::to_string(line) + ", by = g)\n";
+  const auto refusal = HasSubstr("too large for memory: with it");
+  const Kokkos::View<double*> cells("cells", 1);
+  bf::Diagnostics shared(text, ranks);
+  shared.bind("a", cells);
+  EXPECT_EQ(shared.describe().size(), 1'000U);
+  EXPECT_THAT(error_of([&] { shared.evaluate(); }), refusal);
+  bf::DiagnosticStream stream(text, {{}, {{"x"}}}, 1, ranks);
+  EXPECT_THAT(error_of([&] { stream.evaluate([](bf::StreamPass& /*pass*/) { ADD_FAILURE(); }); }), refusal);
+  bf::Diagnostics alone(text);
+  alone.bind("a", cells);
+  EXPECT_THAT(error_of([&] { alone.describe(); }), refusal);
+}
+
+TEST(DiagnosticsAcrossRanks, TheRankWithLeastMemoryDecidesForAll) {
+  namespace diagnostics = bf::detail::diagnostics;
+  const bf::Ranks ranks = bf::mpi_ranks(MPI_COMM_WORLD);
+  const auto plan = diagnostics::make_plan("s = sum(x, by = bins(x, 1e5, 0, 1))", {{{}, {{"x"}}}});
+  EXPECT_NO_THROW(diagnostics::check_memory_together(plan, 1e9, ranks));
+  EXPECT_THAT(
+      error_of([&] { diagnostics::check_memory_together(plan, ranks.rank() == 2 ? 3e6 : 1e9, ranks); }),
+      HasSubstr("and may take 3 MB"));
 }
 
 }  // namespace

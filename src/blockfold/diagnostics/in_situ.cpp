@@ -8,6 +8,7 @@
 #include <blockfold/detail/diagnostics/domain.hpp>
 #include <blockfold/detail/diagnostics/evaluator.hpp>
 #include <blockfold/detail/diagnostics/host/thread_engine.hpp>
+#include <blockfold/detail/diagnostics/language/memory.hpp>
 
 namespace blockfold {
 
@@ -131,7 +132,12 @@ void Diagnostics::set(const std::string& name, std::shared_ptr<const Variable> v
   state.variables[state.latest] = std::move(variable);
 }
 
-std::vector<Diagnostic> Diagnostics::describe() { return state_->prepare().evaluator.plan().results; }
+std::vector<Diagnostic> Diagnostics::describe() {
+  const Plan& plan = state_->prepare().evaluator.plan();
+  // Other ranks may have more memory, and nothing here could tell them of a refusal.
+  if (state_->ranks().size() == 1) check_memory(plan, memory_for_tables());
+  return plan.results;
+}
 
 DiagnosticResults Diagnostics::evaluate(const DiagnosticOptions& options) {
   const std::vector<std::size_t> numbers = state_->named();
@@ -145,6 +151,7 @@ DiagnosticResults Diagnostics::run(const Runner& runner, const DiagnosticOptions
   const Ranks ranks = state.ranks();
   prepare_together(ranks, [&] {
     state.prepare().evaluator.schedule_for(options);
+    check_memory(state.prepared->evaluator.plan(), memory_for_tables());
     state.check_reach(runner.device != nullptr);
   });
   State::Prepared& prepared = *state.prepared;

@@ -39,7 +39,8 @@ class Diagnostics {
   }
 
   /// Returns the names, kinds and axes of the results, with no values. It throws if the text does not fit the
-  /// variables, so call it once they are bound to find mistakes early. It does not communicate.
+  /// variables, so call it once they are bound to find mistakes early. It does not communicate, so with
+  /// several ranks only `evaluate` refuses tables that are too large for memory.
   std::vector<Diagnostic> describe();
 
   /// Evaluates the text as `options` says, and returns the results. It runs on the default instance of the

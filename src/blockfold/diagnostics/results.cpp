@@ -48,8 +48,7 @@ const Diagnostic& DiagnosticResults::operator[](std::string_view name) const {
   if (const Diagnostic* found = find(name)) return *found;
   std::vector<std::string> names(all.size());
   std::ranges::transform(all, names.begin(), &Diagnostic::name);
-  detail::fail("DiagnosticResults",
-               "there is no result " + show(name) + detail::diagnostics::suggest(name, names));
+  detail::fail("DiagnosticResults", detail::diagnostics::no_result(name, names));
 }
 
 }  // namespace blockfold

@@ -8,6 +8,7 @@
 #include <blockfold/core/error.hpp>
 #include <blockfold/detail/diagnostics/evaluator.hpp>
 #include <blockfold/detail/diagnostics/host/worker.hpp>
+#include <blockfold/detail/diagnostics/language/memory.hpp>
 #include <blockfold/detail/diagnostics/quiet_arithmetic.hpp>
 
 namespace blockfold {
@@ -134,7 +135,7 @@ struct DiagnosticStream::State {
   int workers;
   Ranks ranks;
   Crew crew{};
-  std::vector<std::mutex> turns = std::vector<std::mutex>(evaluator.plan().workers_that_fit(workers));
+  std::vector<std::mutex> turns = std::vector<std::mutex>(workers_that_fit(evaluator.plan(), workers));
 };
 
 DiagnosticStream::DiagnosticStream(const DiagnosticText& text, const StreamLayout& layout, int workers,
@@ -148,6 +149,8 @@ const std::vector<Diagnostic>& DiagnosticStream::describe() const { return state
 
 DiagnosticResults DiagnosticStream::evaluate(const std::function<void(StreamPass&)>& feed,
                                              const DiagnosticOptions& options) {
+  // `feed` may communicate, so no rank may call it unless they all will.
+  check_memory_together(state_->evaluator.plan(), memory_for_tables(), state_->ranks);
   prepare_together(state_->ranks, [&] { state_->evaluator.schedule_for(options); });
   StreamEngine engine(feed, state_->workers, state_->crew, state_->turns);
   return state_->evaluator.evaluate(options, engine, state_->ranks, state_->ranks.rank());

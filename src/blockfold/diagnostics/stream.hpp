@@ -112,7 +112,8 @@ class DiagnosticStream {
  public:
   /// Prepares `text` for cells that have this `layout`, and throws if the text does not fit the layout. Up to
   /// `workers` threads will add cells, with worker numbers from 0 to `workers - 1`. The results are reduced
-  /// across `ranks`, but the constructor does not communicate.
+  /// across `ranks`, but the constructor does not communicate, so it is `evaluate` that refuses tables too
+  /// large for memory.
   DiagnosticStream(const DiagnosticText& text, const StreamLayout& layout, int workers = 1,
                    const Ranks& ranks = {});
 

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 #include <string_view>
 #include <utility>
 
 #include <blockfold/detail/diagnostics/finish.hpp>
+#include <blockfold/detail/diagnostics/language/memory.hpp>
 #include <blockfold/detail/diagnostics/quiet_arithmetic.hpp>
 #include <blockfold/detail/grouping/edge_list.hpp>
 #include <blockfold/detail/quantile/search.hpp>
+#include <blockfold/detail/ranks/collective.hpp>
 
 namespace blockfold::detail::diagnostics {
 namespace {
@@ -197,7 +200,9 @@ class Evaluation {
 };
 
 [[noreturn]] void refuse_time(const Plan& plan) {
-  const std::string problem = "the text uses time, but these cells have none";
+  const std::string problem =
+      "the text uses time, but these cells have none; write a number in its place"
+      ", or give it as in evaluate({.time = t})";
   for (const auto& definition : definitions_of(plan.text)) {
     for (const Term& term : definition->terms) {
       if (term.kind == Term::Kind::name && term.name == "time") definition->refuse(term.begin, problem);
@@ -205,6 +210,10 @@ class Evaluation {
   }
   fail("Diagnostics", problem);
 }
+
+struct LeastMemory {
+  static void merge(double& least, double other) { least = std::min(least, other); }
+};
 
 }  // namespace
 
@@ -266,6 +275,14 @@ void prepare_together(const Ranks& ranks, const std::function<void()>& prepare) 
     }
     throw;
   }
+}
+
+void check_memory_together(const Plan& plan, double bytes, const Ranks& ranks) {
+  static constexpr LeastMemory merger;
+  if (ranks.size() > 1)
+    merge_states(*transport_of(ranks), std::as_writable_bytes(std::span(&bytes, 1)), sizeof bytes,
+                 merge_bytes<LeastMemory, double>, &merger, {});
+  check_memory(plan, bytes);
 }
 
 }  // namespace blockfold::detail::diagnostics

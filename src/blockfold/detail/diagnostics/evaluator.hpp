@@ -32,4 +32,8 @@ class Evaluator {
 /// Runs what must succeed before `evaluate`. If it throws, the other ranks throw from their `evaluate`.
 void prepare_together(const Ranks& ranks, const std::function<void()>& prepare);
 
+/// Collective. Refuses the plan on all ranks, in the same words, if its tables need more than the `bytes` of
+/// any.
+void check_memory_together(const Plan& plan, double bytes, const Ranks& ranks);
+
 }  // namespace blockfold::detail::diagnostics

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <blockfold/detail/diagnostics/language/memory.hpp>
 #include <blockfold/detail/diagnostics/quiet_arithmetic.hpp>
 
 namespace blockfold::detail::diagnostics {
@@ -18,7 +19,7 @@ int ThreadEngine::workers_for(const Task& task) const {
   for (const int leaf : task.pass.leaves)
     least_share = std::max(least_share, task.plan.outputs_of(task.plan.leaves[leaf]));
   return static_cast<int>(std::clamp<std::int64_t>(divide_up(domain_->cells, least_share), 1,
-                                                   task.plan.workers_that_fit(threads_->count)));
+                                                   workers_that_fit(task.plan, threads_->count)));
 }
 
 void ThreadEngine::run(const Task& task) {

@@ -82,4 +82,13 @@ std::string suggest(std::string_view name, std::span<const std::string> known) {
   return nearest != nullptr ? "; did you mean " + show(*nearest) + "?" : "";
 }
 
+std::string no_result(std::string_view name, std::span<const std::string> results) {
+  // A similar name may be a coincidence, so the advice is given in any case.
+  const std::string guess = suggest(name, results);
+  return "there is no result " + show(name) + (guess.empty() ? "." : guess) +
+         " A variable or a derived field is not a result, so reduce it in a line of its own, as in m = "
+         "mean(" +
+         show(name) + ")";
+}
+
 }  // namespace blockfold::detail::diagnostics

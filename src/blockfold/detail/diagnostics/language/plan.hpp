@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <blockfold/core/error.hpp>
@@ -170,6 +171,8 @@ struct Plan {
 
   /// About how much memory each worker's tables take.
   double table_bytes = 0;
+  /// Each table, and about how many bytes an evaluation needs for it and those before it.
+  std::vector<std::pair<Spot, double>> memory_needs;
 
   int rank() const { return static_cast<int>(layout.coordinates.size()); }
   std::int64_t outputs_of(const Leaf& leaf) const { return groupings[leaf.grouping].outputs; }
@@ -179,9 +182,6 @@ struct Plan {
 
   /// How many words each output has, unless the leaf is a total.
   int words_of(const Leaf& leaf) const;
-
-  /// How many of so many workers there is memory to give tables of their own. It is at least one.
-  int workers_that_fit(int wanted) const;
 };
 
 /// What a plan is made for.

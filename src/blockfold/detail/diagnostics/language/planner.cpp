@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 #include <initializer_list>
@@ -32,14 +30,6 @@ constexpr Function functions[] = {
     {"log", 1, Op::log},         {"log10", 1, Op::log10},     {"sin", 1, Op::sin},
     {"cos", 1, Op::cos},         {"isnan", 1, Op::is_nan},    {"atan2", 2, Op::atan2},
     {"minimum", 2, Op::minimum}, {"maximum", 2, Op::maximum}, {"if", 3, Op::choose}};
-
-double memory_for_tables() {
-  static const double half =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)) / 2;
-  return half;
-}
-
-std::string in_megabytes(double bytes) { return std::to_string(std::llround(bytes / 1e6)) + " MB"; }
 
 class Planner {
  public:
@@ -313,13 +303,13 @@ class Planner {
     arguments.grouping = graph_.grouping(scales);
     check_outputs(static_cast<double>(plan_->groupings[arguments.grouping].outputs), spot_of(by));
     const int node = add_reduction(graph_, reducer, arguments);
-    check_memory(node, old_leaves, spot_of(by));
+    count_memory(node, old_leaves, spot_of(by));
     if (plan_->groupings.size() > old_groupings) check_edges(scales);
     return {node, meanings_[by].axes};
   }
 
   /// A total usually has up to three planes of digits, and a search for quantiles some dozens of brackets.
-  void check_memory(int node, std::size_t first_new_leaf, const Spot& spot) {
+  void count_memory(int node, std::size_t first_new_leaf, const Spot& spot) {
     const auto outputs = static_cast<double>(plan_->groupings[graph_[node].grouping].outputs);
     for (std::size_t number = first_new_leaf; number < plan_->leaves.size(); ++number) {
       const Leaf& leaf = plan_->leaves[number];
@@ -329,17 +319,16 @@ class Planner {
     }
     result_bytes_ += outputs * (kind_of(node) == Diagnostic::Kind::place ? 160 : 32);
     // One worker's tables, and those that they are merged into.
-    const double bytes = plan_->table_bytes * 2 + result_bytes_;
-    if (bytes <= memory_for_tables()) return;
-    spot.refuse("this table is too large for memory: with it the tables need about " + in_megabytes(bytes) +
-                ", and may take " + in_megabytes(memory_for_tables()));
+    plan_->memory_needs.emplace_back(spot, plan_->table_bytes * 2 + result_bytes_);
   }
 
-  /// Ends that come from results are checked when those are known.
+  /// The evaluation checks the rest: ends that come from results, and edges so many that they must first be
+  /// known to fit in memory.
   void check_edges(const std::vector<int>& scales) const {
+    constexpr std::int64_t most_bins = 1 << 20;
     for (const int number : scales) {
       const Scale& scale = plan_->scales[number];
-      if (scale.is_cells()) continue;
+      if (scale.is_cells() || scale.bins > most_bins) continue;
       const std::optional<double> lower = graph_.constant_of(scale.lower);
       const std::optional<double> upper = graph_.constant_of(scale.upper);
       if (lower && upper) edges_between(scale, *lower, *upper, plan_->scale_spots[number]);
@@ -363,10 +352,6 @@ class Planner {
 void Spot::blame(const Error& error) const {
   const std::string message = error.what();
   refuse(message.substr(message.find(": ") + 2));
-}
-
-int Plan::workers_that_fit(int wanted) const {
-  return static_cast<int>(std::clamp<double>(memory_for_tables() / 4 / (table_bytes + 1), 1, wanted));
 }
 
 std::vector<double> edges_between(const Scale& scale, double lower, double upper, const Spot& spot) {

@@ -174,8 +174,7 @@ std::vector<int> wanted_results(const Plan& plan, const std::optional<std::vecto
     names.push_back(result.name);
   }
   for (const std::string& name : only.value_or(std::vector<std::string>())) {
-    if (std::ranges::count(names, name) == 0)
-      fail("Diagnostics", "the text has no result " + show(name) + suggest(name, names));
+    if (std::ranges::count(names, name) == 0) fail("Diagnostics", no_result(name, names));
   }
   return wanted;
 }

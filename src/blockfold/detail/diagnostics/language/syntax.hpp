@@ -59,4 +59,7 @@ std::string show(std::string_view name);
 /// "; did you mean NAME?" for the known name that is fewest edits away, or "" if none is near.
 std::string suggest(std::string_view name, std::span<const std::string> known);
 
+/// The message for a `name` that is not among the `results`.
+std::string no_result(std::string_view name, std::span<const std::string> results);
+
 }  // namespace blockfold::detail::diagnostics
