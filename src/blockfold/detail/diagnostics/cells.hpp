@@ -47,7 +47,7 @@ struct Patch {
   /// How many cells it has, and how many come before it.
   std::int64_t cells = 1;
   std::int64_t place = 0;
-  /// That of every cell, or 0 if they may differ.
+  /// The volume of every cell, or 0 if their volumes may differ.
   double volume = 0;
 
   /// The axis that is so many places from the fastest.

@@ -35,7 +35,8 @@ struct Task {
 
   /// Where the leaves go, unless the pass is for quantiles.
   std::vector<Tally>* tallies = nullptr;
-  /// Those go to a sieve, or else one cell from about every `spacing` goes to `drawn`.
+  /// In a pass for quantiles the cells go to a sieve, or else one cell from about every `spacing` goes to
+  /// `drawn`.
   const quantile::Sieve* sieve = nullptr;
   std::vector<quantile::Sample>* drawn = nullptr;
   double spacing = 1;

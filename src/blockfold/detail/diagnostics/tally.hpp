@@ -17,7 +17,7 @@ struct Tally {
   /// Of no cells.
   Tally(const Plan& plan, const Leaf& leaf);
 
-  /// A total has the first, and any other leaf the second.
+  /// A leaf that is a total uses `totals`, and any other uses `words`.
   PackedTotals totals{0, 0};
   std::vector<Word> words;
   /// For a count, how many of its cells are this rank's.
@@ -29,7 +29,8 @@ struct Tally {
 void merge_across(const Transport& transport, const Plan& plan, std::span<const int> leaves,
                   std::vector<Tally>& tallies, const Failure& failure, Signature signature);
 
-/// In place of that, for a rank that has no plan. The other ranks throw the failure, and this one does not.
+/// A rank that has no plan calls this in place of `merge_across`. The other ranks throw the failure, and this
+/// one does not.
 void report_failure(const Transport& transport, const Failure& failure);
 
 }  // namespace blockfold::detail::diagnostics

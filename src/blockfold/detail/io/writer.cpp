@@ -123,7 +123,7 @@ class Writer {
     });
   }
 
-  /// The others pass "".
+  /// Returns the first rank's `text` on every rank. The other ranks must pass "".
   std::string from_first_rank(const std::string& text) const {
     if (ranks_.size() == 1) return text;
     std::vector<int> counts;

@@ -101,7 +101,7 @@ template <class Fold>
 struct FoldKernel {
   Fold fold;
   Inputs inputs;
-  /// Null if there is one.
+  /// Each cell's output, or null if there is only one output.
   const int* outputs;
   int count;
   int threads;

@@ -45,7 +45,7 @@ struct Node {
   double constant = 0;
 
   bool is_field = false;
-  /// A table's.
+  /// If it is a table, the grouping that gives its entries.
   int grouping = ungrouped;
   /// How many passes must end before it can be computed.
   int stage = 0;
@@ -100,7 +100,7 @@ struct Leaf {
     greatest_place,
     count,
     hash,
-    /// It takes passes of its own.
+    /// The search for quantiles takes passes of its own.
     quantiles,
   };
 
@@ -153,7 +153,7 @@ struct Reduction {
 };
 
 struct Plan {
-  /// It owns what the spots refer to.
+  /// Keeps alive the definitions that the spots point to.
   DiagnosticText text;
   StreamLayout layout;
 

@@ -18,7 +18,7 @@ class OutputFile : public File {
   /// Whether the ranks can have this file open together.
   static bool can_share(const std::string& path);
 
-  /// In place of a file that exists.
+  /// Overwrites the file at `path`, which must exist already.
   static OutputFile create(const std::string& path, const std::string& name);
 
   /// Collective if there are several ranks.
