@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <blockfold/core/error.hpp>
@@ -44,7 +45,7 @@ struct Node {
   double constant = 0;
 
   bool is_field = false;
-  /// A table's.
+  /// If it is a table, the grouping that gives its entries.
   int grouping = ungrouped;
   /// How many passes must end before it can be computed.
   int stage = 0;
@@ -99,7 +100,7 @@ struct Leaf {
     greatest_place,
     count,
     hash,
-    /// It takes passes of its own.
+    /// The search for quantiles takes passes of its own.
     quantiles,
   };
 
@@ -152,7 +153,7 @@ struct Reduction {
 };
 
 struct Plan {
-  /// It owns what the spots refer to.
+  /// Keeps alive the definitions that the spots point to.
   DiagnosticText text;
   StreamLayout layout;
 
@@ -170,6 +171,8 @@ struct Plan {
 
   /// About how much memory each worker's tables take.
   double table_bytes = 0;
+  /// Each table, and about how many bytes an evaluation needs for it and those before it.
+  std::vector<std::pair<Spot, double>> memory_needs;
 
   int rank() const { return static_cast<int>(layout.coordinates.size()); }
   std::int64_t outputs_of(const Leaf& leaf) const { return groupings[leaf.grouping].outputs; }
@@ -179,9 +182,6 @@ struct Plan {
 
   /// How many words each output has, unless the leaf is a total.
   int words_of(const Leaf& leaf) const;
-
-  /// How many of so many workers there is memory to give tables of their own. It is at least one.
-  int workers_that_fit(int wanted) const;
 };
 
 /// What a plan is made for.
