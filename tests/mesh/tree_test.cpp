@@ -108,5 +108,29 @@ TEST(Tree, RefusesLocationsThatAreNotItsLeaves) {
   EXPECT_THAT(flat_tree_error({1, 4, 8}, 2, twice), HasSubstr("overlap"));
 }
 
+TEST(Tree, RefusesAGapThatTheTotalVolumeHides) {
+  auto leaves = flat_tree_leaves(2);
+  leaves[0] = {2, 2, 0};
+  EXPECT_THAT(flat_tree_error({1, 4, 8}, 2, leaves),
+              HasSubstr("leave out the blocks that have been refined"));
+
+  // Each level refines the corner of the one before. The finest block is 2^-57 of the grid.
+  const bf::Grid<3> cube{{bf::Axis(2), bf::Axis(2), bf::Axis(2)}};
+  leaves.clear();
+  for (int level = 1; level <= 19; ++level) {
+    for (int child = 1; child < 8; ++child) leaves.push_back({level, child % 2, child / 2 % 2, child / 4});
+  }
+  EXPECT_THAT(error_of([&] { bf::Mesh<3>::from_tree(cube, {2, 2, 2}, 0, leaves); }), HasSubstr("leave gaps"));
+  leaves.push_back({19, 0, 0, 0});
+  EXPECT_EQ(bf::Mesh<3>::from_tree(cube, {2, 2, 2}, 0, leaves).block_count(), 19 * 7 + 1);
+}
+
+TEST(Tree, FollowsTheRefinementOfItsAxes) {
+  const bf::Grid<1> grid{{bf::Axis(8).refined_by(3)}};
+  EXPECT_EQ(bf::Mesh<1>::from_tree(grid, {4}, 0, {{0, 0}, {1, 3}, {1, 4}, {1, 5}}).block_count(), 4);
+  EXPECT_THAT(error_of([&] { bf::Mesh<1>::from_tree(grid, {4}, 0, {{0, 0}, {1, 3}, {1, 4}}); }),
+              HasSubstr("leave gaps"));
+}
+
 }  // namespace
 }  // namespace test

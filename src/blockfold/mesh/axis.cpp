@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <blockfold/core/error.hpp>
+#include <blockfold/detail/mesh/geometric_curve.hpp>
 
 namespace blockfold {
 namespace {
@@ -27,7 +28,7 @@ struct GeometricSpacing {
   double growth;
 
   double operator()(std::int64_t index, std::int64_t all) const {
-    return lower + (upper - lower) * (std::expm1(growth * share(index, all)) / std::expm1(growth));
+    return lower + (upper - lower) * detail::geometric_curve::length(growth, share(index, all));
   }
 };
 
@@ -55,7 +56,7 @@ Axis::Axis(std::int64_t cells, double lower, double upper)
 
 Axis Axis::geometric(std::int64_t cells, double lower, double upper, double ratio) {
   Axis axis(cells, lower, upper);
-  const double growth = static_cast<double>(cells) * std::log(ratio);
+  const double growth = detail::geometric_curve::growth(cells, ratio);
   if (!(std::fabs(growth) < 700)) {
     fail("Axis::geometric", "the ratio must be above 0 and keep the widths in range, but it is " +
                                 describe_number(ratio) + " over " + std::to_string(cells) + " cells");

@@ -32,7 +32,8 @@ std::optional<Spacing> even_spacing(const AxisFaces& all, const DeclaredAxis& do
 /// The error of a stored ratio grows with each cell, so the face that is nearest the middle corrects it.
 Spacing geometric_spacing(const AxisFaces& all, const DeclaredAxis& domain, double epsilon) {
   const auto cells = static_cast<double>(domain.cells);
-  Spacing spacing{domain.lower, domain.upper, domain.cells, 0, cells * std::log(domain.ratio)};
+  Spacing spacing{domain.lower, domain.upper, domain.cells, 0,
+                  geometric_curve::growth(domain.cells, domain.ratio)};
   if (domain.ratio == 1 || epsilon < 0x1p-40) return spacing;
   double best_share = 0;
   double best_face = 0;

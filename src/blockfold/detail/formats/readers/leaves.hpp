@@ -4,13 +4,15 @@
 #include <cstdint>
 #include <vector>
 
+#include <blockfold/detail/mesh/layout/tree.hpp>
+
 namespace blockfold::formats::detail {
 
 /// The blocks of a mesh that stores only its leaves, and whose levels halve the cells. Lists are in the order
 /// x1, x2, x3.
 struct Leaves {
   static constexpr int most_levels = 30;
-  enum class Cover : std::uint8_t { whole, gaps, overlaps };
+  using Cover = blockfold::detail::layout::Cover;
 
   /// How many blocks of level 0 span the domain, up to 2^30. It is 0 for an axis that levels do not divide.
   std::array<std::int64_t, 3> roots{};

@@ -10,13 +10,13 @@ double Spacing::share(std::int64_t index, int on_level) const {
 }
 
 double Spacing::at(double share) const {
-  return std::lerp(lower, upper, growth == 0 ? share : std::expm1(growth * share) / std::expm1(growth));
+  return std::lerp(lower, upper, geometric_curve::length(growth, share));
 }
 
 double Spacing::width(std::int64_t index, int on_level) const {
   if (growth == 0) return (upper - lower) / std::ldexp(static_cast<double>(cells), on_level - level);
   return (upper - lower) * std::exp(growth * share(index, on_level)) *
-         (std::expm1(growth * share(1, on_level)) / std::expm1(growth));
+         geometric_curve::length(growth, share(1, on_level));
 }
 
 void Spacing::pass_through(double share, double coordinate, double slack) {

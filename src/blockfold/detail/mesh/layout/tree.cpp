@@ -1,6 +1,6 @@
 #include <blockfold/detail/mesh/layout/tree.hpp>
 
-#include <cstddef>
+#include <algorithm>
 #include <cstdint>
 #include <string>
 
@@ -24,6 +24,11 @@ void check_whole_root_blocks(const Domain& domain, const Point& sizes) {
                       " cells, which are not whole blocks of " +
                       describe_point(sizes.data() + first, domain.rank) +
                       "; give both in the order of the indices, with x last, and without ghosts");
+}
+
+/// A double cannot overflow, and is exact for as many blocks as fit in memory.
+double blocks_in(const Point& counts) {
+  return static_cast<double>(counts[0]) * static_cast<double>(counts[1]) * static_cast<double>(counts[2]);
 }
 
 }  // namespace
@@ -62,30 +67,55 @@ std::vector<Block> place_leaves(const Domain& domain, const Point& sizes, int ro
   return blocks;
 }
 
-void check_leaves_fill_grid(const Layout& layout, int root_level) {
-  std::vector<std::int64_t> cells(1);
-  for (const auto& [box, level] : layout.blocks()) {
-    if (level >= std::ssize(cells)) cells.resize(static_cast<std::size_t>(level) + 1);
-    cells[level] += box.extent(0) * box.extent(1) * box.extent(2);
-  }
-  // Counted in cells of each coarser level in turn. If the leaves fill the grid, no quotient rounds.
-  double covered = 0;
-  for (auto level = static_cast<int>(cells.size()) - 1; level >= 0; --level) {
-    covered += static_cast<double>(cells[level]);
-    for (int axis = 0; axis < axes && level > 0; ++axis) {
-      const std::int64_t factor = layout.cells(level)[axis] / layout.cells(level - 1)[axis];
-      covered /= static_cast<double>(factor);
+// From the finest level up, each family of blocks is replaced by its parent.
+Cover cover_of(std::vector<TreeLevel> levels) {
+  bool has_gaps = false;
+  for (; !levels.empty(); levels.pop_back()) {
+    std::vector<Point>& places = levels.back().leaves;
+    std::ranges::sort(places);
+    if (std::ranges::adjacent_find(places) != places.end()) return Cover::overlaps;
+    // The blocks of the root level are one family, whose parent is the domain.
+    TreeLevel domain{{1, 1, 1}};
+    TreeLevel& parents = levels.size() > 1 ? levels[levels.size() - 2] : domain;
+    Point family{};
+    for (int axis = 0; axis < axes; ++axis) family[axis] = levels.back().blocks[axis] / parents.blocks[axis];
+    const auto children = static_cast<double>(places.size());
+    for (Point& place : places) {
+      for (int axis = 0; axis < axes; ++axis) place[axis] /= family[axis];
     }
+    std::ranges::sort(places);
+    places.erase(std::unique(places.begin(), places.end()), places.end());
+    parents.leaves.insert(parents.leaves.end(), places.begin(), places.end());
+    has_gaps = has_gaps || children != blocks_in(family) * static_cast<double>(places.size()) ||
+               (levels.size() == 1 && places.empty());
   }
-  double root_cells = 1;
-  for (const std::int64_t along : layout.cells(0)) root_cells *= static_cast<double>(along);
-  if (covered == root_cells) return;
+  return has_gaps ? Cover::gaps : Cover::whole;
+}
+
+void check_leaves_fill_grid(const Layout& layout, int root_level) {
+  Point sizes{1, 1, 1};
+  for (int axis = 0; axis < axes && !layout.blocks().empty(); ++axis)
+    sizes[axis] = layout.blocks()[0].box.extent(axis);
+  const auto in_blocks = [&](const Point& cells) {
+    return Point{cells[0] / sizes[0], cells[1] / sizes[1], cells[2] / sizes[2]};
+  };
+  std::vector<TreeLevel> levels;
+  for (int level = 0; level <= layout.finest_level(); ++level)
+    levels.push_back({in_blocks(layout.cells(level))});
+  for (const auto& [box, level] : layout.blocks()) levels[level].leaves.push_back(in_blocks(box.begin));
+  const Cover cover = cover_of(levels);
+  if (cover == Cover::whole) return;
+  if (cover == Cover::overlaps)
+    fail(tree_call,
+         "the leaves of a tree do not overlap, but these blocks do; leave out the blocks that have been "
+         "refined");
+  double covered = 0;
+  for (const auto& [blocks, leaves] : levels)
+    covered += static_cast<double>(leaves.size()) / blocks_in(blocks);
   fail(tree_call,
-       "the leaves of a tree fill its grid, but these blocks add up to " +
-           describe_number(covered / root_cells) + " times the grid; " +
-           (covered > root_cells ? std::string("leave out the blocks that have been refined")
-                                 : std::string("check that the root level is ") + std::to_string(root_level) +
-                                       ", and pass the ranks if other processes hold the rest"));
+       std::string("the leaves of a tree fill its grid, but these blocks leave gaps, and add up to ") +
+           describe_number(covered) + " times the grid; check that the root level is " +
+           std::to_string(root_level) + ", and pass the ranks if other processes hold the rest");
 }
 
 }  // namespace blockfold::detail::layout
