@@ -44,6 +44,7 @@ add_library(blockfold_formats_cells OBJECT
   compare.cpp
   grid.cpp
   packing.cpp
+  stored_number.cpp
   stream.cpp
   ../detail/formats/quantity/condition.cpp
   ../detail/formats/quantity/digits.cpp
@@ -58,6 +59,7 @@ add_library(blockfold_formats_cells OBJECT
   ../detail/formats/readers/flash.cpp
   ../detail/formats/readers/flash_tree.cpp
   ../detail/formats/readers/format.cpp
+  ../detail/formats/readers/hdf5_metadata.cpp
   ../detail/formats/readers/layout_grid.cpp
   ../detail/formats/readers/leaves.cpp
   ../detail/formats/readers/mesh_builder.cpp

@@ -10,6 +10,7 @@
 
 #include <blockfold/detail/formats/input.hpp>
 #include <blockfold/detail/formats/quantity/subject.hpp>
+#include <blockfold/detail/formats/readers/hdf5_metadata.hpp>
 #include <blockfold/detail/formats/readers/netcdf.hpp>
 #include <blockfold/detail/formats/readers/objects.hpp>
 #include <blockfold/detail/formats/stream/counterpart.hpp>
@@ -22,9 +23,12 @@ using namespace detail;
 namespace {
 
 /// |a − b|, except that NaN is no distance from NaN, nor an infinity from itself.
-template <class Real>
-Real distance_between(Real a, Real b) {
+double distance_between(double a, double b) {
   return a == b || (std::isnan(a) && std::isnan(b)) ? 0 : std::fabs(a - b);
+}
+
+long double distance_between(const StoredNumber& a, const StoredNumber& b) {
+  return a == b || (std::isnan(a.real()) && std::isnan(b.real())) ? 0 : std::fabs(a - b);
 }
 
 template <class Real>
@@ -53,10 +57,12 @@ void subtract(Column& own, Room& room, std::int64_t count, bool is_reference, co
     bool agree = is_tolerated(distance, (is_reference ? own : other).values[index], tolerance);
     if (!are_doubles || std::isinf(distance)) {
       const long double gap = distance_between(own.exact(index), other.exact(index));
-      agree = is_tolerated(gap, (is_reference ? own : other).exact(index), tolerance);
+      agree = is_tolerated(gap, (is_reference ? own : other).exact(index).real(), tolerance);
       distance = static_cast<double>(gap);
-      if (result != Numbers::real)
-        own.integers[index] = static_cast<std::int64_t>(static_cast<std::uint64_t>(gap));
+      if (result != Numbers::real) {
+        const Wide difference = own.integer(index) - other.integer(index);
+        own.integers[index] = static_cast<std::int64_t>(difference < 0 ? -difference : difference);
+      }
     }
     beyond[index] = agree ? 0 : 1;
     own.values[index] = distance;
@@ -70,10 +76,10 @@ template <class Pair>
 Comparison compare_pairs(const Tolerance& tolerance, const Pair& pair) {
   Comparison result;
   long double largest = 0;
-  result.mismatch = pair([&](long double first, long double reference) {
+  result.mismatch = pair([&](const StoredNumber& first, const StoredNumber& reference) {
     const long double distance = distance_between(first, reference);
     ++result.count;
-    result.beyond += is_tolerated(distance, reference, tolerance) ? 0 : 1;
+    result.beyond += is_tolerated(distance, reference.real(), tolerance) ? 0 : 1;
     if (std::isnan(distance) || distance > largest) largest = distance;
   });
   result.largest.real = static_cast<double>(largest);
@@ -268,12 +274,12 @@ Comparison compare_attributes(const Source& first, const Source& reference, cons
   };
   if (input_of(first).has_file() && input_of(reference).has_file())
     return compare_stored(open(first), open(reference), tolerance);
-  const auto numbers_in = [&](const Source& source) {
+  const auto numbers_from = [&](const Source& source) {
     const Input& input = input_of(source);
-    return input.has_file() ? open(source).all<long double>() : input.contents().attributes.at(attribute);
+    return input.has_file() ? stored_numbers(open(source)) : input.contents().attributes.at(attribute);
   };
-  const std::vector<long double> ours = numbers_in(first);
-  const std::vector<long double> theirs = numbers_in(reference);
+  const std::vector<StoredNumber> ours = numbers_from(first);
+  const std::vector<StoredNumber> theirs = numbers_from(reference);
   return compare_pairs(tolerance, [&](const auto& visit) {
     if (ours.size() != theirs.size()) return "their shapes differ";
     for (std::size_t index = 0; index < ours.size(); ++index) visit(ours[index], theirs[index]);
@@ -281,7 +287,8 @@ Comparison compare_attributes(const Source& first, const Source& reference, cons
   });
 }
 
-Comparison compare_numbers(long double first, long double reference, const Tolerance& tolerance) {
+Comparison compare_numbers(const StoredNumber& first, const StoredNumber& reference,
+                           const Tolerance& tolerance) {
   return compare_pairs(tolerance, [&](const auto& visit) {
     visit(first, reference);
     return "";

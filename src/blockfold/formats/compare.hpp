@@ -84,6 +84,7 @@ Comparison compare_attributes(const Source& first, const Source& reference, cons
                               const Tolerance& tolerance = {});
 
 /// Compares the number `first` with the number `reference`, within `tolerance`.
-Comparison compare_numbers(long double first, long double reference, const Tolerance& tolerance = {});
+Comparison compare_numbers(const StoredNumber& first, const StoredNumber& reference,
+                           const Tolerance& tolerance = {});
 
 }  // namespace blockfold::formats

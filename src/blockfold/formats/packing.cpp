@@ -18,7 +18,7 @@ double Precision::epsilon() const {
 }
 
 bool Packing::has_range() const {
-  constexpr long double infinity = std::numeric_limits<long double>::infinity();
+  constexpr double infinity = std::numeric_limits<double>::infinity();
   return least > -infinity || greatest < infinity;
 }
 

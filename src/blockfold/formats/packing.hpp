@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include <blockfold/formats/stored_number.hpp>
+
 namespace blockfold::formats {
 
 /// Describes how finely a stored type holds numbers. It does not describe the type's largest number.
@@ -26,11 +28,11 @@ struct Precision {
 /// the stored number times `scale`, plus `offset`.
 struct Packing {
   /// The stored numbers that mark a cell as missing.
-  std::vector<long double> fills;
+  std::vector<StoredNumber> fills;
   /// The least valid stored number. A smaller one marks a cell as missing.
-  long double least = -std::numeric_limits<long double>::infinity();
+  StoredNumber least = -std::numeric_limits<double>::infinity();
   /// The greatest valid stored number. A larger one marks a cell as missing.
-  long double greatest = std::numeric_limits<long double>::infinity();
+  StoredNumber greatest = std::numeric_limits<double>::infinity();
   /// Whether integers that are stored in a signed type are to be read as unsigned.
   bool is_unsigned = false;
   /// The factor by which a stored number is multiplied, if there is one.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <blockfold/formats/source.hpp>
+#include <blockfold/formats/stored_number.hpp>
 #include <blockfold/formats/stream.hpp>
 
 // A `Quantity` gives the usual diagnostics of one field or expression. Unlike `evaluate`, which works in
@@ -16,9 +17,6 @@ namespace blockfold::formats {
 namespace detail {
 class Subject;
 }
-
-/// An integer type that holds any 64-bit integer, and any sum of such cells.
-__extension__ using Wide = __int128;
 
 /// Holds one result, with every digit if the cells were integers.
 struct Number {

@@ -5,7 +5,6 @@
 
 #include <blockfold/core/agreement.hpp>
 #include <blockfold/detail/formats/input.hpp>
-#include <blockfold/detail/formats/readers/foreign.hpp>
 
 namespace blockfold::formats {
 namespace {
@@ -74,6 +73,15 @@ int Source::axis_named(const Field& field, const std::string& name) const {
   refuse(field.name + " has no axis " + name + known);
 }
 
-std::string with_cure(const std::string& message) { return detail::add_cure(message); }
+std::string with_cure(const std::string& message) {
+  const auto says = [&](const char* words) { return message.find(words) != std::string::npos; };
+  if (says("this HDF5 lacks filter"))
+    return message + "; set HDF5_PLUGIN_PATH to a folder with its plugin, such as that of hdf5plugin";
+  if (says("bad version number") || says("bad superblock version"))
+    return message +
+           "; unless it is damaged, a newer HDF5 wrote it: build blockfold with that, or write it with "
+           "h5py's libver='v110'";
+  return message;
+}
 
 }  // namespace blockfold::formats

@@ -10,6 +10,7 @@
 #include <blockfold/core/messages.hpp>
 
 #include <blockfold/detail/formats/readers/foreign.hpp>
+#include <blockfold/detail/formats/readers/hdf5_metadata.hpp>
 #include <blockfold/detail/formats/readers/objects.hpp>
 #include <blockfold/detail/formats/readers/plain.hpp>
 #include <blockfold/detail/formats/stream/filters.hpp>

@@ -14,7 +14,7 @@ std::string trimmed(const std::string& text) {
 }
 
 template <class Compare>
-std::function<const double*(const Computation&)> test(double real, long double wide) {
+std::function<const double*(const Computation&)> test(double real, const StoredNumber& wide) {
   return [=](const Computation& cells) {
     const double* const values = cells.column->values.data();
     double* const met = cells.room;
@@ -38,11 +38,11 @@ std::optional<Condition> Condition::parse(const std::string& text) {
   const std::size_t begin =
       text[end - 1] == '=' && text.find_first_of("<>=!", end - 2) == end - 2 ? end - 2 : end - 1;
   const std::string number = trimmed(text.substr(end));
-  char* stop = nullptr;
-  const double real = std::strtod(number.c_str(), &stop);
-  if (number.empty() || *stop != 0 || std::isnan(real)) return std::nullopt;
-  return Condition{trimmed(text.substr(0, begin)), text.substr(begin, end - begin), real,
-                   std::strtold(number.c_str(), nullptr)};
+  const std::optional<StoredNumber> wide = StoredNumber::parse(number);
+  if (!wide || std::isnan(wide->real())) return std::nullopt;
+  // It is read again, since rounding twice could give another double.
+  const double real = std::strtod(number.c_str(), nullptr);
+  return Condition{trimmed(text.substr(0, begin)), text.substr(begin, end - begin), real, *wide};
 }
 
 Variable Condition::as_variable(const std::string& name, const Field& of) const {

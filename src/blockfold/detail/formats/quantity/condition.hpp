@@ -14,7 +14,7 @@ struct Condition {
   std::string comparison;
   /// The number, as doubles and as cells with more digits are compared with it.
   double real;
-  long double wide;
+  StoredNumber wide;
 
   /// Nothing unless the text ends in a comparison and a number.
   static std::optional<Condition> parse(const std::string& text);

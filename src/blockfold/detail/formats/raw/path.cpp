@@ -57,6 +57,12 @@ Path Path::member(const std::string& relative) const {
 
 void Path::refuse(const std::string& problem) const { throw Error(name_ + ": " + problem); }
 
+std::string cause_of(const std::exception& error, const std::string& name) {
+  std::string cause = error.what();
+  if (cause.starts_with(name + ": ")) cause.erase(0, name.size() + 2);
+  return cause;
+}
+
 std::string excerpt(std::string_view text) {
   constexpr std::size_t most = 40;
   return '"' + printable(text.substr(0, most)) + (text.size() > most ? "...\"" : "\"");

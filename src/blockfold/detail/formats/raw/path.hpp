@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -42,6 +43,9 @@ class Path {
   std::string path_;
   std::string name_;
 };
+
+/// An error's message, without the name of the file if it begins with that.
+std::string cause_of(const std::exception& error, const std::string& name);
 
 /// Some of a file's text for a message: in quotes, short, and safe to print.
 std::string excerpt(std::string_view text);

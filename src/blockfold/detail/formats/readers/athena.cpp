@@ -2,6 +2,7 @@
 #include <cstddef>
 
 #include <blockfold/detail/formats/readers/athena_ghosts.hpp>
+#include <blockfold/detail/formats/readers/hdf5_metadata.hpp>
 #include <blockfold/detail/formats/readers/mesh_builder.hpp>
 
 // Athena++. Its lists are in the order x1, x2, x3, which is the reverse of the indices.

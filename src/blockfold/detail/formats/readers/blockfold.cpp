@@ -5,7 +5,7 @@
 #include <blockfold/detail/io/header.hpp>
 #include <blockfold/detail/io/mesh_group.hpp>
 
-#include <blockfold/detail/formats/readers/format.hpp>
+#include <blockfold/detail/formats/readers/hdf5_metadata.hpp>
 #include <blockfold/detail/formats/readers/layout_grid.hpp>
 
 // The library's own snapshots. Its own code says what counts and how large it is, so that the results have

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <utility>
 
+#include <blockfold/detail/formats/readers/hdf5_metadata.hpp>
 #include <blockfold/detail/formats/readers/objects.hpp>
 #include <blockfold/detail/formats/readers/patches.hpp>
 #include <blockfold/detail/formats/stream/flat_blocks.hpp>

@@ -2,6 +2,7 @@
 #include <array>
 
 #include <blockfold/detail/formats/readers/flash_tree.hpp>
+#include <blockfold/detail/formats/readers/hdf5_metadata.hpp>
 #include <blockfold/detail/formats/readers/mesh_builder.hpp>
 
 // FLASH's plot and checkpoint files.

@@ -93,15 +93,4 @@ void refuse_foreign_layout(const File& file) {
   if (std::ranges::any_of(file.links("/"), is_enzo_grid)) refuse(file, "Enzo", "covered cells");
 }
 
-std::string add_cure(const std::string& message) {
-  const auto says = [&](const char* words) { return message.find(words) != std::string::npos; };
-  if (says("this HDF5 lacks filter"))
-    return message + "; set HDF5_PLUGIN_PATH to a folder with its plugin, such as that of hdf5plugin";
-  if (says("bad version number") || says("bad superblock version"))
-    return message +
-           "; unless it is damaged, a newer HDF5 wrote it: build blockfold with that, or write it with "
-           "h5py's libver='v110'";
-  return message;
-}
-
 }  // namespace blockfold::formats::detail

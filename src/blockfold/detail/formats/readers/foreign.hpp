@@ -4,7 +4,7 @@
 
 #include <blockfold/detail/formats/readers/format.hpp>
 
-// What is known and cannot be read: its name, and the cure.
+// Formats that have no reader are still recognised, so that the error can name them and say what to do.
 
 namespace blockfold::formats::detail {
 
@@ -13,8 +13,5 @@ void refuse_foreign_file(const std::string& path);
 
 /// Throws if an HDF5 file is in a known layout with no reader, whose datasets are not fields as they stand.
 void refuse_foreign_layout(const File& file);
-
-/// An error's message, with the cure if it comes of something that this HDF5 lacks.
-std::string add_cure(const std::string& message);
 
 }  // namespace blockfold::formats::detail

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <exception>
 #include <functional>
-#include <initializer_list>
 #include <map>
 #include <memory>
 #include <optional>
@@ -15,6 +13,8 @@
 #include <blockfold/detail/formats/shapes.hpp>
 #include <blockfold/detail/io/hdf5/stored.hpp>
 #include <blockfold/formats/source.hpp>
+
+// What every reader gives: a `Format`, which recognises a file and makes its `Catalogue`.
 
 namespace blockfold::formats::detail {
 
@@ -41,7 +41,7 @@ struct Catalogue : Contents {
 
   /// For a file of arrays that is not HDF5: its numeric attributes that have not gone into a field's values,
   /// by their variable, or "/", and their name.
-  using Attributes = std::map<std::pair<std::string, std::string>, std::vector<long double>>;
+  using Attributes = std::map<std::pair<std::string, std::string>, std::vector<StoredNumber>>;
   Attributes attributes;
 
   /// A name that is taken gets "#" and the number of the field.
@@ -73,37 +73,5 @@ extern const Format chombo_format;
 extern const Format openpmd_format;
 extern const Format netcdf_format;
 extern const Format plain_format;
-
-/// Whether an object has more than half of some attributes. A file that has lost one is still recognised, so
-/// that it is refused and not misread.
-bool has_most(const File& file, const std::string& object, std::initializer_list<const char*> attributes);
-
-template <class T>
-std::optional<T> optional_attribute(const File& file, const std::string& object, const char* name) {
-  if (!file.has_attribute(object, name)) return std::nullopt;
-  return Stored::attribute(file, object, name).one<T>();
-}
-
-/// A field with its name, its dataset and its type, and with a problem if that is not numeric.
-Field field_in(const Stored& dataset, const std::string& path, const std::string& name);
-
-/// One that only has its name, its dataset and the error as its failure.
-Field failed_field(const File& file, const std::string& path, const std::string& name,
-                   const std::exception& error);
-
-/// `field_in` and its dataset. If that cannot be opened, `failed_field` and nothing.
-std::pair<Field, std::optional<Stored>> open_field(const File& file, const std::string& path,
-                                                   const std::string& name);
-
-Precision precision_of(hid_t type);
-
-/// An error's message, without the file's name.
-std::string cause_of(const std::exception& error, const std::string& name);
-inline std::string cause_of(const std::exception& error, const File& file) {
-  return cause_of(error, file.name());
-}
-
-/// Throws unless a dataset of fields has this shape.
-void check_shape(const Stored& dataset, const Shape& shape);
 
 }  // namespace blockfold::formats::detail

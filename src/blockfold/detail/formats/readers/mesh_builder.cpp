@@ -10,6 +10,7 @@
 
 #include <blockfold/core/error.hpp>
 #include <blockfold/detail/formats/readers/extent.hpp>
+#include <blockfold/detail/formats/readers/hdf5_metadata.hpp>
 #include <blockfold/detail/io/mesh_group.hpp>
 #include <blockfold/detail/mesh/layout/measures.hpp>
 

@@ -4,12 +4,14 @@
 #include <array>
 #include <cctype>
 #include <cmath>
+#include <cstdint>
 #include <sstream>
 #include <string_view>
 #include <utility>
 
 #include <blockfold/core/error.hpp>
 
+#include <blockfold/detail/formats/readers/hdf5_metadata.hpp>
 #include <blockfold/detail/formats/readers/objects.hpp>
 
 namespace blockfold::formats::detail {
@@ -21,25 +23,30 @@ using Kind = NumberType::Kind;
 constexpr std::string_view hiding_prefix = "_nc4_non_coord_";
 
 /// What netCDF leaves in the cells that were never written. Its conventions give a byte no such value.
-std::optional<long double> default_fill(NumberType type) {
+std::optional<StoredNumber> default_fill(NumberType type) {
   if (type.kind == Kind::floating && (type.bytes == 4 || type.bytes == 8)) return 0x1.ep122L;
   if (type.kind == Kind::floating || (type.bytes != 2 && type.bytes != 4 && type.bytes != 8))
     return std::nullopt;
-  const int margin = type.bytes == 8 ? 2 : 1;
-  return type.kind == Kind::signed_integer ? margin - std::ldexp(1.0L, 8 * type.bytes - 1)
-                                           : std::ldexp(1.0L, 8 * type.bytes) - margin;
+  const std::uint64_t ones = ~std::uint64_t{0} >> (64 - 8 * type.bytes);
+  const int margin = type.bytes == 8 ? 1 : 0;
+  if (type.kind == Kind::signed_integer) return margin - static_cast<std::int64_t>(ones / 2);
+  return ones - margin;
 }
 
 /// Older versions of netCDF leave no mark but their default, as the dataset's own fill value.
-bool is_netcdf_variable(const Stored& dataset, const std::vector<std::string>& attributes, long double fill) {
+bool is_netcdf_variable(const Stored& dataset, const std::vector<std::string>& attributes,
+                        const StoredNumber& fill) {
   const auto has = [&](const char* name) { return std::ranges::count(attributes, name) > 0; };
   const File& file = dataset.file();
   if (has("_Netcdf4Coordinates") || has("_Netcdf4Dimid") || file.has_attribute("/", "_NCProperties") ||
       file.has_attribute("/", "_nc3_strict"))
     return true;
   const hdf5::Handle properties(H5Dget_create_plist(dataset.id()));
-  long double own = 0;
-  return H5Pget_fill_value(properties, H5T_NATIVE_LDOUBLE, &own) >= 0 && own == fill;
+  const auto is_fill = [&](hid_t type, auto own) {
+    return H5Pget_fill_value(properties, type, &own) >= 0 && own == fill;
+  };
+  if (H5Tget_class(dataset.type()) == H5T_FLOAT) return is_fill(H5T_NATIVE_DOUBLE, 0.0);
+  return fill < 0 ? is_fill(H5T_NATIVE_INT64, std::int64_t{0}) : is_fill(H5T_NATIVE_UINT64, std::uint64_t{0});
 }
 
 class PackingReader {
@@ -61,7 +68,7 @@ class PackingReader {
       if (!value) continue;
       if (!value->type) refuse(name, "does not hold numbers");
       if (value->numbers.size() != 1) refuse(name, "needs one number");
-      *number = static_cast<double>(value->numbers[0]);
+      *number = static_cast<double>(value->numbers[0].real());
       packing.epsilon = std::max(packing.epsilon, value->precision.epsilon());
       if (!unpacked_type_ || unpacked_type_->bytes < value->type->bytes) unpacked_type_ = value->type;
     }
@@ -79,14 +86,14 @@ class PackingReader {
       packing.is_unsigned = true;
   }
 
-  void read_fills(const std::function<bool(long double)>& uses_default) const {
-    std::vector<long double>& fills = field_->packing.fills;
+  void read_fills(const std::function<bool(const StoredNumber&)>& uses_default) const {
+    std::vector<StoredNumber>& fills = field_->packing.fills;
     for (const char* const name : {"_FillValue", "missing_value"}) {
       const std::optional<AttributeValue> value = (*find_)(name);
       if (!value) continue;
-      for (const long double fill : numbers_in(name, *value)) fills.push_back(as_stored(fill));
+      for (const StoredNumber& fill : numbers_in(name, *value)) fills.push_back(as_stored(fill));
     }
-    const std::optional<long double> fill = default_fill(type_);
+    const std::optional<StoredNumber> fill = default_fill(type_);
     if (fill && !(*find_)("_FillValue") && uses_default(*fill)) fills.push_back(as_stored(*fill));
   }
 
@@ -96,33 +103,33 @@ class PackingReader {
   }
 
   /// Some writers spell their numbers out.
-  std::vector<long double> numbers_in(const char* name, AttributeValue value) const {
+  std::vector<StoredNumber> numbers_in(const char* name, AttributeValue value) const {
     std::ranges::replace(value.text, ',', ' ');
     std::istringstream words(value.text);
     for (std::string word; words >> word;) {
-      char* end = nullptr;
-      value.numbers.push_back(std::strtold(word.c_str(), &end));
-      if (*end != 0) refuse(name, "does not hold numbers");
+      const std::optional<StoredNumber> number = StoredNumber::parse(word);
+      if (!number) refuse(name, "does not hold numbers");
+      value.numbers.push_back(*number);
     }
     return value.numbers;
   }
 
-  long double as_stored(long double number) const {
+  StoredNumber as_stored(const StoredNumber& number) const {
     if (field_->packing.is_unsigned && number < 0) return number + std::ldexp(1.0L, 8 * type_.bytes);
-    return field_->precision.nearest(number);
+    return field_->precision.digits == 0 ? number : field_->precision.nearest(number.real());
   }
 
   /// A limit is a stored number, unless it has the floating type of the scale and the cells are integers.
   void limit(const char* name, int count, int index, bool is_upper) const {
     const std::optional<AttributeValue> value = (*find_)(name);
     if (!value) return;
-    const std::vector<long double> numbers = numbers_in(name, *value);
+    const std::vector<StoredNumber> numbers = numbers_in(name, *value);
     if (std::ssize(numbers) != count) refuse(name, count == 1 ? "needs one number" : "needs two numbers");
     Packing& packing = field_->packing;
-    long double end = numbers[index];
+    StoredNumber end = numbers[index];
     if (unpacked_type_ && unpacked_type_->kind == Kind::floating && type_.kind != Kind::floating &&
         value->type == unpacked_type_) {
-      end = packing.stored_for(static_cast<double>(end), field_->precision);
+      end = packing.stored_for(static_cast<double>(end.real()), field_->precision);
       is_upper = is_upper == (packing.scale.value_or(1) > 0);
     } else if (type_.kind == Kind::floating || value->type == type_) {
       end = as_stored(end);
@@ -144,7 +151,7 @@ class PackingReader {
 }  // namespace
 
 void read_packing(const AttributeFinder& find, NumberType type,
-                  const std::function<bool(long double)>& uses_default, Field& field) {
+                  const std::function<bool(const StoredNumber&)>& uses_default, Field& field) {
   PackingReader reader(find, type, field);
   reader.read_scaling();
   reader.read_range();
@@ -157,9 +164,11 @@ void read_packing(const Stored& dataset, Field& field) {
     if (std::ranges::count(names, name) == 0) return std::nullopt;
     const Stored stored = Stored::attribute(dataset.file(), field.dataset, name);
     if (H5Tget_class(stored.type()) == H5T_STRING) return AttributeValue{.text = stored.one<std::string>()};
-    return AttributeValue{stored.element(), precision_of(stored.type()), stored.all<long double>()};
+    return AttributeValue{stored.element(), precision_of(stored.type()), stored_numbers(stored)};
   };
-  const auto uses_default = [&](long double fill) { return is_netcdf_variable(dataset, names, fill); };
+  const auto uses_default = [&](const StoredNumber& fill) {
+    return is_netcdf_variable(dataset, names, fill);
+  };
   read_packing(find, dataset.element().value(), uses_default, field);
 }
 

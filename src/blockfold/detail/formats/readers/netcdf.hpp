@@ -16,7 +16,7 @@ struct AttributeValue {
   /// It has none if it is text.
   std::optional<blockfold::detail::NumberType> type{};
   Precision precision{};
-  std::vector<long double> numbers{};
+  std::vector<StoredNumber> numbers{};
   std::string text{};
 };
 
@@ -26,7 +26,7 @@ using AttributeFinder = std::function<std::optional<AttributeValue>(const char*)
 /// Sets the packing of a field whose cells have this type. `uses_default` says whether netCDF's default fill
 /// value, which it is given, applies to the field. An error does not name the file.
 void read_packing(const AttributeFinder& find, blockfold::detail::NumberType type,
-                  const std::function<bool(long double)>& uses_default, Field& field);
+                  const std::function<bool(const StoredNumber&)>& uses_default, Field& field);
 
 /// The same, for a numeric HDF5 dataset.
 void read_packing(const Stored& dataset, Field& field);

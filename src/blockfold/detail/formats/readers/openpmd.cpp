@@ -3,6 +3,7 @@
 
 #include <blockfold/core/error.hpp>
 
+#include <blockfold/detail/formats/readers/hdf5_metadata.hpp>
 #include <blockfold/detail/formats/readers/netcdf.hpp>
 #include <blockfold/detail/formats/readers/objects.hpp>
 #include <blockfold/detail/formats/readers/plain.hpp>

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <numbers>
 
+#include <blockfold/detail/formats/readers/hdf5_metadata.hpp>
 #include <blockfold/detail/formats/readers/mesh_builder.hpp>
 #include <blockfold/detail/formats/readers/parthenon_metric.hpp>
 

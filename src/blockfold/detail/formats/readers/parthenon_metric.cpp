@@ -2,6 +2,8 @@
 
 #include <sstream>
 
+#include <blockfold/detail/formats/readers/hdf5_metadata.hpp>
+
 namespace blockfold::formats::detail {
 namespace {
 

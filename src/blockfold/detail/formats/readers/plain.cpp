@@ -4,6 +4,7 @@
 
 #include <blockfold/core/error.hpp>
 
+#include <blockfold/detail/formats/readers/hdf5_metadata.hpp>
 #include <blockfold/detail/formats/readers/netcdf.hpp>
 #include <blockfold/detail/formats/readers/objects.hpp>
 

@@ -55,7 +55,7 @@ struct Column {
   Buffer<double> values;
   Buffer<std::int64_t> integers;
   bool is_extended = false;
-  Buffer<long double> extended;
+  Buffer<StoredNumber> extended;
   Mask present;
 
   bool has_only_doubles() const { return numbers == Numbers::real && !is_extended; }
@@ -66,9 +66,11 @@ struct Column {
   }
 
   /// With every digit.
-  long double exact(std::int64_t index) const {
+  StoredNumber exact(std::int64_t index) const {
     if (has_only_doubles() || std::isnan(values[index])) return values[index];
-    return is_extended ? extended[index] : static_cast<long double>(integer(index));
+    if (is_extended) return extended[index];
+    if (numbers == Numbers::unsigned_integer) return static_cast<std::uint64_t>(integers[index]);
+    return integers[index];
   }
 
   Wide integer(std::int64_t index) const {

@@ -167,8 +167,9 @@ Counterpart::Counterpart(const CommonGrid& common, int side, const Input& input,
 }
 
 std::int64_t Counterpart::buffer_bytes() const {
-  constexpr std::int64_t column = 2 * sizeof(double) + sizeof(long double);
-  constexpr std::int64_t averages_and_shares = 5 * sizeof(double) + 3 * sizeof(long double);
+  constexpr std::int64_t column = 2 * sizeof(double) + sizeof(StoredNumber);
+  constexpr std::int64_t averages_and_shares =
+      5 * sizeof(double) + sizeof(StoredNumber) + 2 * sizeof(long double);
   return reader_.buffer_bytes() + piece_cells * (column + (common_ != nullptr ? averages_and_shares : 0));
 }
 
@@ -286,9 +287,9 @@ void Counterpart::copy(const Batch& batch, std::int64_t block, const std::vector
 
 /// Each average takes its cells part by part, and in a part in the order of the indices. So neither the
 /// pieces nor the chunks change a bit.
-template <class Real>
+template <class Value>
 void Counterpart::add_up(const Batch& batch, const std::vector<Overlap>& all, Room& room,
-                         Averages<Real>& averages) const {
+                         Averages<Value>& averages) const {
   const Grid& grid = ruled_->grid();
   const Slab box = without_block(batch.piece);
   const Shape strides = strides_of(box.count);
@@ -330,11 +331,11 @@ void Counterpart::average(const Batch& batch, const std::vector<Overlap>& all, R
   }
   if (!column.is_extended && !may_have_overflowed) return;
   add_up(batch, all, room, room.extended_averages);
-  long double* const extended = column.extended.room_for(batch.size);
+  StoredNumber* const extended = column.extended.room_for(batch.size);
   for (std::int64_t index = 0; index < batch.size; ++index) {
     extended[index] = room.extended_averages[index];
     if (column.is_extended || !std::isfinite(values[index]))
-      values[index] = static_cast<double>(extended[index]);
+      values[index] = static_cast<double>(extended[index].real());
   }
 }
 

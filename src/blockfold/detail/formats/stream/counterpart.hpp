@@ -31,7 +31,7 @@ class Counterpart {
     FieldReader::Scratch scratch;
     std::vector<Shares> shares;
     Averages<double> averages;
-    Averages<long double> extended_averages;
+    Averages<StoredNumber> extended_averages;
   };
 
   Counterpart(const Field& own, const Input& input, const Field& other, const Tolerance& tolerance);
@@ -71,9 +71,9 @@ class Counterpart {
   void copy(const Batch& batch, std::int64_t block, const std::vector<Overlap>& all, Room& room) const;
   void average(const Batch& batch, const std::vector<Overlap>& all, Room& room) const;
 
-  template <class Real>
+  template <class Value>
   void add_up(const Batch& batch, const std::vector<Overlap>& all, Room& room,
-              Averages<Real>& averages) const;
+              Averages<Value>& averages) const;
 
   const Field* own_;
   FieldReader reader_;

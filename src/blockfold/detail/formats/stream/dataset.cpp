@@ -10,7 +10,7 @@
 #include <system_error>
 #include <utility>
 
-#include <blockfold/detail/formats/readers/format.hpp>
+#include <blockfold/detail/formats/readers/hdf5_metadata.hpp>
 #include <blockfold/detail/formats/stream/filters.hpp>
 #include <blockfold/detail/formats/stream/limits.hpp>
 

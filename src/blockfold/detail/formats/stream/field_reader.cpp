@@ -17,15 +17,26 @@ using Kind = NumberType::Kind;
 
 /// Nothing if a `T` cannot be that number.
 template <class T>
-std::optional<T> as_stored(long double fill) {
+std::optional<T> as_stored(const StoredNumber& fill) {
   if constexpr (std::is_integral_v<T>) {
-    if (fill != std::floor(fill) || fill < std::numeric_limits<T>::min() ||
-        fill > std::numeric_limits<T>::max())
-      return std::nullopt;
+    const std::optional<Wide> whole = fill.integer();
+    if (!whole || *whole != static_cast<T>(*whole)) return std::nullopt;
+    return static_cast<T>(*whole);
   } else {
-    if (std::isfinite(fill) && std::isinf(static_cast<T>(fill))) return std::nullopt;
+    const auto rounded = static_cast<T>(fill.real());
+    if (std::isinf(rounded) && std::isfinite(fill.real())) return std::nullopt;
+    return rounded;
   }
-  return static_cast<T>(fill);
+}
+
+/// An end of the valid range, in the cheapest type that every `T` is compared with exactly.
+template <class T>
+auto as_limit(const StoredNumber& end) {
+  if constexpr (std::numeric_limits<T>::digits <= std::numeric_limits<double>::digits) {
+    return static_cast<double>(end.real());
+  } else {
+    return end;
+  }
 }
 
 std::shared_ptr<const StoredCells> stored_cells(const Input& input, const Field& field) {
@@ -53,7 +64,7 @@ FieldReader::FieldReader(std::shared_ptr<const StoredCells> cells, const Field& 
 }
 
 std::int64_t FieldReader::buffer_bytes() const {
-  const std::int64_t copies = element_ == NumberType::of<double>() ? 1 : is_extended() ? 5 : 3;
+  const std::int64_t copies = element_ == NumberType::of<double>() ? 1 : is_extended() ? 7 : 3;
   return cells_->scratch_bytes() + copies * piece_cells * std::int64_t{sizeof(double)};
 }
 
@@ -71,20 +82,16 @@ void FieldReader::drop_missing(const T* stored, std::int64_t count, Column& colu
   };
   // Doubles are unpacked in place, so NaN comes first, before the other missing cells become it.
   const Packing& packing = field_->packing;
-  if (std::ranges::any_of(packing.fills, [](long double fill) { return std::isnan(fill); }))
+  if (std::ranges::any_of(packing.fills, [](const StoredNumber& fill) { return std::isnan(fill.real()); }))
     drop_if([](T cell) { return std::isnan(cell); });
-  for (const long double wide : packing.fills) {
-    if constexpr (std::numeric_limits<T>::digits > std::numeric_limits<long double>::digits) {
-      // Where a long double is only a double, the fill value has been rounded, and so must the cells be.
-      drop_if([wide](T cell) { return static_cast<long double>(cell) == wide; });
-    } else if (const std::optional<T> fill = as_stored<T>(wide)) {
+  for (const StoredNumber& number : packing.fills) {
+    if (const std::optional<T> fill = as_stored<T>(number))
       drop_if([fill = *fill](T cell) { return cell == fill; });
-    }
   }
   if (packing.has_range()) {
-    using Limit = std::conditional_t<std::is_same_v<T, double> || sizeof(T) < 8, double, long double>;
-    drop_if([least = static_cast<Limit>(packing.least), greatest = static_cast<Limit>(packing.greatest)](
-                T cell) { return cell < least || cell > greatest; });
+    drop_if([least = as_limit<T>(packing.least), greatest = as_limit<T>(packing.greatest)](T cell) {
+      return cell < least || cell > greatest;
+    });
   }
 }
 

@@ -5,7 +5,7 @@
 #include <limits>
 #include <map>
 
-#include <blockfold/detail/formats/readers/format.hpp>
+#include <blockfold/detail/formats/readers/hdf5_metadata.hpp>
 #include <blockfold/detail/formats/stream/dataset.hpp>
 #include <blockfold/detail/formats/stream/limits.hpp>
 
@@ -13,6 +13,7 @@ namespace blockfold::formats::detail {
 namespace {
 
 using hdf5::Handle;
+using NumberKind = blockfold::detail::NumberType::Kind;
 
 constexpr std::size_t piece_bytes = 1 << 22;
 constexpr std::size_t most_cell_bytes = 1 << 26;
@@ -22,13 +23,6 @@ T load(const std::byte* from) {
   T value{};
   std::memcpy(&value, from, sizeof value);
   return value;
-}
-
-bool fits_long_double(hid_t type) {
-  const int digits =
-      std::max(precision_of(type).digits,
-               H5Tget_class(type) == H5T_INTEGER ? static_cast<int>(H5Tget_precision(type)) : 0);
-  return hdf5::element_of(type) && digits <= std::numeric_limits<long double>::digits;
 }
 
 /// Cells in memory, which own their lists.
@@ -68,11 +62,19 @@ RecordType::RecordType(hid_t stored) {
   } else if (family == H5T_ARRAY || family == H5T_VLEN) {
     make_series(stored, family == H5T_ARRAY ? Kind::array : Kind::list);
   } else {
-    is_readable_ = fits_long_double(Handle(family == H5T_ENUM ? H5Tget_super(stored) : H5Tcopy(stored)));
-    memory_ = Handle(H5Tcopy(H5T_NATIVE_LDOUBLE));
+    make_number(Handle(family == H5T_ENUM ? H5Tget_super(stored) : H5Tcopy(stored)));
   }
   bytes_ = memory_ >= 0 ? H5Tget_size(memory_) : 0;
   is_readable_ = is_readable_ && bytes_ <= most_cell_bytes;
+}
+
+void RecordType::make_number(hid_t stored) {
+  const auto element = hdf5::element_of(stored);
+  is_readable_ = element && precision_of(stored).digits <= std::numeric_limits<long double>::digits;
+  number_kind_ = element ? element->kind : NumberKind::floating;
+  memory_ = Handle(H5Tcopy(number_kind_ == NumberKind::floating         ? H5T_NATIVE_LDOUBLE
+                           : number_kind_ == NumberKind::signed_integer ? H5T_NATIVE_INT64
+                                                                        : H5T_NATIVE_UINT64));
 }
 
 void RecordType::make_record(hid_t stored) {
@@ -96,6 +98,7 @@ void RecordType::make_record(hid_t stored) {
   for (auto& [name, member] : members) {
     H5Tinsert(memory_, name.c_str(), offset, member.memory_);
     offset += member.bytes_;
+    names_.push_back(name);
     parts_.push_back(std::move(member));
   }
 }
@@ -110,14 +113,30 @@ void RecordType::make_series(hid_t stored, Kind kind) {
   } else {
     hsize_t extents[H5S_MAX_RANK] = {};
     const int rank = H5Tget_array_dims2(stored, extents);
+    extents_.assign(extents, extents + std::max(rank, 0));
     memory_ = Handle(H5Tarray_create2(item.memory_, rank, extents));
   }
   is_readable_ = is_readable_ && memory_ >= 0;
 }
 
-bool RecordType::visit_pairs(const std::byte* a, const std::byte* b, const Visit& visit) const {
+StoredNumber RecordType::number_at(const std::byte* cell) const {
+  if (number_kind_ == NumberKind::floating) return load<long double>(cell);
+  if (number_kind_ == NumberKind::signed_integer) return load<std::int64_t>(cell);
+  return load<std::uint64_t>(cell);
+}
+
+bool RecordType::matches(const RecordType& other) const {
+  if (kind_ != other.kind_ || names_ != other.names_ || extents_ != other.extents_) return false;
+  for (std::size_t part = 0; part < parts_.size(); ++part) {
+    if (!parts_[part].matches(other.parts_[part])) return false;
+  }
+  return true;
+}
+
+bool RecordType::visit_pairs(const std::byte* a, const RecordType& other, const std::byte* b,
+                             const Visit& visit) const {
   if (kind_ == Kind::number) {
-    visit(load<long double>(a), load<long double>(b));
+    visit(number_at(a), other.number_at(b));
     return true;
   }
   std::size_t bytes = bytes_;
@@ -129,10 +148,11 @@ bool RecordType::visit_pairs(const std::byte* a, const std::byte* b, const Visit
     b = static_cast<const std::byte*>(second.p);
     bytes = first.len * parts_[0].bytes_;
   }
-  for (std::size_t at = 0; at < bytes;) {
-    for (const RecordType& part : parts_) {
-      if (!part.visit_pairs(a + at, b + at, visit)) return false;
-      at += part.bytes_;
+  for (std::size_t ours = 0, theirs = 0; ours < bytes;) {
+    for (std::size_t part = 0; part < parts_.size(); ++part) {
+      if (!parts_[part].visit_pairs(a + ours, other.parts_[part], b + theirs, visit)) return false;
+      ours += parts_[part].bytes_;
+      theirs += other.parts_[part].bytes_;
     }
   }
   return true;
@@ -156,8 +176,7 @@ std::string pair_numbers(const Stored& a, const Stored& b, const RecordType::Vis
   const RecordType type(a.type());
   const RecordType other(b.type());
   if (!type.is_readable() || !other.is_readable()) return "its type is opaque, or too wide";
-  if (!type.has_numbers() || !other.has_numbers() || H5Tequal(type.memory(), other.memory()) <= 0)
-    return "their types differ";
+  if (!type.has_numbers() || !other.has_numbers() || !type.matches(other)) return "their types differ";
   const bool is_attribute = H5Iget_type(a.id()) == H5I_ATTR;
   // Writers differ on whether an attribute of one number has an axis.
   if (a.shape() != b.shape() && !(is_attribute && cells_in(a.shape()) == 1 && cells_in(b.shape()) == 1))
@@ -168,15 +187,17 @@ std::string pair_numbers(const Stored& a, const Stored& b, const RecordType::Vis
   for (const Stored* const stored : {&a, &b}) {
     check_declared_size(*stored, stored->shape(), is_attribute ? 0 : holdings.emplace_back(*stored).bytes());
   }
-  const auto budget = static_cast<std::int64_t>(is_attribute ? std::numeric_limits<std::int64_t>::max()
-                                                             : piece_bytes / type.bytes());
+  const auto budget =
+      static_cast<std::int64_t>(is_attribute ? std::numeric_limits<std::int64_t>::max()
+                                             : piece_bytes / std::max(type.bytes(), other.bytes()));
   const Tiling pieces(whole, is_attribute ? Shape(a.shape().size(), 1) : chunk_of(a), budget);
   for (std::int64_t piece = 0; piece < pieces.size(); ++piece) {
     const Slab slab = pieces[piece];
     const Cells ours(a, type, slab);
-    const Cells theirs(b, type, slab);
+    const Cells theirs(b, other, slab);
     for (std::int64_t index = 0, count = cells_in(slab.count); index < count; ++index) {
-      if (!type.visit_pairs(ours[index], theirs[index], visit)) return "they have lists of different lengths";
+      if (!type.visit_pairs(ours[index], other, theirs[index], visit))
+        return "they have lists of different lengths";
     }
   }
   return "";

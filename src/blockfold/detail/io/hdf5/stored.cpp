@@ -112,7 +112,8 @@ std::vector<T> Stored::all(const char* member) const {
   if (!stored || (std::is_integral_v<T> && stored->kind == NumberType::Kind::floating))
     refuse(std::is_integral_v<T> ? "does not hold integers" : "does not hold numbers");
   std::vector<T> values(cells_in(shape_));
-  read_all(std::is_integral_v<T>       ? H5T_NATIVE_INT64
+  read_all(std::is_unsigned_v<T>       ? H5T_NATIVE_UINT64
+           : std::is_integral_v<T>     ? H5T_NATIVE_INT64
            : std::is_same_v<T, double> ? H5T_NATIVE_DOUBLE
                                        : H5T_NATIVE_LDOUBLE,
            member, values.data());
@@ -120,6 +121,7 @@ std::vector<T> Stored::all(const char* member) const {
 }
 
 template std::vector<std::int64_t> Stored::all(const char*) const;
+template std::vector<std::uint64_t> Stored::all(const char*) const;
 template std::vector<double> Stored::all(const char*) const;
 template std::vector<long double> Stored::all(const char*) const;
 

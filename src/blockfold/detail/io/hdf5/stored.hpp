@@ -11,7 +11,8 @@ namespace blockfold::detail::hdf5 {
 
 /// A dataset or an attribute, open for reading. It must not outlive its file.
 ///
-/// Values are read as `int64_t`, `double`, `long double` or `std::string`, which loses its padding.
+/// Values are read as `int64_t`, `uint64_t`, `double`, `long double` or `std::string`, which loses its
+/// padding.
 class Stored {
  public:
   static Stored dataset(const File& file, const std::string& path, hid_t access = H5P_DEFAULT);

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <blockfold/detail/formats/readers/hdf5_metadata.hpp>
 #include <blockfold/detail/formats/readers/plain.hpp>
 #include <blockfold/detail/formats/stream/field_reader.hpp>
 #include <blockfold/detail/formats/stream/limits.hpp>

@@ -8,6 +8,7 @@
 #include <blockfold/core/error.hpp>
 
 #include <blockfold/detail/formats/raw/numbers.hpp>
+#include <blockfold/detail/formats/readers/hdf5_metadata.hpp>
 #include <blockfold/detail/formats/readers/netcdf/grids.hpp>
 #include <blockfold/detail/formats/readers/netcdf/library.hpp>
 #include <blockfold/detail/formats/readers/plain.hpp>
@@ -55,7 +56,7 @@ Field classic_field(const std::shared_ptr<const Library>& library, const netcdf:
   field.open_cells = [library, &variable] { return library->cells_of(variable); };
   try {
     read_packing([&](const char* name) { return library->attribute(variable, name); }, *variable.type,
-                 [](long double /*fill*/) { return true; }, field);
+                 [](const StoredNumber& /*fill*/) { return true; }, field);
   } catch (const Error& error) {
     field.failure = field.name + " cannot be unpacked: " + cause_of(error, library->path().name());
   }

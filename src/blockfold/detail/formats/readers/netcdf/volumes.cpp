@@ -44,7 +44,7 @@ Volumes::Recipe Volumes::recipe_for(const Member& member, const std::vector<Role
     const std::optional<AttributeValue> own =
         variables_->library().attribute(*mapping->variable, "earth_radius");
     if (own && own->numbers.size() == 1 && own->numbers[0] > 0)
-      recipe.radius = static_cast<double>(own->numbers[0]);
+      recipe.radius = static_cast<double>(own->numbers[0].real());
   }
   find_measure(member, "volume", recipe);
   recipe.has_thickness = recipe.measure != nullptr;
