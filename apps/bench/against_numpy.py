@@ -7,7 +7,6 @@ which needs yt. The command is timed from its start to its exit. The rivals are 
 or imports.
 """
 
-import argparse
 import importlib
 import json
 import math
@@ -23,6 +22,7 @@ from types import ModuleType
 
 import h5py
 import numpy as np
+from measuring import make_parser, peak_megabytes
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
@@ -241,17 +241,6 @@ def command(words: list[str]) -> Results:
     return results
 
 
-def peak_megabytes(words: list[str]) -> float:
-    """A child's own resource usage would count this process's memory too."""
-    peak = 0
-    with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            status = Path(f"/proc/{process.pid}/status").read_text().splitlines()
-            peak = max([peak, *(int(line.split()[1]) for line in status if line.startswith("VmHWM"))])
-            time.sleep(0.002)
-    return peak * 1024 / 1e6
-
-
 def seconds(run: Callable[[], Results], right: Results) -> float:
     start = time.perf_counter()
     results = run()
@@ -304,12 +293,7 @@ def race_profile(program: str, path: Path, rows: int, rounds: int, refined: bool
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("blockfold")
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--gib", type=float, default=2)
+    parser = make_parser(__doc__)
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS[:2])
     arguments = parser.parse_args()
     rows = max(round(arguments.gib * 32), 1) * 1024

@@ -5,7 +5,6 @@
 The two are run in turn, and each is timed from its start to its exit. The times are medians.
 """
 
-import argparse
 import json
 import statistics
 import subprocess
@@ -18,7 +17,7 @@ from typing import NamedTuple
 
 import format_writers as writers
 import patch_writers
-from against_numpy import peak_megabytes
+from measuring import make_parser, peak_megabytes
 
 
 class Format(NamedTuple):
@@ -74,12 +73,7 @@ def race(blockfold: str, name: str, gib: float, rounds: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("blockfold")
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--gib", type=float, default=2)
+    parser = make_parser(__doc__)
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=list(FORMATS))
     arguments = parser.parse_args()
     print(f"{'format':24} {'s':>7} {'HDF5 s':>7} {'ratio':>6} {'MB':>7} {'HDF5 MB':>7}")
