@@ -4,7 +4,8 @@ add_library(bench_race STATIC race.cpp)
 blockfold_host_target(bench_race)
 target_link_libraries(bench_race PRIVATE benchmark::benchmark)
 
-set(device_files device_groupings.cpp device_jobs.cpp device_race.cpp device_races.cpp device_rivals.cpp)
+set(device_files device_groupings.cpp device_jobs.cpp device_race.cpp device_races.cpp device_rivals.cpp
+  device_state.cpp)
 if(BLOCKFOLD_ON_GPU)
   blockfold_add_program(blockfold-bench main.cpp ${device_files})
   target_link_libraries(blockfold-bench PRIVATE bench_race)
@@ -27,14 +28,12 @@ blockfold_tune_for_this_machine(blockfold-bench-native)
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 blockfold_add_program(blockfold-bench-more
-  main.cpp host_races.cpp median_races.cpp cells.cpp limit.cpp blockfold_runs.cpp kokkos_runs.cpp
-  exact_runs.cpp reducer_runs.cpp
+  main.cpp diagnostics_races.cpp exact_races.cpp host_races.cpp median_races.cpp
+  cells.cpp limit.cpp blockfold_runs.cpp kokkos_runs.cpp reducer_runs.cpp
   library_runs.cpp mesh_runs.cpp layout_runs.cpp group_runs.cpp projection_runs.cpp)
 target_compile_definitions(blockfold-bench-more PRIVATE BENCH_ON_HOST=1)
 blockfold_tune_for_this_machine(blockfold-bench-more)
-target_link_libraries(blockfold-bench-more PRIVATE bench_race OpenMP::OpenMP_CXX)
-target_sources(blockfold-bench-more PRIVATE diagnostics_races.cpp)
-target_link_libraries(blockfold-bench-more PRIVATE blockfold::diagnostics)
+target_link_libraries(blockfold-bench-more PRIVATE bench_race blockfold::diagnostics OpenMP::OpenMP_CXX)
 
 # On a host the device's cases are only checked, and take far longer to optimise than to run.
 blockfold_add_program(blockfold-bench-device main.cpp ${device_files})

@@ -1,26 +1,27 @@
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <string>
-#include <utility>
 
 #include "device_race.hpp"
 #include "device_state.hpp"
+#include "jobs/jobs.hpp"
 
-// The jobs of jobs/, which describes them, as functors that a device can run.
+// The jobs of jobs/jobs.hpp, as functors that a device can run. The host's form keeps its own formulas,
+// because g++ inlines less of its rivals when they come from a shared header.
 
 namespace bench {
-namespace {
-
-namespace bf = blockfold;
-
-using Variables = DeviceState::Variables;
 
 /// The runs of a job, and where they leave their results if it is grouped.
 struct DeviceJob {
   Runs runs;
   Line outputs = {};  // NOLINT(readability-redundant-member-init): lets a braced list omit it.
 };
+
+namespace {
+
+namespace bf = blockfold;
+
+using Variables = DeviceState::Variables;
 
 bf::Teams<Kokkos::DefaultExecutionSpace> on_device() { return bf::Teams(Kokkos::DefaultExecutionSpace()); }
 
@@ -94,20 +95,6 @@ struct LocatedCrossing {
   }
 };
 
-DeviceJob time_step(const DeviceState& state) {
-  const Crossing crossing{state.u, state.spacing};
-  const auto times = bf::field(state.interior(), crossing);
-  Runs runs{{"blockfold", "", [=] {
-               const auto limit = bf::reduce(on_device(), times, bf::ArgMin{});
-               Results results{limit.value};
-               for (int axis = 0; axis < 4; ++axis)
-                 results[1 + axis] = static_cast<double>(limit.index[axis]);
-               return results;
-             }}};
-  add_total_rivals(runs, state, LocatedCrossing{crossing});
-  return {runs};
-}
-
 struct Densities {
   Variables u;
 
@@ -139,7 +126,6 @@ struct Amounts {
   }
 };
 
-/// The rivals are never exact.
 template <class Reducer>
 DeviceJob integrals(const DeviceState& state, const Reducer& reducer) {
   const auto cells = bf::weighted(bf::field(state.interior(), Densities{state.u}),
@@ -153,9 +139,6 @@ DeviceJob integrals(const DeviceState& state, const Reducer& reducer) {
   add_total_rivals(runs, state, Amounts{{state.u}, state.volume});
   return {runs};
 }
-
-DeviceJob volume_sums(const DeviceState& state) { return integrals(state, bf::Sum{}); }
-DeviceJob exact_volume_sums(const DeviceState& state) { return integrals(state, bf::exact(bf::Sum{})); }
 
 struct IsHot {
   Variables u;
@@ -171,14 +154,6 @@ struct HotDensity {
   }
 };
 
-DeviceJob masked_sum(const DeviceState& state) {
-  const bf::Box<4> box = state.interior();
-  Runs runs{
-      ours_alone(bf::where(bf::field(box, Variable{state.u, 0}), bf::field(box, IsHot{state.u})), bf::Sum{})};
-  add_total_rivals(runs, state, AsTotal<HotDensity>{{state.u}});
-  return {runs};
-}
-
 struct IsThin {
   KOKKOS_FUNCTION bool operator()(double rho) const { return rho < 0.6; }
 };
@@ -191,12 +166,6 @@ struct OneIfThin {
   }
 };
 
-DeviceJob count(const DeviceState& state) {
-  Runs runs{ours_alone(bf::field(state.interior(), Variable{state.u, 0}), bf::count_if(IsThin{}))};
-  add_total_rivals(runs, state, AsTotal<OneIfThin>{{state.u}});
-  return {runs};
-}
-
 struct Product {
   Variables u;
 
@@ -204,12 +173,6 @@ struct Product {
     return u(m, 1, k, j, i) * u(m, 2, k, j, i);
   }
 };
-
-DeviceJob dot(const DeviceState& state) {
-  Runs runs{ours_alone(bf::field(state.interior(), Product{state.u}), bf::Sum{})};
-  add_total_rivals(runs, state, AsTotal<Product>{{state.u}});
-  return {runs};
-}
 
 struct Divergence {
   Variables u;
@@ -222,13 +185,6 @@ struct Divergence {
            dx(m);
   }
 };
-
-DeviceJob div_b(const DeviceState& state) {
-  const Divergence divergence{state.u, state.spacing};
-  Runs runs{ours_alone(bf::field(state.interior(), divergence), bf::Max{})};
-  add_total_rivals(runs, state, AsTotal<Divergence, Maximising>{divergence});
-  return {runs};
-}
 
 /// A rival's segment is a plane of a block, and `planes` of them in a row share an output.
 template <class Function>
@@ -250,15 +206,6 @@ void add_plane_rivals(DeviceJob& job, unsigned blocks, unsigned side, const Func
       Planes<Function>{{function, side}, planes, static_cast<unsigned>(job.outputs.size()), scale});
 }
 
-DeviceJob div_b_per_block(const DeviceState& state) {
-  const Divergence divergence{state.u, state.spacing};
-  const Line maxima("maxima", state.blocks());
-  DeviceJob job{{ours_into(maxima, bf::field(state.interior(), divergence), bf::per_block(), bf::Max{})},
-                maxima};
-  add_plane_rivals<Maximising>(job, state.blocks(), state.side, divergence, state.side);
-  return job;
-}
-
 struct Error {
   Variables u;
   Variables solution;
@@ -277,27 +224,6 @@ struct Distance {
   }
 };
 
-DeviceJob l1_errors(const DeviceState& state) {
-  constexpr int variables = DeviceState::variables;
-  const Error error{state.u, state.solution};
-  const bf::Box<4> cells = state.interior();
-  const bf::Box<5> box{.begin = {0, 0, cells.begin[1], cells.begin[2], cells.begin[3]},
-                       .end = {cells.end[0], variables, cells.end[1], cells.end[2], cells.end[3]}};
-  const Line norms("norms", variables);
-  DeviceJob job{{ours_into(norms, bf::field(box, error), bf::keep_axes(1), bf::NormL1{})}, norms};
-  add_plane_rivals<Adding>(job, state.blocks() * variables, state.side, Distance{error}, state.side);
-  return job;
-}
-
-DeviceJob horizontal_mean(const DeviceState& state) {
-  const Variable density{state.u, 0};
-  const Line means("means", state.side);
-  DeviceJob job{{ours_into(means, bf::field(state.interior(), density), bf::keep_axes(1), bf::Mean{})},
-                means};
-  add_plane_rivals<Adding>(job, state.blocks(), state.side, density, 1, 1.0 * state.side / state.cells());
-  return job;
-}
-
 struct Eighths {
   Variables u;
   /// In coarse cells.
@@ -314,17 +240,6 @@ struct Eighths {
     return 0.125 * u(plane / side, 0, fine(plane, n / 4), fine(row, n / 2), fine(coarse, n));
   }
 };
-
-DeviceJob coarsening(const DeviceState& state) {
-  const unsigned side = state.side / 2;
-  const Line means("means", state.cells() / 8);
-  const Kokkos::View<double****, Kokkos::LayoutRight> coarse(means.data(), state.blocks(), side, side, side);
-  DeviceJob job{{ours_into(coarse, bf::field(state.interior(), Variable{state.u, 0}), bf::windows(1, 2, 2, 2),
-                           bf::Mean{})},
-                means};
-  add_segment_rivals(job.runs, means, state.cells() / 8, 8, Eighths{state.u, side});
-  return job;
-}
 
 struct Mass {
   Variables u;
@@ -348,6 +263,94 @@ struct BinnedCells {
   KOKKOS_FUNCTION KeyedValue keyed(unsigned index) const { return cells(index); }
 };
 
+}  // namespace
+
+DeviceJob time_step(const DeviceState& state) {
+  const Crossing crossing{state.u, state.spacing};
+  const auto times = bf::field(state.interior(), crossing);
+  Runs runs{{"blockfold", "", [=] {
+               const auto limit = bf::reduce(on_device(), times, bf::ArgMin{});
+               Results results{limit.value};
+               for (int axis = 0; axis < 4; ++axis)
+                 results[1 + axis] = static_cast<double>(limit.index[axis]);
+               return results;
+             }}};
+  add_total_rivals(runs, state, LocatedCrossing{crossing});
+  return {runs};
+}
+
+DeviceJob volume_sums(const DeviceState& state) { return integrals(state, bf::Sum{}); }
+
+DeviceJob exact_volume_sums(const DeviceState& state) { return integrals(state, bf::exact(bf::Sum{})); }
+
+DeviceJob masked_sum(const DeviceState& state) {
+  const bf::Box<4> box = state.interior();
+  Runs runs{
+      ours_alone(bf::where(bf::field(box, Variable{state.u, 0}), bf::field(box, IsHot{state.u})), bf::Sum{})};
+  add_total_rivals(runs, state, AsTotal<HotDensity>{{state.u}});
+  return {runs};
+}
+
+DeviceJob count(const DeviceState& state) {
+  Runs runs{ours_alone(bf::field(state.interior(), Variable{state.u, 0}), bf::count_if(IsThin{}))};
+  add_total_rivals(runs, state, AsTotal<OneIfThin>{{state.u}});
+  return {runs};
+}
+
+DeviceJob dot(const DeviceState& state) {
+  Runs runs{ours_alone(bf::field(state.interior(), Product{state.u}), bf::Sum{})};
+  add_total_rivals(runs, state, AsTotal<Product>{{state.u}});
+  return {runs};
+}
+
+DeviceJob div_b(const DeviceState& state) {
+  const Divergence divergence{state.u, state.spacing};
+  Runs runs{ours_alone(bf::field(state.interior(), divergence), bf::Max{})};
+  add_total_rivals(runs, state, AsTotal<Divergence, Maximising>{divergence});
+  return {runs};
+}
+
+DeviceJob div_b_per_block(const DeviceState& state) {
+  const Divergence divergence{state.u, state.spacing};
+  const Line maxima("maxima", state.blocks());
+  DeviceJob job{{ours_into(maxima, bf::field(state.interior(), divergence), bf::per_block(), bf::Max{})},
+                maxima};
+  add_plane_rivals<Maximising>(job, state.blocks(), state.side, divergence, state.side);
+  return job;
+}
+
+DeviceJob l1_errors(const DeviceState& state) {
+  constexpr int variables = DeviceState::variables;
+  const Error error{state.u, state.solution};
+  const bf::Box<4> cells = state.interior();
+  const bf::Box<5> box{.begin = {0, 0, cells.begin[1], cells.begin[2], cells.begin[3]},
+                       .end = {cells.end[0], variables, cells.end[1], cells.end[2], cells.end[3]}};
+  const Line norms("norms", variables);
+  DeviceJob job{{ours_into(norms, bf::field(box, error), bf::keep_axes(1), bf::NormL1{})}, norms};
+  add_plane_rivals<Adding>(job, state.blocks() * variables, state.side, Distance{error}, state.side);
+  return job;
+}
+
+DeviceJob horizontal_mean(const DeviceState& state) {
+  const Variable density{state.u, 0};
+  const Line means("means", state.side);
+  DeviceJob job{{ours_into(means, bf::field(state.interior(), density), bf::keep_axes(1), bf::Mean{})},
+                means};
+  add_plane_rivals<Adding>(job, state.blocks(), state.side, density, 1, 1.0 * state.side / state.cells());
+  return job;
+}
+
+DeviceJob coarsening(const DeviceState& state) {
+  const unsigned side = state.side / 2;
+  const Line means("means", state.cells() / 8);
+  const Kokkos::View<double****, Kokkos::LayoutRight> coarse(means.data(), state.blocks(), side, side, side);
+  DeviceJob job{{ours_into(coarse, bf::field(state.interior(), Variable{state.u, 0}), bf::windows(1, 2, 2, 2),
+                           bf::Mean{})},
+                means};
+  add_segment_rivals(job.runs, means, state.cells() / 8, 8, Eighths{state.u, side});
+  return job;
+}
+
 DeviceJob histogram(const DeviceState& state) {
   const EvenBins bins{64, 0.52, 1.48};
   const auto edges = bf::Edges::linear(static_cast<int>(bins.count), bins.lower, bins.upper);
@@ -360,56 +363,12 @@ DeviceJob histogram(const DeviceState& state) {
           totals};
 }
 
-struct NamedJob {
-  const char* name;
-  DeviceJob (*make)(const DeviceState&);
-  /// How many variables it reads.
-  int arrays;
-};
-
-constexpr NamedJob device_jobs[]{{"time-step", time_step, 5},
-                                 {"sums", volume_sums, 5},
-                                 {"exact", exact_volume_sums, 5},
-                                 {"masked", masked_sum, 2},
-                                 {"count", count, 1},
-                                 {"divb-all", div_b, 3},
-                                 {"divb-blocks", div_b_per_block, 3},
-                                 {"dot", dot, 2},
-                                 {"l1", l1_errors, 10},
-                                 {"mean", horizontal_mean, 1},
-                                 {"coarsen", coarsening, 1},
-                                 {"histogram", histogram, 2}};
-
-/// The arrays are in `storage`, which it allocates.
-DeviceState make_device_state(int blocks, int side, Line& storage) {
-  const int row = side + 2 * DeviceState::ghosts;
-  const std::int64_t size = std::int64_t{blocks} * DeviceState::variables * row * row * row;
-  storage = Line("storage", 2 * size);
-  randomise(storage, 0.5);
-  const auto array_at = [&](std::int64_t offset) {
-    return Variables(storage.data() + offset, blocks, DeviceState::variables, row, row, row);
-  };
-  const DeviceState state{array_at(0), array_at(size), Line("spacing", blocks), Line("volume", blocks),
-                          static_cast<unsigned>(side)};
-  const auto spacing = Kokkos::create_mirror_view(state.spacing);
-  const auto volume = Kokkos::create_mirror_view(state.volume);
-  for (int m = 0; m < blocks; ++m) {
-    spacing(m) = std::ldexp(0.1, -(m % 3));
-    volume(m) = std::pow(spacing(m), 3);
-  }
-  Kokkos::deep_copy(state.spacing, spacing);
-  Kokkos::deep_copy(state.volume, volume);
-  return state;
-}
-
-}  // namespace
-
 void race_device_jobs(std::int64_t size, const Wanted& wanted, const RaceOptions& options) {
   for (const int side : {16, 32}) {
     const int blocks = std::max(static_cast<int>(size / 16 / side / side / side), 2);
     Line storage;
     DeviceState state{};
-    for (const NamedJob& named : device_jobs) {
+    for (const auto& named : all_jobs<DeviceJob, DeviceState>) {
       const std::string title = std::string(named.name) + " " + std::to_string(side) + "^3";
       if (!wanted(title)) continue;
       if (!storage.is_allocated()) state = make_device_state(blocks, side, storage);

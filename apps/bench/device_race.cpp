@@ -1,9 +1,7 @@
 #include "device_race.hpp"
 
-#include <cmath>
 #include <cstdio>
 #include <limits>
-#include <stdexcept>
 #include <utility>
 
 #include "scrambled.hpp"
@@ -40,13 +38,7 @@ void check_outputs(const std::string& title, const Runs& runs, const Line& outpu
     Kokkos::deep_copy(outputs, std::numeric_limits<double>::quiet_NaN());
     run.call();
     Kokkos::deep_copy(found, outputs);
-    if (expected.empty()) expected.assign(found.data(), found.data() + found.size());
-    for (std::size_t index = 0; index < expected.size(); ++index) {
-      if (std::fabs(found(index) - expected[index]) <= 1e-9 * std::fabs(expected[index])) continue;
-      throw std::runtime_error(title + ": " + run.column + " " + run.variant + " gives " +
-                               std::to_string(found(index)) + " as output " + std::to_string(index) +
-                               ", not " + std::to_string(expected[index]));
-    }
+    check_results(title, run, {found.data(), found.size()}, expected);
   }
 }
 

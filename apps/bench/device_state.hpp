@@ -35,6 +35,9 @@ struct DeviceState {
   }
 };
 
+/// The arrays are in `storage`, which it allocates.
+DeviceState make_device_state(int blocks, int side, Line& storage);
+
 /// `function(m, k, j, i)` for a cell that is given by its number, or by its plane and its number there.
 template <class Function>
 struct Unravelled {

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "cells.hpp"
-#include "exact_runs.hpp"
 #include "group_runs.hpp"
 #include "race.hpp"
 #include "runs.hpp"
@@ -240,7 +239,6 @@ void race_host(const Wanted& wanted, const RaceOptions& options) {
   race_meshes(wanted, options);
   race_layouts(wanted, options);
   race_groups(wanted, options);
-  race_exact(wanted, options);
 }
 
 }  // namespace bench

@@ -42,6 +42,7 @@ int run(int argc, char** argv) {
               blockfold::instruction_set(), options.repetitions);
 #if BENCH_ON_HOST
   race_host(wanted, options);
+  race_exact(wanted, options);
   race_diagnostics(wanted, options);
   race_medians(wanted, options);
 #else

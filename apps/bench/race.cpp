@@ -69,16 +69,7 @@ std::vector<Timing> check_agreement(const std::string& title, const Runs& runs, 
 
     found.assign(results.begin(), results.end());
     found.insert(found.end(), run.outputs.begin(), run.outputs.end());
-    if (expected.empty()) expected = found;
-    for (std::size_t index = 0; index < expected.size(); ++index) {
-      if (found.at(index) == expected[index]) continue;
-      if (std::isfinite(expected[index]) &&
-          std::fabs(found[index] - expected[index]) <= 1e-9 * std::fabs(expected[index]))
-        continue;
-      throw std::runtime_error(title + ": " + run.column + " " + run.variant + " gives " +
-                               std::to_string(found[index]) + " as result " + std::to_string(index) +
-                               ", not " + std::to_string(expected[index]));
-    }
+    check_results(title, run, found, expected);
   }
   return timings;
 }
@@ -95,6 +86,21 @@ void drop_slow(const Runs& runs, std::vector<Timing>& timings, double factor) {
 }
 
 }  // namespace
+
+void check_results(const std::string& title, const Run& run, std::span<const double> found,
+                   std::vector<double>& expected) {
+  if (expected.empty()) expected.assign(found.begin(), found.end());
+  const std::string gives = title + ": " + run.column + " " + run.variant + " gives ";
+  if (found.size() != expected.size()) throw std::runtime_error(gives + "another number of results");
+  for (std::size_t index = 0; index < expected.size(); ++index) {
+    if (found[index] == expected[index]) continue;
+    if (std::isfinite(expected[index]) &&
+        std::fabs(found[index] - expected[index]) <= 1e-9 * std::fabs(expected[index]))
+      continue;
+    throw std::runtime_error(gives + std::to_string(found[index]) + " as result " + std::to_string(index) +
+                             ", not " + std::to_string(expected[index]));
+  }
+}
 
 std::map<std::string, double> race(const std::string& title, const Runs& runs, const RaceOptions& options) {
   std::vector<Timing> timings = check_agreement(title, runs, options);

@@ -36,6 +36,11 @@ struct RaceOptions {
   bool drop_slow = false;
 };
 
+/// Throws unless what a run has `found` is close to `expected`. The first run fills `expected`, which starts
+/// empty.
+void check_results(const std::string& title, const Run& run, std::span<const double> found,
+                   std::vector<double>& expected);
+
 /// Checks that the runs agree, times them in random order, and gives each column's best median, in seconds a
 /// call.
 std::map<std::string, double> race(const std::string& title, const Runs& runs, const RaceOptions& options);
@@ -44,6 +49,7 @@ using Wanted = std::function<bool(const std::string& title)>;
 
 /// These run the wanted cases, and print their ratios. The device's longest has 2^`power` cells.
 void race_host(const Wanted& wanted, const RaceOptions& options);
+void race_exact(const Wanted& wanted, const RaceOptions& options);
 void race_diagnostics(const Wanted& wanted, const RaceOptions& options);
 void race_medians(const Wanted& wanted, const RaceOptions& options);
 void race_device(int power, const Wanted& wanted, const RaceOptions& options);

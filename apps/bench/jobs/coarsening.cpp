@@ -32,7 +32,6 @@ void add_coarsening_loops(Runs& runs, const Variables& u, const Coarse& coarse) 
 
 }  // namespace
 
-/// The mean density of each 2 × 2 × 2 cells, or 2 × 2 in 2-D.
 Runs coarsening(const State& state) {
   const auto density = [u = state.u](int m, int k, int j, int i) { return u(m, 0, k, j, i); };
   const Shape& shape = state.shape;

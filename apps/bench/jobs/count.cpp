@@ -5,7 +5,6 @@
 
 namespace bench {
 
-/// How many cells, about a tenth of all, have a density below a floor.
 Runs count(const State& state) {
   const auto density = [u = state.u](int m, int k, int j, int i) { return u(m, 0, k, j, i); };
   const auto thin = [](double rho) { return rho < 0.6; };

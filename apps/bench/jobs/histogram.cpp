@@ -6,7 +6,6 @@
 
 namespace bench {
 
-/// The mass in each of 64 even bins of another variable. A few cells are under the bins, and a few over them.
 Runs histogram(const State& state) {
   constexpr int bins = 64;
   constexpr double lower = 0.52;

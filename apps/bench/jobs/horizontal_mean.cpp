@@ -5,7 +5,7 @@
 
 namespace bench {
 
-/// The mean density at each height, over all blocks. The height is k in 3-D, and j in 2-D.
+/// The height is k in 3-D, and j in 2-D.
 Runs horizontal_mean(const State& state) {
   const auto density = [u = state.u](int m, int k, int j, int i) { return u(m, 0, k, j, i); };
   const bf::Box<4> box = state.interior;

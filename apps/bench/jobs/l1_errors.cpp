@@ -5,7 +5,6 @@
 
 namespace bench {
 
-/// The sum of each variable's distance from a stored solution.
 Runs l1_errors(const State& state) {
   const auto error = [u = state.u, solution = state.solution](int m, int v, int k, int j, int i) {
     return u(m, v, k, j, i) - solution(m, v, k, j, i);

@@ -9,32 +9,13 @@
 #include "../race_options.hpp"
 #include "common/program.hpp"
 #include "jobs.hpp"
+#include "state.hpp"
 
 namespace bench {
 namespace {
 
-struct NamedJob {
-  const char* name;
-  Runs (*runs)(const State&);
-  /// How many variables it reads, which sets the number of blocks.
-  int arrays;
-};
-
-constexpr NamedJob all_jobs[]{{"time-step", time_step, 5},
-                              {"sums", volume_sums, 5},
-                              {"exact", exact_volume_sums, 5},
-                              {"masked", masked_sum, 2},
-                              {"count", count, 1},
-                              {"divb-all", div_b, 3},
-                              {"divb-blocks", div_b_per_block, 3},
-                              {"dot", dot, 2},
-                              {"l1", l1_errors, 10},
-                              {"mean", horizontal_mean, 1},
-                              {"coarsen", coarsening, 1},
-                              {"histogram", histogram, 2}};
-
 struct Case {
-  const NamedJob* job;
+  const NamedJob<Runs, State>* job;
   /// Its line of the table, such as "dot 3D out".
   std::string line;
   bool in_cache;
@@ -48,7 +29,7 @@ struct Case {
 std::vector<Case> cases_matching(const std::string& filter) {
   const std::regex pattern(filter);
   std::vector<Case> cases;
-  for (const NamedJob& job : all_jobs) {
+  for (const auto& job : all_jobs<Runs, State>) {
     for (const bool in_cache : {true, false}) {
       for (const int dimensions : {2, 3}) {
         const std::string line =
@@ -87,11 +68,12 @@ void print_line(const std::vector<Case>& cases, const std::string& line) {
 
 /// The launcher knows these lines by their first word.
 void print_summary(const std::vector<Case>& cases) {
+  constexpr Runs (*exact)(const State&) = exact_volume_sums;
   double logarithms = 0;
   const Case* worst[2] = {};
   for (const Case& one : cases) {
     logarithms += std::log(one.speed_up);
-    const Case*& slot = worst[one.job->runs == exact_volume_sums ? 1 : 0];
+    const Case*& slot = worst[one.job->make == exact ? 1 : 0];
     if (slot == nullptr || one.speed_up < slot->speed_up) slot = &one;
   }
   std::printf("summary, %s flags: geometric mean %.2f of %zu cases", BENCH_FLAGS,
@@ -115,7 +97,7 @@ void race_jobs(std::vector<Case> cases, RaceOptions options) {
                   shape.side, shape.side);
     // Dropping saves little in cache, where one interruption can also make the best rival look slow.
     options.drop_slow = !one.in_cache;
-    const auto seconds = race(one.title(), one.job->runs(make_state(storage, shape)), options);
+    const auto seconds = race(one.title(), one.job->make(make_state(storage, shape)), options);
     one.speed_up = seconds.at("Kokkos") / seconds.at("blockfold");
     if (&one == &cases.back() || (&one + 1)->line != one.line) print_line(cases, one.line);
   }

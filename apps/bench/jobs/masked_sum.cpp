@@ -3,7 +3,6 @@
 
 namespace bench {
 
-/// The sum of one variable over the cells, about half of all, in which another is high.
 Runs masked_sum(const State& state) {
   const auto density = [u = state.u](int m, int k, int j, int i) { return u(m, 0, k, j, i); };
   const auto hot = [u = state.u](int m, int k, int j, int i) { return u(m, 4, k, j, i) > 1; };

@@ -8,8 +8,8 @@
 #include "../race.hpp"
 #include "state.hpp"
 
-// The ways in which a Kokkos user visits the cells of a box. The kernels are flattened, so that a rival never
-// pays for a call that the compiler chose not to inline.
+// The ways in which a Kokkos user visits the cells of a box. The kernels are flattened, so that the compiler
+// leaves no call inside a row's loop.
 
 namespace bench {
 

@@ -19,8 +19,7 @@ struct Shortest {
 
 }  // namespace
 
-/// The least time in which a wave crosses a cell, and which cell. The variables are density, velocity and
-/// pressure.
+/// The variables are density, velocity and pressure.
 Runs time_step(const State& state) {
   const auto crossing = [u = state.u, dx = state.spacing](int m, int k, int j, int i) {
     const double sound = Kokkos::sqrt(1.4 * u(m, 4, k, j, i) / u(m, 0, k, j, i));

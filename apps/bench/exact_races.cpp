@@ -1,4 +1,4 @@
-#include "exact_runs.hpp"
+// Exact sums by axis and by bin, and exact moments, each as a multiple of the plain ones' time.
 
 #include <cstdio>
 #include <optional>
@@ -8,6 +8,7 @@
 #include <blockfold/blockfold.hpp>
 
 #include "cells.hpp"
+#include "race.hpp"
 
 namespace bench {
 namespace {
