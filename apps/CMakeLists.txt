@@ -8,7 +8,7 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(tomlplusplus CONFIG REQUIRED)
 
-add_library(apps_common STATIC common/deck.cpp common/program.cpp)
+add_library(apps_common STATIC common/cores.cpp common/deck.cpp common/program.cpp)
 blockfold_host_target(apps_common)
 target_include_directories(apps_common PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(apps_common PRIVATE fmt::fmt tomlplusplus::tomlplusplus)

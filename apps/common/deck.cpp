@@ -149,9 +149,8 @@ Deck::Deck(const std::string& path, const std::vector<std::string>& overrides,
   try {
     contents_->table = toml::parse(text, path);
   } catch (const toml::parse_error& error) {
-    std::istringstream lines(text);
-    std::string line;
-    for (auto number = error.source().begin.line; number > 0; --number) std::getline(lines, line);
+    const std::vector<std::string>& lines = contents_->lines;
+    const std::string& line = lines[std::clamp<std::size_t>(error.source().begin.line, 1, lines.size()) - 1];
     throw std::runtime_error(fmt::format("{}:{}: {}, in `{}`", path, error.source().begin.line,
                                          error.description(),
                                          line.substr(0, std::min<std::size_t>(line.find('\r'), 80))));

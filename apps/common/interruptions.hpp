@@ -35,6 +35,7 @@ class Interruptions {
 
   /// Collective. What any rank has seen is the answer on all, so they save the same step.
   Request poll() const {
+    // One maximum finds both: the signal is in the high bits, and the clock's request in the lowest.
     const int own = 2 * caught + (since_saved_.seconds() >= checkpoint_seconds_ ? 1 : 0);
     const int any =
         ranks_.size() == 1

@@ -5,6 +5,7 @@
 
 #include <blockfold/core/ranks.hpp>
 
+#include "common/cores.hpp"
 #include "common/program.hpp"
 
 namespace apps {

@@ -3,7 +3,6 @@
 #include <functional>
 #include <stdexcept>
 #include <string>
-#include <vector>
 
 #include <blockfold/core/messages.hpp>
 
@@ -18,10 +17,6 @@ class CaretError : public std::runtime_error {
 /// Runs a program's `main`. An exception, or output that could not be written, becomes one line on standard
 /// error and the status `failure`.
 int run_program(const char* name, const std::function<int()>& body, int failure = 1);
-
-/// The numbers of the cores that this process's threads may run on, in order, and how many there are.
-std::vector<int> usable_core_numbers();
-int usable_cores();
 
 using blockfold::printable;
 

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <chrono>
-
 #include <cstdio>
 #include <string>
 
@@ -44,6 +43,7 @@ class Progress {
   bool is_on_;
   bool is_shown_ = false;
   std::string label_;
+  /// The delay counts from the program's start, so that many short pieces of work still show a line.
   inline static const Clock::time_point start = Clock::now();
   Clock::time_point next_ = start + std::chrono::milliseconds(500);
 };

@@ -33,7 +33,7 @@ constexpr std::array<Naming, 4> namings{{{Saved::snapshot, "snapshot_", ".h5"},
                                          {Saved::resume, "resume_", ".hdf5"},
                                          {Saved::tables, "tables_", ".hdf5"}}};
 
-/// A saved state, its description, or the temporary file of either.
+/// A saved state, its XDMF description, or the temporary file of either.
 struct RunFile {
   fs::path path;
   Saved kind;
@@ -132,7 +132,7 @@ RunFolder::RunFolder(const std::string& directory, const Columns& columns, const
         arguments.restart, history.string()));
   }
 
-  // The earlier rows are never in no file.
+  // The new logs are on disk before the old ones go, so that a kill cannot lose the earlier rows.
   history_.emplace(history, layout_.header(), earlier_history);
   if (columns.logs_fingerprints || (restarts && fs::exists(origin / fingerprints_name)))
     fingerprints_.emplace(fingerprints, fingerprints_header, earlier_fingerprints);

@@ -16,7 +16,7 @@
 
 namespace apps {
 
-/// The kinds of file that a run writes at a step. All but the last are snapshots to the library.
+/// The kinds of file that a run writes at a step. All but the last have the format of a snapshot.
 enum class Saved : std::uint8_t {
   /// What the user asked for, which is never pruned.
   snapshot,
@@ -54,7 +54,8 @@ class RunFolder {
   void add(const std::vector<double>& row, const blockfold::DiagnosticResults& diagnostics);
   void add_fingerprints(std::int64_t step, const std::vector<std::string>& digests);
 
-  /// Puts the logs on disk, which must come before any state that a restart would take their rows for.
+  /// Puts the logs on disk. Call it before saving a state, because a restart from that state needs their
+  /// rows.
   void sync() const;
 
   /// Call this once a state is whole and on disk. It removes the checkpoints from before.

@@ -34,7 +34,7 @@ struct Field {
   Field(const Array& array) : Field(array.label(), array) {}
 };
 
-/// What the driver asks of an app. All but the first two are collective.
+/// What the driver asks of an app. All but `mesh` and `progress` are collective.
 class Simulation {
  public:
   Simulation() = default;

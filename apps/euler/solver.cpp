@@ -15,8 +15,8 @@ namespace {
 
 namespace bf = blockfold;
 
-/// How soon a signal crosses a cell. For a cell that cannot be it is minus the number of the fault, so the
-/// one `ArgMin` finds those too.
+/// How soon a signal crosses a cell. For an unphysical cell it is minus the number of the fault, so the
+/// same `ArgMin` finds those too.
 struct CrossingTime {
   State u;
   Gas gas;

@@ -24,7 +24,7 @@ class Solver final : public apps::Simulation {
   bool retake_short_step(const blockfold::Snapshot& earlier, const blockfold::Snapshot& snapshot) override;
 
  private:
-  /// Sets `limit_` from a state, or else returns which of its cells cannot be.
+  /// Sets `limit_` from a state and returns "", or else describes an unphysical cell of it.
   std::string inspect(const State& state);
 
   Settings settings_;
