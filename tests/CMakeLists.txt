@@ -8,7 +8,7 @@ target_include_directories(test_instruction_sets PRIVATE . ${PROJECT_SOURCE_DIR}
 target_link_libraries(test_instruction_sets PRIVATE $<TARGET_NAME_IF_EXISTS:hwy::hwy>)
 
 add_library(test_support STATIC support/main.cpp support/engines.cpp support/tools.cpp support/exact_oracle.cpp
-  support/groups.cpp support/quantile_oracle.cpp)
+  support/groups.cpp support/quantile_oracle.cpp support/team_barrier.cpp)
 blockfold_own_target(test_support)
 target_include_directories(test_support PUBLIC . PRIVATE ${MPFR_INCLUDE_DIR})
 target_compile_definitions(test_support PUBLIC TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")

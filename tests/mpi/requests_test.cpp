@@ -124,12 +124,20 @@ TEST_F(Requests, GoOnWithinBlockingCallsAndWaitsOnOtherCommunicators) {
   table = start_histogram(3);
   EXPECT_EQ(values_of((odd_one ? table : elsewhere).wait()), histogram(odd_one ? 3 : 5));
   EXPECT_EQ(values_of((odd_one ? elsewhere : table).wait()), histogram(odd_one ? 5 : 3));
-
-  // Freeing a communicator completes what is in flight on it.
-  elsewhere = bf::start_reduce(bf::mpi_ranks(other), cells(7), bins(), exact(bf::Sum{}));
   MPI_Comm_free(&other);
-  EXPECT_TRUE(elsewhere.test());
-  EXPECT_EQ(values_of(elsewhere.wait()), histogram(7));
+}
+
+TEST_F(Requests, OutliveTheirCommunicators) {
+  for (int turn = 1; turn <= 8; ++turn) {
+    MPI_Comm other = MPI_COMM_NULL;
+    MPI_Comm_dup(MPI_COMM_WORLD, &other);
+    auto request = bf::start_reduce(bf::mpi_ranks(other), cells(turn), bins(), exact(bf::Sum{}));
+    // This puts one rank ahead of the others.
+    for (int poll = 0; odd_one && poll < 1000 * (turn % 2); ++poll) static_cast<void>(request.test());
+    MPI_Comm_free(&other);
+    MPI_Barrier(MPI_COMM_WORLD);
+    EXPECT_EQ(values_of(request.wait()), histogram(turn));
+  }
 }
 
 TEST_F(Requests, OneThatIsDroppedStillServesTheOtherRanksAndWritesItsOutputs) {

@@ -8,8 +8,8 @@
 #include "../race.hpp"
 #include "state.hpp"
 
-// The ways in which a Kokkos user visits the cells of a box. The kernels are flattened, so that the compiler
-// leaves no call inside a row's loop.
+// The ways in which a Kokkos user visits the cells of a box. The kernels are flattened and inlined, so that a
+// rival never pays for a call that the compiler chose not to inline.
 
 namespace bench {
 
@@ -92,7 +92,8 @@ struct Reduction {
   void init(Total& total) const { total = {}; }
   void join(Total& total, const Total& other) const { total.join(other); }
 
-  [[gnu::flatten]] void visit(int m, int k, int j, int begin, int end, Total& total) const {
+  [[gnu::flatten, gnu::always_inline]] void visit(int m, int k, int j, int begin, int end,
+                                                  Total& total) const {
     if (end == begin + 1) return add(total, m, k, j, begin);
     // A local copy stays in registers; the reference might alias the arrays.
     Total local = total;
@@ -143,7 +144,8 @@ struct ArrayReduction {
     for (int n = 0; n < value_count; ++n) totals[n] = combine(totals[n], others[n]);
   }
 
-  [[gnu::flatten]] void visit(int m, int k, int j, int begin, int end, double* totals) const {
+  [[gnu::flatten, gnu::always_inline]] void visit(int m, int k, int j, int begin, int end,
+                                                  double* totals) const {
     double local = cell(m, k, j, begin);
     for (int i = begin + 1; i < end; ++i) local = combine(local, cell(m, k, j, i));
     double& total = totals[key(m, k, j)];

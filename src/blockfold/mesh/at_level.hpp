@@ -188,10 +188,7 @@ template <int Rank>
 AtLevel<Rank, Rank - 1> slice(const Mesh<Rank>& mesh, const std::type_identity_t<detail::Levels<Rank>>& level,
                               int axis, double position) {
   return {mesh, [&] {
-            if (axis < 0 || axis >= Rank) {
-              detail::fail("slice",
-                           "a mesh of rank " + std::to_string(Rank) + " has no axis " + std::to_string(axis));
-            }
+            detail::check_axis("slice", Rank, axis);
             const auto all = detail::projection_of("slice", mesh, level,
                                                    detail::from_point<Rank, std::int64_t>({1, 1, 1}));
             return sliced(*data_of(mesh)->layout, all, detail::layout::axes - Rank + axis, position);

@@ -5,6 +5,7 @@
 #include <list>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 #include <blockfold/detail/ranks/mpi/calls.hpp>
 #include <blockfold/detail/ranks/mpi/reduction.hpp>
@@ -17,8 +18,10 @@ struct Flight {
   /// The round that is under way, or if the request is null, waits for its turn.
   std::optional<Reduction> reduction;
   MPI_Request request = MPI_REQUEST_NULL;
+  bool in_first_round = true;
 
   void take_next_round() {
+    in_first_round = false;
     reduction.reset();
     if (const std::optional<Round> round = rounds->next()) reduction.emplace(*rounds, *round);
   }
@@ -26,6 +29,7 @@ struct Flight {
 
 /// What has been started on one communicator, in order.
 struct Queue {
+  /// Null once the caller has freed it. The queue then lasts until it is empty.
   MPI_Comm communicator = MPI_COMM_NULL;
   MPI_Comm duplicate = MPI_COMM_NULL;
   std::list<Flight> flights;
@@ -49,7 +53,9 @@ struct Queue {
 };
 
 struct Queues {
-  std::mutex mutex;
+  /// Recursive, because MPI may call `close_queue` from within `advance`.
+  std::recursive_mutex mutex;
+  bool advancing = false;
   std::list<Queue> list;
 
   /// Null if nothing was ever started on it.
@@ -66,16 +72,22 @@ Queues& queues() {
   return *instance;
 }
 
+/// Open MPI calls this as the caller frees the communicator, which first rounds may still be using. MPICH
+/// calls it when the last of those has ended, and so perhaps from `MPI_Test`. It does not wait for later
+/// rounds, since another rank may have gone on to a blocking call of the caller's.
 int close_queue(MPI_Comm communicator, int /*key*/, void* /*attribute*/, void* /*context*/) {
   Queue* const queue = queues().of(communicator);
   if (queue == nullptr) return MPI_SUCCESS;
-  complete(communicator);
-  MPI_Comm duplicate = queue->duplicate;
-  {
+  const auto detach = [&] {
     const std::scoped_lock lock(queues().mutex);
-    queues().list.remove_if([&](const Queue& each) { return &each == queue; });
-  }
-  return MPI_Comm_free(&duplicate);
+    if (!queues().advancing && std::ranges::any_of(queue->flights, &Flight::in_first_round)) return false;
+    queue->communicator = MPI_COMM_NULL;
+    return true;
+  };
+  while (!detach()) advance();
+  // This frees the duplicate, if nothing is left in flight on it.
+  advance();
+  return MPI_SUCCESS;
 }
 
 int close_all_queues(MPI_Comm /*self*/, int /*key*/, void* /*attribute*/, void* /*context*/) {
@@ -121,6 +133,7 @@ void start(MPI_Comm communicator, Rounds& rounds, const Round& first) {
 
 bool advance() {
   const std::scoped_lock lock(queues().mutex);
+  if (std::exchange(queues().advancing, true)) return true;
   bool any_left = false;
   for (Queue& queue : queues().list) {
     try {
@@ -131,6 +144,12 @@ bool advance() {
     }
     any_left = any_left || !queue.flights.empty();
   }
+  queues().list.remove_if([](Queue& queue) {
+    if (queue.communicator != MPI_COMM_NULL || !queue.flights.empty()) return false;
+    MPI_Comm_free(&queue.duplicate);
+    return true;
+  });
+  queues().advancing = false;
   return any_left;
 }
 
