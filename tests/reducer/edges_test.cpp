@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "support/check.hpp"
 
 namespace test {
@@ -70,6 +72,38 @@ TYPED_TEST(Edges, NanPropagates) {
   expect_value<T>({inf<T>, 0}, bf::Prod{}, nan<T>);
   expect_value<T>({inf<T>, -inf<T>}, bf::Max{}, inf<T>);
   expect_value<T>({1, -inf<T>}, bf::NormL2{}, inf<T>);
+}
+
+TYPED_TEST(Edges, ComputedExtremaOrderEveryKindOfValue) {
+  using T = TypeParam;
+  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  const T tiny = std::numeric_limits<T>::denorm_min();
+  const T huge = std::numeric_limits<T>::max();
+  std::vector<T> values{-inf<T>, -huge, -1, -tiny, -0.0, 0.0, tiny, 1, huge, inf<T>};
+  const auto numbers = static_cast<int>(values.size());
+  // The first and the last NaN of each sign.
+  for (const Bits bits :
+       {std::bit_cast<Bits>(inf<T>) + 1, ~Bits{0} >> 1U, std::bit_cast<Bits>(-inf<T>) + 1, ~Bits{0}})
+    values.push_back(std::bit_cast<T>(bits));
+  const auto view = view_of(values);
+
+  for_each_host_instance([&](const Host& host) {
+    for (int low = 0; low < std::ssize(values); ++low) {
+      for (int high = low; high < std::ssize(values); ++high) {
+        SCOPED_TRACE(testing::Message() << "values " << low << " and " << high);
+        // Cell 0 is masked, and so must not count as a zero.
+        const bf::Box<1> box{.end = {21}};
+        const int place = 1 + (low + 3 * high) % 20;
+        const auto cells = bf::field<Host>(box, [=](int i) { return view(i == place ? high : low); });
+        const auto kept = bf::where(cells, bf::field<Host>(box, [](int i) { return i > 0; }));
+        const auto [least, greatest, norm] = bf::reduce(host, kept, bf::Min{}, bf::Max{}, bf::NormLinf{});
+        const auto or_nan = [&](T right) { return high < numbers ? right : nan<T>; };
+        EXPECT_TRUE(identical(least, or_nan(values[low])));
+        EXPECT_TRUE(identical(greatest, or_nan(values[high])));
+        EXPECT_TRUE(identical(norm, or_nan(std::max(std::abs(values[low]), std::abs(values[high])))));
+      }
+    }
+  });
 }
 
 TYPED_TEST(Edges, NothingToReduce) {
