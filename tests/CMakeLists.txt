@@ -186,8 +186,9 @@ if(TARGET blockfold::mpi)
     set_tests_properties(${name} PROPERTIES
       PASS_REGULAR_EXPRESSION "${message}" FAIL_REGULAR_EXPRESSION "got the number" TIMEOUT 120)
   endfunction()
+  # MPICH cuts a longer message short without an error, and then the header tells every rank.
   foreach(case IN ITEMS longer_state much_longer_state grouping started)
-    blockfold_add_fatal_case(${case} "blockfold::ranks: the ranks made different calls")
+    blockfold_add_fatal_case(${case} "blockfold::ranks: the ranks (made|were given) different")
   endforeach()
   foreach(case IN ITEMS no_ghosts wider_ghosts unsent_ghosts)
     blockfold_add_fatal_case(${case} "blockfold::exchange_ghosts: the ranks' arrays differ")

@@ -1,5 +1,6 @@
-// Disagreements that only some ranks can see, and that must therefore end the job with a message. The middle
-// one of three ranks differs, in the way that the argument names. No rank may get a number, or wait for ever.
+// Disagreements that perhaps only some ranks can see, and that must then end the job with a message. The
+// middle one of three ranks differs, in the way that the argument names. No rank may get a number, or wait
+// for ever.
 
 #include <cstdio>
 #include <string>
@@ -13,6 +14,8 @@ namespace {
 
 double unequal_calls(const std::string& name, const bf::Ranks& ranks) {
   const bf::HostBlock<double, 1> cells("cells", {4});
+  // This leaves matching headers in any buffer that MPI uses again.
+  bf::reduce(ranks, cells, bf::Sum{});
   if (name == "started") {
     return (ranks.rank() != 1 ? bf::start_reduce(ranks, cells, bf::Sum{})
                               : bf::start_reduce(ranks, cells, bf::exact(bf::Sum{})))
