@@ -6,6 +6,7 @@
 #include <blockfold/core/error.hpp>
 #include <blockfold/detail/diagnostics/language/syntax.hpp>
 #include <blockfold/detail/diagnostics/language/tokens.hpp>
+#include <blockfold/detail/support/spelling.hpp>
 
 namespace blockfold::detail::diagnostics {
 namespace {
@@ -28,28 +29,6 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-char lower_case(char letter) {
-  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 32) : letter;
-}
-
-/// An edit is an insertion, a deletion, a change or a swap of neighbours. Case counts for nothing.
-std::size_t edits_between(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> rows[3];
-  for (std::size_t i = 0; i <= a.size(); ++i) {
-    std::rotate(rows, rows + 2, rows + 3);
-    rows[0].assign(b.size() + 1, i);
-    for (std::size_t j = 1; j <= b.size(); ++j) {
-      std::size_t& edits = rows[0][j] = rows[0][j - 1] + 1;
-      if (i == 0) continue;
-      const std::size_t change = lower_case(a[i - 1]) == lower_case(b[j - 1]) ? 0 : 1;
-      edits = std::min({edits, rows[1][j] + 1, rows[1][j - 1] + change});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-        edits = std::min(edits, rows[2][j - 2] + 1);
-    }
-  }
-  return rows[0].back();
-}
-
 }  // namespace
 
 void Definition::refuse(std::size_t at, const std::string& problem) const {
@@ -70,15 +49,7 @@ std::string show(std::string_view name) {
 }
 
 std::string suggest(std::string_view name, std::span<const std::string> known) {
-  const std::string* nearest = nullptr;
-  std::size_t fewest = name.size() / 2 + 1;
-  for (const std::string& other : known) {
-    if (std::max(name.size(), other.size()) > 4 * reach) continue;
-    const std::size_t edits = edits_between(name, other);
-    if (edits >= fewest) continue;
-    fewest = edits;
-    nearest = &other;
-  }
+  const std::string* nearest = nearest_name(name, known);
   return nearest != nullptr ? "; did you mean " + show(*nearest) + "?" : "";
 }
 
