@@ -34,6 +34,8 @@ std::vector<bf::Diagnostic> DeckDiagnostics::describe(Simulation& simulation) {
   if (!has_text_) return {};
   bind(simulation);
   std::vector<bf::Diagnostic> results = blaming_the_text([&] { return diagnostics_.describe(); });
+  // With several ranks only an evaluation refuses tables that are too large, and one of nothing will do.
+  evaluate(simulation, std::vector<std::string>{});
   for (const bf::Diagnostic& result : results) {
     has_tables_ = has_tables_ || result.is_table();
     if (!result.is_table()) row_names_.push_back(result.name);

@@ -131,6 +131,20 @@ def test_a_table_that_cannot_be_made_costs_no_snapshot():
     assert (result.returncode, result.stderr.endswith("^\n"), len(snapshots("a"))) == (1, True, 1)
 
 
+@pytest.mark.parametrize("ranks", sorted({1, min(2, MOST_RANKS)}))
+def test_tables_that_can_never_be_made_are_refused_before_the_run(ranks):
+    # These need terabytes.
+    large = "".join(f"t{n} = sum(density + {n}, by = bins(pressure, 2e8, 0, 1))\n" for n in range(1000))
+    for text, cause in [
+        (large, "too large for memory"),
+        ("n = count(by = bins(density, 2e6, 1, 0))", "increasing, but they are 1 and 0"),
+        ("n = count(by = logbins(density, 2e6, 0, 1))", "positive"),
+    ]:
+        result = attempt(deck_with(text), "a", SEDOV, ranks=ranks)
+        assert (result.returncode, result.stdout, os.path.exists("a")) == (1, "", False)
+        assert cause in result.stderr
+
+
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 @pytest.mark.parametrize(
     ("line", "column", "cause"),

@@ -322,13 +322,14 @@ class Planner {
     plan_->memory_needs.emplace_back(spot, plan_->table_bytes * 2 + result_bytes_);
   }
 
-  /// The evaluation checks the rest: ends that come from results, and edges so many that they must first be
-  /// known to fit in memory.
+  /// The evaluation checks the rest: ends that come from results, and the inner edges if they are so many
+  /// that they must first be known to fit in memory.
   void check_edges(const std::vector<int>& scales) const {
     constexpr std::int64_t most_bins = 1 << 20;
     for (const int number : scales) {
-      const Scale& scale = plan_->scales[number];
-      if (scale.is_cells() || scale.bins > most_bins) continue;
+      Scale scale = plan_->scales[number];
+      if (scale.is_cells()) continue;
+      if (scale.bins > most_bins) scale.bins = 1;
       const std::optional<double> lower = graph_.constant_of(scale.lower);
       const std::optional<double> upper = graph_.constant_of(scale.upper);
       if (lower && upper) edges_between(scale, *lower, *upper, plan_->scale_spots[number]);
