@@ -315,7 +315,9 @@ TEST(Mesh, RefusesABadGrid) {
               HasSubstr("not (2, 0, 2)"));
   EXPECT_THAT(error_of([] { bf::Mesh<3>::split(unit_grid({4000, 4000, 4000}), {1, 1, 1}); }),
               HasSubstr("6.4e+10 blocks"));
-  EXPECT_THAT(error_of([] { bf::Mesh<3>().on_faces(3); }), HasSubstr("has no axis 3"));
+  for (const int axis : {-1, 3})
+    EXPECT_THAT(error_of([=] { bf::Mesh<3>().on_faces(axis); }),
+                HasSubstr("has no axis " + std::to_string(axis)));
   EXPECT_THAT(error_of([] { bf::Mesh<3>({}, {}, bf::OwnBlocks{0, 1}); }), HasSubstr("because there are 0"));
 }
 
