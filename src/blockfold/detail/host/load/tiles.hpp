@@ -63,6 +63,8 @@ struct MaskFlags {
 template <class Take>
 [[gnu::always_inline]] inline std::ptrdiff_t for_row(int length, const Take& take, std::ptrdiff_t turn = 0) {
   int done = 0;
+  // On a row of up to 32 cells each load then runs once, and so keeps the stride that prefetchers look for.
+  BLOCKFOLD_UNROLL(4)
   for (; done + 8 <= length; done += 8, turn = (turn + 8) & (rotating_lanes - 1)) {
     BLOCKFOLD_UNROLL(2)
     for (int step = 0; step < 8; ++step) take(done + step, turn + step);
